@@ -1,0 +1,1 @@
+"""Information-theoretic learning, made visible."""
