@@ -15,5 +15,25 @@ class InputError(ValueError):
 # Estimators
 
 # Tables
+MAX_TABLE_BYTES = 150_000_000
+MAX_TABLE_ROWS = 5_000_000
+MAX_TABLE_COLUMNS = 2_000
+MAX_TABLE_CELLS = 50_000_000
+MAX_WORKBOOK_BYTES = 500_000_000  # once unpacked
+MAX_WORKBOOK_SHEETS = 20  # searched for a table
 
 # Runs
+MAX_PARTICLES = 200_000
+# Laplace and Cauchy windows have only the exact path, whose cost grows as N².
+MAX_PARTICLES_EXACT = 10_000
+MAX_STEPS = 5_000
+MAX_EDITS = 20_000
+MAX_PAINTED_POINTS = 50_000
+MAX_COORDINATE = 1_000.0
+MAX_NAME_LENGTH = 1_000
+MAX_SURVEY_COLUMNS = 16
+MAX_REQUEST_BYTES = 8 * 2**20
+
+# The server's memory
+CACHE_BYTES = {"recent": 384 * 2**20, "checkpoints": 256 * 2**20, "uploads": 1024 * 2**20}
+CACHE_HOURS = 12

@@ -1,0 +1,1 @@
+"""Built-in samples, and the readers of people's own files."""

@@ -1,0 +1,173 @@
+"""What each column is: a variable, a row number, a constant, labels or dates."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from itlviz.data.tables.cells import (
+    DATE,
+    MISSING_LABELS,
+    DecimalMark,
+    Mark,
+    marks_of,
+    parse_numbers,
+    quote,
+    tidy,
+    tidy_all,
+)
+from itlviz.data.tables.grid import Grid
+from itlviz.data.tables.numbers import Evidence, choose_mark, to_numbers, weigh
+
+Kind = Literal["number", "row number", "constant", "label", "date", "empty"]
+
+# A spread of a few units in the last place is rounding noise.
+_CONSTANT_SPREAD = 16 * float(np.finfo(np.float64).eps)
+_ROW_NUMBER_NAME = re.compile(r"(?i)id|index|idx|row ?_?(names?|id|number)?|n[or]\.?|#|unnamed: 0")
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    missing: int
+    problem: str | None = None
+    """Why the column cannot be used as numbers, although it looks like them."""
+    setting: str | None = None
+    """The setting that would solve the problem, if one would."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    column: Column
+    values: pl.Series
+    """Floats, or the cells as written for labels, dates and columns with a problem."""
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    names = [" ".join(name[:_LONGEST_NAME].split()) or f"column {n}" for n, name in enumerate(header, 1)]
+    taken, copies = set(names), dict.fromkeys(names, 0)
+    for index, name in enumerate(list(names)):
+        copies[name] += 1
+        if copies[name] > 1:
+            while f"{name} ({copies[name]})" in taken:
+                copies[name] += 1
+            names[index] = f"{name} ({copies[name]})"
+    return names
+
+
+def is_constant(numbers: pl.Series) -> bool:
+    """Judged against the magnitude, so that neither tiny units nor a large offset count as constant."""
+    if numbers.count() < 2:
+        return False
+    # A spread in the first values settles it without a pass over the rest.
+    for part in (numbers.head(100).drop_nulls(), numbers):
+        if len(part):
+            low, high = float(part.min()), float(part.max())  # type: ignore[arg-type]
+            if high - low > _CONSTANT_SPREAD * max(abs(low), abs(high)):
+                return False
+    return True
+
+
+def _is_row_number(name: str, numbers: pl.Series) -> bool:
+    if len(numbers) < 3 or numbers.null_count() or not numbers[0].is_integer():
+        return False
+    for part in (numbers.head(100), numbers):
+        steps = np.diff(part.to_numpy())
+        counts = numbers[0] in (0, 1) and (steps == 1).all()
+        if not counts and not (_ROW_NUMBER_NAME.fullmatch(name) and ((steps > 0) & (steps % 1 == 0)).all()):
+            return False
+    return True
+
+
+def describe_numbers(name: str, numbers: pl.Series, row_numbers: NDArray[np.int32], alone: bool) -> Contents:
+    problem = None
+    # One quick pass shows whether there is any NaN or infinity to look for.
+    if not np.isfinite(numbers.sum()):
+        numbers = numbers.fill_nan(None)
+        if len(infinite := numbers.is_infinite().arg_true()):
+            problem = (
+                f"Row {row_numbers[infinite[0]]}, column {quote(name)}, is infinite. "
+                "Replace it with a number or leave it empty."
+            )
+    kind: Kind = "number"
+    if not numbers.count():
+        kind = "empty"
+    elif not problem and is_constant(numbers):
+        kind = "constant"
+    elif not problem and not alone and _is_row_number(name, numbers):
+        kind = "row number"
+    return Contents(Column(name, kind, numbers.null_count(), problem), numbers)
+
+
+def describe_text(name: str, cells: pl.Series, distinct: pl.Series | None = None) -> Contents:
+    distinct = (cells.unique() if distinct is None else distinct).drop_nulls()
+    texts = tidy_all(distinct)
+    absent = texts.is_in(MISSING_LABELS)
+    missing = cells.null_count()
+    if absent.any():
+        missing += int(cells.is_in(distinct.filter(absent).implode()).sum())
+    kind: Kind = "label"
+    if missing == len(cells):
+        kind = "empty"
+    elif 2 * (sample := texts.filter(~absent).sort().head(1000)).str.contains(DATE).sum() > len(sample):
+        kind = "date"
+    return Contents(Column(name, kind, missing), cells)
+
+
+def understand_columns(
+    header: list[str], body: Grid, decimal: DecimalMark
+) -> tuple[list[Contents], list[str]]:
+    names = unique_names(header)
+    evidence = [weigh(cells, plain, body.origin) for cells, plain in zip(body.cells, body.plain, strict=True)]
+    alone = sum(column.has_numbers for column in evidence) == 1
+    contents, notes = [], list(body.notes)
+    for index, (name, found) in enumerate(zip(names, evidence, strict=True)):
+        if not found.has_numbers:
+            contents.append(describe_text(name, body.cells[:, index]))
+            continue
+        mark = choose_mark(found, evidence, decimal)
+        contents.append(_understand(name, body, index, mark, found, alone))
+        if mark and contents[-1].values.dtype == pl.Float64:
+            if mark == found.mark == "comma":
+                notes.append("The decimal mark is a comma.")
+            elif found.doubtful:
+                value = parse_numbers(pl.Series([found.doubtful]), mark)[0]
+                notes.append(f"In {quote(name)}, {quote(found.doubtful)} was read as {value:.15g}.")
+    return contents, list(dict.fromkeys(notes))
+
+
+def _understand(
+    name: str, body: Grid, index: int, mark: Mark | None, found: Evidence, alone: bool
+) -> Contents:
+    cells = body.cells[:, index]
+    numbers, stray = to_numbers(cells, body.plain[:, index], mark or "point", body.origin)
+    described = describe_numbers(name, numbers, body.row_numbers, alone)
+    if mark and not len(stray):
+        return described
+    column = replace(described.column, kind="number", missing=described.column.missing - len(stray))
+    position = stray[0] if len(stray) else (tidy_all(cells) == found.doubtful).arg_max() or 0
+    text = tidy(cells[position])
+    place = f"Row {body.row_numbers[position]}, column {quote(name)}, holds {quote(text)}"
+    if not len(stray):
+        problem = (
+            f"{place}, where the {'comma' if ',' in text else 'point'} could mark decimals or thousands. "
+            "Set the decimal mark to point or comma."
+        )
+        return Contents(replace(column, problem=problem, setting="decimal"), cells)
+    if marks_of(text) and mark not in marks_of(text):
+        problem = (
+            f"{place}, but the decimal mark is a {mark or 'point'}. Correct it, or set the decimal mark."
+        )
+        return Contents(replace(column, problem=problem, setting="decimal"), cells)
+    if len(stray) > numbers.count() and cells.gather(stray).n_unique() >= numbers.drop_nulls().n_unique():
+        return describe_text(name, cells)
+    reason = "is written unlike the column's other numbers" if marks_of(text) else "is not a number"
+    others = f" and {len(stray) - 1:,} more like it" if len(stray) > 1 else ""
+    problem = f"{place}, which {reason}. Correct or empty that cell{others}."
+    return Contents(replace(column, problem=problem), cells)

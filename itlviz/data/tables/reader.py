@@ -1,0 +1,47 @@
+"""From a file or pasted text to a table. The content decides the format."""
+
+from pathlib import Path
+from typing import get_args
+
+from itlviz.data.tables.arrays import read_array
+from itlviz.data.tables.cells import DecimalMark
+from itlviz.data.tables.columns import understand_columns
+from itlviz.data.tables.delimited import read_delimited
+from itlviz.data.tables.layout import find_table
+from itlviz.data.tables.table import Table
+from itlviz.data.tables.workbook import read_workbook
+from itlviz.limits import MAX_TABLE_BYTES, InputError
+
+
+def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> Table:
+    """Read CSV, TSV, padded text, pasted cells, XLSX or NPY.
+
+    A `Path` is opened. A `str` is always the table's own text, so nothing pasted can name a file.
+
+    >>> read_table("x;y\\n1,5;2\\n2,5;4\\n").numbers("x")
+    array([1.5, 2.5])
+    """
+    if decimal not in get_args(DecimalMark):
+        raise InputError("The decimal mark must be auto, point or comma.", setting="decimal")
+    data = _load(source)
+    if data.startswith(b"\x93NUMPY"):
+        return Table(*read_array(data))
+    grid = read_workbook(data) if data.startswith(b"PK\x03\x04") else read_delimited(data, decimal)
+    return Table(*understand_columns(*find_table(grid), decimal))
+
+
+def _load(source: bytes | str | Path) -> bytes:
+    if isinstance(source, Path):
+        try:
+            with source.open("rb") as file:
+                # A pipe has no size to ask for, so the read itself is bounded.
+                data = file.read(MAX_TABLE_BYTES + 1)
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read {source}: {getattr(error, 'strerror', error)}.") from error
+    else:
+        data = source.encode(errors="replace") if isinstance(source, str) else source
+    if len(data) > MAX_TABLE_BYTES:
+        raise InputError(f"The file is larger than the limit of {MAX_TABLE_BYTES / 1e6:g} MB for a table.")
+    if not data:
+        raise InputError("The file is empty.")
+    return data

@@ -1,0 +1,127 @@
+"""A table that has been read, and the ways to take values from it."""
+
+import io
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from itlviz.data.tables.cells import MISSING_LABELS, quote, tidy, tidy_all, write_numbers
+from itlviz.data.tables.columns import Column, Contents, is_constant
+from itlviz.limits import InputError
+
+_NAMES_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Selection:
+    values: NDArray[np.float64]
+    """One row per sample and one column per name, all finite."""
+    names: tuple[str, ...]
+    dropped: int
+    """How many rows lack a value in one of these columns."""
+    rows: NDArray[np.intp]
+    """The indices of the rows kept."""
+
+
+class Table:
+    """Named columns of equal length, with notes on how the file was understood."""
+
+    def __init__(self, contents: Sequence[Contents], notes: Iterable[str]) -> None:
+        self._contents = {item.column.name: item for item in contents}
+        self.columns = tuple(item.column for item in contents)
+        self.rows = len(contents[0].values)
+        self.notes = tuple(notes)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The columns to use by default. One with a problem stays, so that the problem is reported."""
+        return tuple(column.name for column in self.columns if column.kind == "number")
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """A column as floats, with NaN where a value is missing."""
+        return self._numeric(name).to_numpy(writable=True)
+
+    def select(self, names: Iterable[str]) -> Selection:
+        """The rows that have a value in each of the named columns."""
+        names = tuple(self._find(name).column.name for name in names)
+        if not names:
+            advice = "Choose at least one column" if self.variables else "No column holds numbers that vary"
+            raise InputError(f"{advice}. The columns are {_listed(self._contents)}.")
+        values = np.column_stack([self._numeric(name).to_numpy() for name in names])
+        rows = np.flatnonzero(~np.isnan(values).any(axis=1))
+        if not len(rows):
+            raise InputError(f"No row has a value in all of {_listed(names)}. Choose fewer columns.")
+        values = values[rows] if len(rows) < self.rows else values
+        for name, column in zip(names, values.T, strict=True):
+            if is_constant(pl.Series(column)):
+                where = " in the rows that are complete" if len(rows) < self.rows else ""
+                raise InputError(f"Column {quote(name)} is constant ({column[0]:.9g}){where}. Leave it out.")
+        return Selection(values, names, self.rows - len(rows), rows)
+
+    def labels(self, name: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+        """Each row's class as an index, or -1 where it is missing, and the names of the classes in order."""
+        values = self._find(name).values
+        if values.dtype == pl.String:
+            values = tidy_all(values).str.normalize("NFC")
+            values = values.set(values.is_in(MISSING_LABELS), None)
+        classes = values.drop_nulls().unique().sort()
+        codes = (values.rank("dense").fill_null(0).to_numpy()).astype(np.intp) - 1
+        return codes, tuple(_as_text(classes))
+
+    def preview(self, rows: int = 5) -> list[list[str]]:
+        """The first rows as they were understood, with "" for a missing number."""
+        columns = [_as_text(item.values.head(max(rows, 0))) for item in self._contents.values()]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def to_bytes(self) -> bytes:
+        """A line of JSON, then the values in Arrow's format."""
+        file = io.BytesIO()
+        file.write(json.dumps([[astuple(column) for column in self.columns], self.notes]).encode() + b"\n")
+        arrow = pl.DataFrame({str(n): item.values for n, item in enumerate(self._contents.values())})
+        return file.getvalue() + arrow.write_ipc_stream(None).getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """The inverse of `to_bytes`, for the program's own caches. Files go through `read_table`."""
+        try:
+            end = data.index(b"\n")
+            columns, notes = json.loads(data[:end])
+            values = pl.read_ipc_stream(data[end + 1 :])
+            return cls([Contents(Column(*c), v) for c, v in zip(columns, values, strict=True)], notes)
+        except (ValueError, TypeError, OSError, pl.exceptions.PolarsError) as error:
+            raise InputError("The stored table is damaged. Load the file again.") from error
+
+    def _find(self, name: str) -> Contents:
+        if found := self._contents.get(name) or self._contents.get(tidy(name)):
+            return found
+        raise InputError(f"There is no column {quote(name)}. Choose from {_listed(self._contents)}.")
+
+    def _numeric(self, name: str) -> pl.Series:
+        found = self._find(name)
+        column = found.column
+        if column.problem:
+            raise InputError(column.problem, column.setting)
+        if column.kind == "empty":
+            raise InputError(f"Column {quote(name)} is empty. Leave it out.")
+        if column.kind in ("label", "date"):
+            texts = tidy_all(found.values)
+            example = texts.filter(~texts.is_in(MISSING_LABELS))[0]
+            raise InputError(
+                f"Column {quote(name)} holds {column.kind}s such as {quote(example)}, not numbers."
+            )
+        return found.values
+
+
+def _as_text(values: pl.Series) -> list[str]:
+    return [tidy(cell) for cell in (values if values.dtype == pl.String else write_numbers(values)).to_list()]
+
+
+def _listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
+    return ", ".join(map(quote, names[:_NAMES_LISTED])) + more
