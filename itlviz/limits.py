@@ -13,6 +13,11 @@ class InputError(ValueError):
 
 
 # Estimators
+MAX_FAST_DIMENSIONS = 3
+# Within these, the square of any distance measured in kernel widths is a finite float.
+MAX_MAGNITUDE = 1e75
+MIN_SIGMA = 1e-75
+MAX_PERMUTATIONS = 100_000
 
 # Tables
 MAX_TABLE_BYTES = 150_000_000

@@ -1,0 +1,141 @@
+"""Choosing the Parzen window's width."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from itlviz.criteria.inputs import Sigma, as_samples
+from itlviz.kernels import FloatArray, LogSum
+from itlviz.kernels.checks import as_width
+from itlviz.kernels.windows import log_peak
+from itlviz.limits import InputError
+
+_ROUNDING = 8 * np.finfo(np.float64).eps  # Differences below this share of a value are noise.
+_NOISE_OF_SPREAD = 1e-11  # And so are those below this share of the column's spread.
+
+
+def choose_sigma(y: ArrayLike, sigma: Sigma = "silverman") -> FloatArray:
+    """One sigma for each column, from a number, a number per column, "silverman" or "ml".
+
+    Silverman's rule is min(sd, IQR/1.34) (4 / ((M+2) N))^(1/(M+4)). "ml" maximises the leave-one-out
+    likelihood (Schraudolph's chapter on entropy optimisation), above a floor for tied data.
+
+    >>> choose_sigma([0.0, 1.0, 2.0, 4.0]).round(3)
+    array([1.048])
+    """
+    return resolve_sigma(as_samples(y)[0], sigma)
+
+
+def check_sigma(sigma: Sigma, columns: int) -> FloatArray | str:
+    """The name of a rule, or a number for each column."""
+    if not isinstance(sigma, str):
+        return as_width(sigma, columns)
+    if sigma not in ("silverman", "ml"):
+        raise InputError(f'sigma must be a number, "silverman" or "ml", not {sigma!r}.', "sigma")
+    return sigma
+
+
+def resolve_sigma(samples: FloatArray, sigma: Sigma, columns: list[int] | None = None) -> FloatArray:
+    """`choose_sigma` for samples that are already checked.
+
+    If a criterion uses only some `columns`, a rule sees only those, and the others' sigma is NaN.
+    """
+    count, dimensions = samples.shape
+    rule = check_sigma(sigma, dimensions)
+    if not isinstance(rule, str):
+        return rule
+    if count < 2:
+        raise InputError("Choosing sigma needs at least 2 samples. Give sigma as a number.", "sigma")
+    used = list(range(dimensions)) if columns is None else sorted(columns)
+    ordered = [np.sort(samples[:, column]) for column in used]
+    spreads = np.array([_spread(values, column) for values, column in zip(ordered, used, strict=True)])
+    widths = as_width(spreads * (4 / ((len(used) + 2) * count)) ** (1 / (len(used) + 4)), len(used))
+    if rule == "ml":
+        floors = np.array([_floor(*column) for column in zip(ordered, spreads, widths, strict=True)])
+        centred = np.ascontiguousarray(samples[:, used]) - [values[count // 2] for values in ordered]
+        widths = _most_likely(centred, widths, floors)
+    chosen = np.full(dimensions, np.nan)
+    chosen[used] = widths
+    return chosen
+
+
+def is_constant(low: float, high: float) -> bool:
+    """Whether a column with these extremes varies by no more than rounding."""
+    return bool(high - low <= _ROUNDING * max(abs(low), abs(high)))
+
+
+def _spread(ordered: FloatArray, column: int) -> float:
+    if is_constant(ordered[0], ordered[-1]):
+        raise InputError(
+            f"Column {column} is constant, so no sigma can be chosen from it. "
+            "Leave it out, or give sigma as a number.",
+            "sigma",
+        )
+    deviation = float(np.std(ordered, ddof=1))
+    lower, upper = _quantile(ordered, 0.25), _quantile(ordered, 0.75)
+    # Noise is judged against a trimmed range, because one outlier can inflate the deviation at will.
+    trim = max(len(ordered) // 100, 1)
+    if is_constant(lower, upper) or upper - lower <= _NOISE_OF_SPREAD * (ordered[-1 - trim] - ordered[trim]):
+        return deviation
+    return min(deviation, (upper - lower) / 1.34)
+
+
+def _quantile(ordered: FloatArray, level: float) -> float:
+    index, fraction = divmod(level * (len(ordered) - 1), 1)
+    below, above = ordered[int(index) : int(index) + 2]
+    return float(below + fraction * (above - below))
+
+
+def _floor(ordered: FloatArray, spread: float, rule: float) -> float:
+    """Ties make the likelihood grow without bound as sigma shrinks, so it stops here.
+
+    The floor is the column's resolution, or a quarter of the rule of thumb times the share of values
+    that repeat, and never more than the rule.
+    """
+    gaps = np.diff(ordered)
+    real = gaps[gaps > _ROUNDING * np.abs(ordered[1:]) + _NOISE_OF_SPREAD * spread / len(ordered) ** 0.5]
+    if len(real) == 0:
+        return rule
+    repeats = 1 - len(real) / len(gaps)
+    return min(rule, max(float(np.median(real)), rule * repeats / 4 if repeats > 0.05 else 0.0))
+
+
+def _most_likely(centred: FloatArray, start: FloatArray, floors: FloatArray) -> FloatArray:
+    from scipy.optimize import minimize  # Slow to import, and needed nowhere else.
+
+    count, extent = len(centred), np.ptp(centred, axis=0)
+
+    def entropy(log_sigma: FloatArray) -> tuple[float, LogSum]:
+        sums = LogSum(centred, np.exp(log_sigma), leave_one_out=True)
+        return -float(sums.logs.mean()) - log_peak(np.exp(log_sigma)), sums
+
+    def entropy_and_slope(log_sigma: FloatArray) -> tuple[float, FloatArray]:
+        value, sums = entropy(log_sigma)
+        if (extent < 1e5 * np.exp(log_sigma)).all():
+            # Widening the window is the same as shrinking the samples.
+            return value, 1 + np.einsum("ij,ij->j", centred, sums.gradient(1 / count))
+        # Over a huge range that identity would magnify the gradient's error, so take differences.
+        steps = 1e-3 * np.eye(len(start))
+        return value, np.array([entropy(log_sigma + s)[0] - entropy(log_sigma - s)[0] for s in steps]) / 2e-3
+
+    lowest, highest = np.log(floors), np.log(np.maximum(extent, floors))
+    log_sigma = np.log(start)
+    # The fixed-point rule covers orders of magnitude in a step but then crawls; L-BFGS finishes.
+    for _ in range(30):
+        step = np.log(np.maximum(1 - entropy_and_slope(log_sigma)[1], 1e-6)) / 2
+        previous, log_sigma = log_sigma, np.clip(log_sigma + step, lowest, highest)
+        if np.abs(log_sigma - previous).max() < 0.2:
+            break
+    # The entropy flattens as N grows. This keeps its curvature near 1, as L-BFGS first assumes.
+    gain = math.sqrt(count) / 4
+
+    def objective(log_sigma: FloatArray) -> tuple[float, FloatArray]:
+        value, slope = entropy_and_slope(log_sigma)
+        return gain * value, gain * slope
+
+    options = {"gtol": 1e-4, "ftol": 1e-10, "maxfun": 60}
+    limits = list(zip(lowest, highest, strict=True))
+    return np.exp(
+        minimize(objective, log_sigma, jac=True, method="L-BFGS-B", bounds=limits, options=options).x
+    )

@@ -1,0 +1,9 @@
+"""Gauss sums in Numba: exact, on a mesh, and the choice between them."""
+
+from itlviz.kernels.grid import grid_sum
+from itlviz.kernels.log_sums import LogSum
+from itlviz.kernels.sums import Plan, gauss_sum
+from itlviz.kernels.types import FloatArray, GaussSum, Method, Window
+from itlviz.kernels.warm import warm_up
+
+__all__ = ["FloatArray", "GaussSum", "LogSum", "Method", "Plan", "Window", "gauss_sum", "grid_sum", "warm_up"]

@@ -1,0 +1,225 @@
+"""Vectors of floats for Numba kernels, with `+ - * /` and a few functions.
+
+Numba vectorises neither `exp` nor the scattered rows of a mesh, so the kernels say what they mean
+in LLVM's own vector type. LLVM maps that to whatever registers the processor has. Arrays are
+indexed as if flat, and nothing is bounds-checked.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+import itlviz.kernels.compiler  # noqa: F401  (settles the cache folder before Numba loads)
+
+# isort: split
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from itlviz.kernels.types import FloatArray
+
+NARROW = 8  # One row of a mesh stencil.
+WIDE = 32  # Several registers at once, which hides the latency of a long polynomial.
+
+Vector = Any
+_DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+
+
+class VectorType(types.Type):
+    def __init__(self, lanes: int) -> None:
+        self.lanes = lanes
+        super().__init__(f"float64x{lanes}")
+
+
+@register_model(VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: VectorType) -> None:
+        super().__init__(manager, vector, ir.VectorType(_DOUBLE, vector.lanes))
+
+
+def aligned_zeros(*shape: int) -> FloatArray:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    raw = np.zeros(size + NARROW)
+    first = -raw.ctypes.data // 8 % NARROW
+    return raw[first : first + size].reshape(shape)
+
+
+def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
+
+
+def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
+    if isinstance(value.type, ir.VectorType):
+        return value
+    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, _INT32(0))
+    return _shuffle(builder, single, [0] * lanes)
+
+
+def _call(builder: Any, name: str, *arguments: Any) -> Any:
+    kind = arguments[0].type
+    suffix = f"v{kind.count}f64" if isinstance(kind, ir.VectorType) else "f64"
+    signature = ir.FunctionType(kind, [kind] * len(arguments))
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
+    return builder.call(function, arguments)
+
+
+def _vector_among(*kinds: Any) -> VectorType | None:
+    vectors = [kind for kind in kinds if isinstance(kind, VectorType)]
+    return vectors[0] if vectors and all(kind in (vectors[0], types.float64) for kind in kinds) else None
+
+
+def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    """Code for an operation on vectors, in which a float stands for itself in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = signature.return_type.lanes
+        return emit(builder, *(_broadcast(builder, argument, lanes) for argument in arguments))
+
+    return generate
+
+
+def _define_operator(function: Any, emit: Callable[..., Any]) -> None:
+    type_callable(function)(lambda context: lambda left, right: _vector_among(left, right))
+    for operands in ((VectorType, VectorType), (VectorType, types.Float), (types.Float, VectorType)):
+        lower_builtin(function, *operands)(_lanewise(emit))
+
+
+_define_operator(operator.add, ir.IRBuilder.fadd)
+_define_operator(operator.sub, ir.IRBuilder.fsub)
+_define_operator(operator.mul, ir.IRBuilder.fmul)
+_define_operator(operator.truediv, ir.IRBuilder.fdiv)
+
+
+def _lesser(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
+def _typed(emit: Callable[..., Any], *kinds: Any) -> Any:
+    vector = _vector_among(*kinds)
+    return vector and (vector(*kinds), _lanewise(emit))
+
+
+@intrinsic
+def _fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    return _typed(lambda builder, *values: _call(builder, "fmuladd", *values), a, b, c)
+
+
+@intrinsic
+def _minimum(typing: Any, a: Any, b: Any) -> Any:
+    return _typed(_lesser, a, b)
+
+
+@intrinsic
+def _sqrt(typing: Any, a: Any) -> Any:
+    return _typed(lambda builder, value: _call(builder, "sqrt", value), a)
+
+
+@intrinsic
+def _zero_to(typing: Any, a: Any, replacement: Any) -> Any:
+    def emit(builder: Any, value: Any, other: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("==", value, value.type(None)), other, value)
+
+    return _typed(emit, a, replacement)
+
+
+@intrinsic
+def _as_exponent(typing: Any, a: Any) -> Any:
+    def emit(builder: Any, value: Any) -> Any:
+        integers = ir.VectorType(_INT64, value.type.count)
+        shifted = builder.shl(builder.bitcast(value, integers), integers([52] * integers.count))
+        return builder.bitcast(shifted, value.type)
+
+    return _typed(emit, a)
+
+
+@intrinsic
+def _keep_lanes(typing: Any, a: Any, start: Any, stop: Any, filler: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, first, last, other = (_broadcast(builder, argument, a.lanes) for argument in arguments)
+        lane = first.type(list(range(a.lanes)))
+        inside = builder.and_(builder.icmp_signed(">=", lane, first), builder.icmp_signed("<", lane, last))
+        return builder.select(inside, value, other)
+
+    return a(a, types.int64, types.int64, types.float64), generate
+
+
+def _reduction(combine: Callable[..., Any]) -> Any:
+    def reduce(typing: Any, a: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            value = arguments[0]
+            while (half := value.type.count // 2) > 0:
+                halves = (_shuffle(builder, value, list(range(at, at + half))) for at in (0, half))
+                value = combine(builder, *halves)
+            return builder.extract_element(value, _INT32(0))
+
+        return types.float64(a), generate
+
+    return intrinsic(reduce)
+
+
+@intrinsic
+def _lane(typing: Any, a: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.extract_element(*arguments)
+
+    return types.float64(a, types.int64), generate
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: int) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), ir.VectorType(_DOUBLE, lanes).as_pointer())
+
+
+def _loader(lanes: int) -> Any:
+    def load(typing: Any, array: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.load(_address(context, builder, signature, arguments, lanes), align=8)
+
+        return VectorType(lanes)(array, types.int64), generate
+
+    return intrinsic(load)
+
+
+def _filler(lanes: int) -> Any:
+    def fill(typing: Any, value: Any) -> Any:
+        return VectorType(lanes)(types.float64), _lanewise(lambda builder, vector: vector)
+
+    return intrinsic(fill)
+
+
+@intrinsic
+def _store(typing: Any, array: Any, index: Any, a: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments, a.lanes), align=8)
+
+    return types.void(array, types.int64, a), generate
+
+
+@intrinsic
+def _exact_fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, "fma", *arguments)
+
+    return types.float64(types.float64, types.float64, types.float64), generate
+
+
+load: Callable[[FloatArray, int], Vector] = _loader(NARROW)
+load_wide: Callable[[FloatArray, int], Vector] = _loader(WIDE)
+full: Callable[[float], Vector] = _filler(NARROW)
+full_wide: Callable[[float], Vector] = _filler(WIDE)
+store: Callable[[FloatArray, int, Vector], None] = _store
+fma: Callable[[Vector, Vector, Vector], Vector] = _fma  # a * b + c
+minimum: Callable[[Vector, Vector], Vector] = _minimum
+sqrt: Callable[[Vector], Vector] = _sqrt
+zero_to: Callable[[Vector, float], Vector] = _zero_to  # Replaces the lanes that are zero.
+as_exponent: Callable[[Vector], Vector] = _as_exponent  # Moves each lane's low bits into its exponent.
+keep_lanes: Callable[[Vector, int, int, float], Vector] = _keep_lanes  # Fills those outside start:stop.
+total: Callable[[Vector], float] = _reduction(ir.IRBuilder.fadd)
+smallest: Callable[[Vector], float] = _reduction(_lesser)
+lane: Callable[[Vector, int], float] = _lane
+exact_fma: Callable[[float, float, float], float] = _exact_fma  # For floats, rounded once everywhere.

@@ -1,0 +1,17 @@
+"""Compile every kernel ahead of its first use."""
+
+import numpy as np
+
+from itlviz.kernels.grid import grid_sum
+from itlviz.kernels.log_sums import LogSum
+
+
+def warm_up() -> None:
+    """Compile every kernel, or load it from the disk cache, by running a small case of each."""
+    width = np.ones(1)
+    cloud = np.linspace(0, 1, 200)[:, None]
+    grid_sum(cloud, width, [cloud[:, 0]])
+    LogSum(cloud, width, method="fast")
+    # An outlier calls for tiles and the tree, and a collapsed cloud for proxies.
+    LogSum(np.vstack([cloud * 1e-9, [[1e9]]]), width, leave_one_out=True, method="fast")
+    LogSum(cloud, width, method="exact")
