@@ -18,7 +18,7 @@ MISSING = (
 )
 SYMBOL = "[$€£¥₹%°]"
 
-_PADDING = " \t\r\n\0\xa0\u2009\u202f\u3000\u200b\ufeff"
+_PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
 _LOOKALIKES = dict(
     zip("０１２３４５６７８９．，＋－−–’\xa0\u2009\u202f", "0123456789.,+---'   ", strict=True)
 )
@@ -27,11 +27,13 @@ _GROUPING: dict[Mark, str] = {"point": "[,' ]", "comma": "[.' ]"}
 
 
 def _number_pattern(mark: Mark) -> str:
-    dot, group = r"\." if mark == "point" else ",", _GROUPING[mark]
-    # Groups of two before the last three are the Indian style.
-    grouped = rf"[1-9][0-9]{{0,2}}(({group}[0-9]{{3}})*|(,[0-9]{{2}})+){group}[0-9]{{3}}"
-    grouped = grouped if mark == "point" else grouped.replace("|(,[0-9]{2})+", "")
-    size = rf"({grouped}({dot}[0-9]*)?|([0-9]+({dot}[0-9]*)?|{dot}[0-9]+)([ed][-+]?[0-9]+)?|inf|infinity|∞)"
+    # "1." is a number, but "1," is the start of a list.
+    fraction = r"\.[0-9]*" if mark == "point" else ",[0-9]+"
+    grouped = rf"[1-9][0-9]{{0,2}}({_GROUPING[mark]}[0-9]{{3}})+"
+    if mark == "point":
+        grouped += "|[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}"  # the Indian style
+    bare = rf"([0-9]+({fraction})?|{fraction.replace('*', '+')})([ed][-+]?[0-9]+)?"
+    size = rf"(({grouped})({fraction})?|{bare}|inf|infinity|∞)"
     amount = rf"({SYMBOL} ?)?{size}( ?{SYMBOL})?"
     return rf"(?i)^([-+]?{amount}|{SYMBOL} ?-{size}|{amount}-|\({amount}\))$"
 

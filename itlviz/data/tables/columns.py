@@ -1,7 +1,9 @@
 """What each column is: a variable, a row number, a constant, labels or dates."""
 
+import math
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -29,6 +31,7 @@ Kind = Literal["number", "row number", "constant", "label", "date", "empty"]
 _CONSTANT_SPREAD = 16 * float(np.finfo(np.float64).eps)
 _ROW_NUMBER_NAME = re.compile(r"(?i)id|index|idx|row ?_?(names?|id|number)?|n[or]\.?|#|unnamed: 0")
 _LONGEST_NAME = 200
+_SAMPLE_LABELS = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Contents:
     column: Column
     values: pl.Series
     """Floats, or the cells as written for labels, dates and columns with a problem."""
+    notes: tuple[str, ...] = ()
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -88,7 +92,7 @@ def _is_row_number(name: str, numbers: pl.Series) -> bool:
 def describe_numbers(name: str, numbers: pl.Series, row_numbers: NDArray[np.int32], alone: bool) -> Contents:
     problem = None
     # One quick pass shows whether there is any NaN or infinity to look for.
-    if not np.isfinite(numbers.sum()):
+    if not math.isfinite(numbers.sum()):
         numbers = numbers.fill_nan(None)
         if len(infinite := numbers.is_infinite().arg_true()):
             problem = (
@@ -105,19 +109,29 @@ def describe_numbers(name: str, numbers: pl.Series, row_numbers: NDArray[np.int3
     return Contents(Column(name, kind, numbers.null_count(), problem), numbers)
 
 
-def describe_text(name: str, cells: pl.Series, distinct: pl.Series | None = None) -> Contents:
-    distinct = (cells.unique() if distinct is None else distinct).drop_nulls()
+def describe_text(name: str, cells: pl.Series) -> Contents:
+    distinct = cells.unique().drop_nulls()
     texts = tidy_all(distinct)
     absent = texts.is_in(MISSING_LABELS)
     missing = cells.null_count()
     if absent.any():
         missing += int(cells.is_in(distinct.filter(absent).implode()).sum())
-    kind: Kind = "label"
     if missing == len(cells):
-        kind = "empty"
-    elif 2 * (sample := texts.filter(~absent).sort().head(1000)).str.contains(DATE).sum() > len(sample):
-        kind = "date"
-    return Contents(Column(name, kind, missing), cells)
+        return Contents(Column(name, "empty", missing), cells)
+    sample = texts.filter(~absent).bottom_k(_SAMPLE_LABELS).sort()
+    if 2 * sample.str.contains(DATE).sum() > len(sample):
+        return Contents(Column(name, "date", missing), cells)
+    return Contents(Column(name, "label", missing), cells, _lookalike_notes(name, map(tidy, sample)))
+
+
+def _lookalike_notes(name: str, labels: Iterable[str]) -> tuple[str, ...]:
+    """Labels are never merged, as "i" and "I" can be two vowels, but a likely slip is pointed out."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        other = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        if other != label:
+            return (f"In {quote(name)}, {quote(other)} and {quote(label)} count as different labels.",)
+    return ()
 
 
 def understand_columns(
@@ -134,12 +148,17 @@ def understand_columns(
         mark = choose_mark(found, evidence, decimal)
         contents.append(_understand(name, body, index, mark, found, alone))
         if mark and contents[-1].values.dtype == pl.Float64:
-            if mark == found.mark == "comma":
-                notes.append("The decimal mark is a comma.")
-            elif found.doubtful:
-                value = parse_numbers(pl.Series([found.doubtful]), mark)[0]
-                notes.append(f"In {quote(name)}, {quote(found.doubtful)} was read as {value:.15g}.")
+            notes += _reading_notes(name, mark, found)
     return contents, list(dict.fromkeys(notes))
+
+
+def _reading_notes(name: str, mark: Mark, found: Evidence) -> Iterator[str]:
+    if mark == "comma" and (found.mark or found.examples):
+        yield "The decimal mark is a comma."
+    grouping = "." if mark == "comma" else ","
+    if example := next((cell for cell in found.examples if grouping in cell), None):
+        value = parse_numbers(pl.Series([example]), mark)[0]
+        yield f"In {quote(name)}, {quote(example)} was read as {value:.15g}."
 
 
 def _understand(

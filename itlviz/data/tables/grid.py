@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from itlviz.limits import MAX_TABLE_CELLS, MAX_TABLE_COLUMNS, MAX_TABLE_ROWS, In
 SAMPLE_ROWS = 400
 
 Origin = Literal["commas", "separators", "padding", "workbook"]
+_Cells = TypeVar("_Cells", pl.DataFrame, pl.Series)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,19 @@ class Grid:
 
     @classmethod
     def of(cls, cells: pl.DataFrame, origin: Origin, lengths: Sequence[int] = ()) -> Self:
-        plain = cells.select(pl.all().cast(pl.Float64, strict=False))
+        floats = pl.all().cast(pl.Float64, strict=False)
+        # Outside workbooks `plain` is only a shortcut, so columns that show no numbers are spared the cast.
+        sample = spread(cells).select(floats)
+        plain = (
+            cells.lazy()
+            .with_columns(
+                pl.lit(None, pl.Float64).alias(column.name)
+                for column in sample
+                if origin != "workbook" and not column.count()
+            )
+            .select(floats)
+            .collect(engine="streaming")
+        )
         return cls(cells, plain, np.arange(1, cells.height + 1, dtype=np.int32), origin, lengths)
 
     def __len__(self) -> int:
@@ -47,6 +60,11 @@ class Grid:
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=self.notes + notes)
+
+
+def spread(cells: _Cells) -> _Cells:
+    """About a hundred rows, evenly spaced."""
+    return cells[np.arange(0, len(cells), 1 + len(cells) // 100)]
 
 
 def check_size(rows: int, columns: int) -> None:

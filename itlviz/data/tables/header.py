@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
+from statistics import multimode
 
 import polars as pl
 
@@ -18,12 +20,18 @@ _UNIT = re.compile(
 
 
 def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
-    """Whether the first row counts the columns, as pandas does for an array, or names them by year."""
+    """Whether the first row names the columns by position, as pandas does, by wavelength or by year."""
     if len(rows) < 2 or len(columns) < 2:
         return False
-    first, *below = ([row.cells[index] for index in columns] for row in rows)
+    # pandas leaves the cell above its row numbers empty.
+    unnamed_index = columns[0] == 0 and not rows[0].cells[0]
+    first, *below = ([row.cells[index] for index in columns[unnamed_index:]] for row in rows)
+    fractions = all(re.search("[.,]", cell) for row in below for cell in row if cell)
     if first == [str(index) for index in range(len(first))]:
-        return all(re.search("[.,]", cell) for row in below for cell in row if cell)
+        return fractions or unnamed_index
+    if fractions and len(first) > 2 and all(re.fullmatch("[1-9][0-9]{2,3}", cell) for cell in first):
+        steps = {int(right) - int(left) for left, right in pairwise(first)}
+        return len(steps) == 1 and 0 not in steps
     years = [str(year) for year in range(1900, 2101)]
     return (
         first[0] in years
@@ -34,22 +42,18 @@ def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
 
 def choose_header(above: list[Row], filled: int) -> tuple[Row | None, list[str]]:
     """The last wide row above the data, or the one before it if that holds units or fills its gaps."""
-    wide = [row for row in above if row.filled > 1 or filled == 1] or [
-        # A lone name is a header only over row names, as pandas and R write them.
-        row
-        for row in above[-1:]
-        if filled == 2 and not row.cells[0]
-    ]
-    header = wide[-1] if wide else None
-    notes = [] if header else ["There is no header, so the columns are numbered."]
-    units = None
-    if header and len(wide) > 1 and wide[-2].filled >= header.filled:
-        cells = [cell for cell in header.cells if cell]
-        if wide[-2].filled > len(cells) or 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(
-            cells
-        ):
-            header, units = wide[-2], header
-            notes.append(f"Row {units.number} was taken as units and skipped.")
+    wide = [row for row in above if row.filled > 1 or filled == 1]
+    if not wide and above and filled == 2 and not above[-1].cells[0]:
+        # A lone name is a header only beside unnamed row names, as pandas and R write them.
+        wide = above[-1:]
+    header, units, notes = wide[-1] if wide else None, None, []
+    if len(wide) > 1 and _holds_units(wide[-1], wide[-2], filled):
+        header, units = wide[-2:]
+        notes.append(f"Row {units.number} was taken as units and skipped.")
+    if not header:
+        notes.append("There is no header, so the columns are numbered.")
+    elif "number" in header.shapes:
+        notes.append(f"Row {header.number} was taken as the header, although it holds numbers.")
     if skipped := [row for row in above if row is not header and row is not units]:
         first = skipped[0]
         more = f" and {len(skipped) - 1} more above the data were" if skipped[1:] else " was"
@@ -57,14 +61,24 @@ def choose_header(above: list[Row], filled: int) -> tuple[Row | None, list[str]]
     return header, notes
 
 
-def header_names(header: Row | None, body: Grid, first: Row) -> tuple[list[str], Grid]:
+def _holds_units(row: Row, above: Row, filled: int) -> bool:
+    """Names are all there and all different; units leave gaps, repeat or are well known."""
+    cells = [cell for cell in row.cells if cell]
+    names = len(set(above.cells) - {""})
+    if row.number > above.number + 1 or names < len(set(cells)):
+        return False
+    known = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
+    return len(set(cells)) < min(names, filled) or 2 * known > len(cells)
+
+
+def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
     """A name for each column in use, having checked that the rows line up with them."""
     names = list(header.cells) if header else [""] * body.cells.width
-    names[0] = re.sub("^# +(?!of )", "", names[0])
-    if body.lengths and first.number <= len(body.lengths):
-        width = _usual_length(body)
+    names[0] = re.sub(r"^# *(?!of )(?=\w)", "", names[0])
+    if lengths := _known_lengths(body):
+        width = max(multimode(lengths.values()))
         if header and (named := body.lengths[header.number - 1]) != width:
-            if named == width - 1 and _holds_row_names(body):
+            if named == width - 1 and _holds_row_names(body, width):
                 names = ["", *names[:-1]]
             elif body.origin == "padding":
                 names = [""] * len(names)
@@ -74,6 +88,8 @@ def header_names(header: Row | None, body: Grid, first: Row) -> tuple[list[str],
             else:
                 width = named
         _check_lengths(body, width)
+        if short := [row for row, length in lengths.items() if length < width]:
+            body = body.noting(f"Where a row ends early, as row {short[0]} does, its last cells are missing.")
     used = [
         index for index, name in enumerate(names) if name or _first_filled(body.cells[:, index]) is not None
     ]
@@ -82,11 +98,9 @@ def header_names(header: Row | None, body: Grid, first: Row) -> tuple[list[str],
     )
 
 
-def _usual_length(body: Grid) -> int:
-    lengths = [
-        body.lengths[row - 1] for row in body.row_numbers[: len(body.lengths)] if row <= len(body.lengths)
-    ]
-    return max(set(lengths), key=lambda length: (lengths.count(length), length))
+def _known_lengths(body: Grid) -> dict[int, int]:
+    rows = body.row_numbers[: len(body.lengths)].tolist()
+    return {row: body.lengths[row - 1] for row in rows if row <= len(body.lengths)}
 
 
 def _first_filled(cells: pl.Series) -> int | None:
@@ -96,10 +110,10 @@ def _first_filled(cells: pl.Series) -> int | None:
     return filled[0] if len(filled) else None
 
 
-def _holds_row_names(body: Grid) -> bool:
+def _holds_row_names(body: Grid, width: int) -> bool:
     """R leaves the header one cell short when it writes row names first."""
     cells, numbers = body.cells.to_series(), body.plain.to_series()
-    if body.origin != "padding" and _first_filled(body.cells[:, _usual_length(body) - 1]) is None:
+    if body.origin != "padding" and _first_filled(body.cells[:, width - 1]) is None:
         return False
     if numbers.null_count() == len(numbers):
         return body.origin == "padding" and cells.n_unique() == len(cells)
@@ -111,8 +125,9 @@ def _check_lengths(body: Grid, width: int) -> None:
     for cells in body.cells.get_columns()[width:]:
         if (index := _first_filled(cells)) is not None:
             raise InputError(
-                f"Row {body.row_numbers[index]} has more cells than the table's {width}: {quote(cells[index])} "
-                "is left over. Name every column, and put quotes around cells that hold the separator."
+                f"Row {body.row_numbers[index]} has more cells than the table's {width}: "
+                f"{quote(cells[index])} is left over. Name every column, and put quotes around cells "
+                "that hold the separator."
             )
     if body.origin == "padding" and len(short := body.cells[:, width - 1].is_null().arg_true()):
         raise InputError(

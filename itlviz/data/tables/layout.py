@@ -12,10 +12,11 @@ from itlviz.data.tables.rows import Pattern, Row, resembles_number, sample_rows
 from itlviz.limits import InputError
 
 # Code fences and ruled lines come with tables copied from documents.
-_DECORATION = r"^(```.*|\"?sep=.?|:?[-=_+]{4,}[-=_+ :]*)$"
-_SUMMARY = re.compile(
-    r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average|avg|median|sd|std|stdev|min|max)\W*"
-)
+_DECORATION = r"^(```.*|\"?sep=.?|:?[-=_+]{3,}[-=_+ :]*)$"
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average|avg|median)\W*")
+# These are names and places too, so they mark a footer only beside a clearer word.
+_STATISTIC = re.compile(r"(?i)(n|count|sd|sem?|std|st\.? ?dev|var|variance|min|max|minimum|maximum)\W*")
+_MOST_DETAILS = 30
 _SAMPLE_CELLS = 40_000
 
 
@@ -32,7 +33,7 @@ def find_table(grid: Grid) -> tuple[list[str], Grid]:
     body = _without_footer(body, pattern)
     if not len(body):
         raise InputError("The table has no rows of data.")
-    return header_names(header, body, head[start])
+    return header_names(header, body)
 
 
 def _sample_size(grid: Grid) -> int:
@@ -59,46 +60,48 @@ def _first_data_row(head: list[Row], pattern: Pattern) -> int:
     data = [index for index, row in enumerate(head) if pattern.is_data(row)]
     if not data:
         return int(pattern.is_prose(head[0]) or bool(pattern.texts(head[0])))
-    start = data[0]
-    # A line or two of export details can look like data, until a header follows an empty row.
-    for index in range(start + 1, data[min(2, len(data) - 1)]):
-        row = head[index]
-        if pattern.is_prose(row) and row.filled >= pattern.filled and row.number > head[index - 1].number + 1:
-            start = next(later for later in data if later > index)
-    if is_numbered_header(head[start:], list(pattern.values)) and not any(
-        row.filled >= pattern.filled for row in head[max(start - 1, 0) : start]
-    ):
-        return start + 1
+    start = _after_details(head, data, pattern)
     while start and _continues_data(head, start - 1, pattern):
         start -= 1
+    has_header = start > 0 and head[start - 1].filled > 1
+    return start + (not has_header and is_numbered_header(head[start:], list(pattern.values)))
+
+
+def _after_details(head: list[Row], data: list[int], pattern: Pattern) -> int:
+    """Export details like "Samples,12" can pass for data, until a header follows an empty row."""
+    start = data[0]
+    has_header = start > 0 and pattern.is_header(head[start - 1])
+    # Rows under a header of their own are a first table, which must not be skipped.
+    for index in range(start + 1, data[min(1 if has_header else _MOST_DETAILS, len(data) - 1)]):
+        if pattern.is_header(head[index]) and head[index].number > head[index - 1].number + 1:
+            return next(later for later in data if later > index)
     return start
 
 
 def _continues_data(head: list[Row], index: int, pattern: Pattern) -> bool:
-    """Whether a row above the first regular one is data too."""
-    row = head[index]
-    texts = pattern.texts(row)
-    under_header = index > 0 and head[index - 1].filled >= row.filled and pattern.is_prose(head[index - 1])
-    if not texts:
-        return not pattern.is_prose(row) and (
-            pattern.matches(row) > 0 or "text" in row.shapes or not _dashes(row)
-        )
-    if under_header and len(texts) == 1 and re.search("[0-9][.,]?[0-9]", texts[0]):
-        return row.filled >= pattern.filled
-    has_header = any(above.filled >= row.filled for above in head[:index])
-    # With nothing above it, a row like "id,400,410" is the header.
-    return not pattern.is_prose(row) and (has_header or all(map(resembles_number, texts)))
-
-
-def _dashes(row: Row) -> bool:
-    return all(set(cell) <= set("-:") for cell in row.cells)
+    """Whether a row above the first regular one is data too, with gaps or a slip."""
+    row, texts = head[index], pattern.texts(head[index])
+    has_header = any(above.filled >= max(row.filled, min(pattern.filled, 2)) for above in head[:index])
+    if not pattern.is_prose(row):
+        # With nothing above it, a row like "id,400,410" is the header.
+        return has_header or all(map(resembles_number, texts))
+    if not has_header or len(texts) != 1 or row.filled < pattern.filled:
+        return has_header and not texts
+    labels = [
+        (column, cell) for column, cell in enumerate(row.cells) if cell and column not in pattern.values
+    ]
+    has_known_label = any(
+        below.cells[column] == cell for below in head[index + 1 :] for column, cell in labels
+    )
+    return has_known_label or bool(re.search(r"[0-9][.,][0-9]|^[0-9]{2}", texts[0]))
 
 
 def _without_remarks(body: Grid, header: Row | None, pattern: Pattern) -> Grid:
     """Drop comments among the data, and the header where joined files repeat it."""
     first = body.cells.to_series()
     remarks = first.str.starts_with("#").arg_true().to_numpy().astype(np.intp)
-    if 0 not in pattern.values or len(remarks):
+    if len(remarks):
+        # A label like "# 5" or "#ff0000" is data.
         remarks = remarks[first.gather(remarks).str.contains(r"^# +[^0-9 ]|^# .* |^#$").to_numpy()]
     if header and pattern.texts(header):
         repeats = _without_numbers(body)
@@ -107,7 +110,8 @@ def _without_remarks(body: Grid, header: Row | None, pattern: Pattern) -> Grid:
         remarks = np.union1d(remarks, repeats)
     if not len(remarks):
         return body
-    note = f"Comments or repeated headers were skipped: {len(remarks):,}, from row {body.row_numbers[remarks[0]]}."
+    more = f" and {len(remarks) - 1:,} more" if len(remarks) > 1 else ""
+    note = f"A comment or repeated header was skipped in row {body.row_numbers[remarks[0]]}{more}."
     return body.without(remarks).noting(note)
 
 
@@ -126,11 +130,13 @@ def _without_footer(body: Grid, pattern: Pattern) -> Grid:
 def _is_footer(rows: list[Row], pattern: Pattern) -> bool:
     *above, row = rows
     index, label = next((index, cell) for index, cell in enumerate(row.cells) if cell)
-    if _SUMMARY.fullmatch(label):
+    beside_summary = any(_SUMMARY.fullmatch(other.cells[index]) for other in above[-5:])
+    if _SUMMARY.fullmatch(label) or (beside_summary and _STATISTIC.fullmatch(label)):
         # "mean" may also be a class, which then appears earlier.
         return all(other.cells[index] != label for other in above)
     if not pattern.is_prose(row):
         return False
     last_data = next((other for other in reversed(above) if not pattern.is_prose(other)), above[0])
     after_gap = row.number - last_data.number > len(above) - above.index(last_data)
-    return after_gap or row.filled < pattern.filled or len(label.split()) > 2
+    # One word among the data is more likely a slip, or a label whose values are missing.
+    return after_gap or ":" in label or len(label.split()) > (1 if row.filled < pattern.filled else 2)

@@ -12,10 +12,11 @@ from itlviz.data.tables.cells import (
     Mark,
     marks_of,
     parse_numbers,
+    shape_of,
     tidy,
     tidy_all,
 )
-from itlviz.data.tables.grid import Origin
+from itlviz.data.tables.grid import Origin, spread
 
 _SAMPLE_CELLS = 100
 
@@ -26,27 +27,40 @@ class Evidence:
 
     mark: Mark | None
     """The mark that most cells demand, as 12.5 and 1.234,5 do."""
+    examples: list[str]
+    """Cells, like 1,234, whose value depends on the mark."""
     doubtful: str | None
-    """A cell, like 1,234, whose value depends on the mark."""
+    """One of those that cannot be read without knowing the mark."""
     has_numbers: bool
 
 
 def weigh(cells: pl.Series, plain: pl.Series, origin: Origin) -> Evidence:
+    sample = {tidy(cell) for cell in spread(cells).to_list()}
+    shapes = set(map(shape_of, sample))
+    if "number" not in shapes and shapes & {"text", "date"} and not plain.count():
+        return Evidence(None, [], None, has_numbers=False)
     # A workbook's true numbers say nothing about those that it stores as text.
-    samples = [] if origin == "workbook" else [cells.gather_every(1 + len(cells) // _SAMPLE_CELLS)]
-    if plain.null_count():
-        others = cells if plain.null_count() == len(plain) else cells.filter(plain.is_null())
-        samples.append(others.unique(maintain_order=True).head(_SAMPLE_CELLS))
-    marks = {cell: marks_of(cell) for sample in samples for cell in map(tidy, sample.to_list())}
+    sample = set() if origin == "workbook" else sample
+    marks = {cell: marks_of(cell) for cell in [*_unusual_cells(cells, plain), *sorted(sample)]}
     demands = [found[0] for found in marks.values() if len(found) == 1]
     mark: Mark = "comma" if demands.count("comma") > demands.count("point") else "point"
     either = [cell for cell, found in marks.items() if len(found) == 2]
-    doubtful = [cell for cell in either if "," in cell]
+    examples = [cell for cell in either if re.search("[.,]", cell)]
     # 1.234 is an everyday decimal, unless whole numbers like 987 stand beside it.
-    if origin != "commas" and any(re.fullmatch("-?[0-9]{3}", cell) for cell in either):
-        doubtful += [cell for cell in either if "." in cell]
-    has_numbers = plain.null_count() < len(plain) or any(marks.values())
-    return Evidence(mark if demands else None, next(iter(doubtful), None), has_numbers)
+    has_hundreds = origin != "commas" and any(re.fullmatch("-?[0-9]{3}", cell) for cell in either)
+    doubtful = next((cell for cell in examples if "," in cell or has_hundreds), None)
+    return Evidence(mark if demands else None, examples, doubtful, plain.count() > 0 or any(marks.values()))
+
+
+def _unusual_cells(cells: pl.Series, plain: pl.Series) -> list[str]:
+    """The first distinct cells that are not plain numbers."""
+    if not plain.null_count():
+        return []
+    others = cells.filter(plain.is_null())
+    distinct = others.head(10 * _SAMPLE_CELLS).unique(maintain_order=True)
+    if len(distinct) < _SAMPLE_CELLS:
+        distinct = others.unique(maintain_order=True)
+    return [tidy(cell) for cell in distinct.head(_SAMPLE_CELLS).to_list()]
 
 
 def choose_mark(column: Evidence, table: list[Evidence], decimal: DecimalMark) -> Mark | None:

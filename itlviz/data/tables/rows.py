@@ -50,6 +50,9 @@ class Pattern:
         lone_text = row.filled == 1 < self.filled and "text" in row.shapes and not self.texts(row)
         return lone_text or len(words) > self.matches(row)
 
+    def is_header(self, row: Row) -> bool:
+        return self.is_prose(row) and row.filled >= self.filled
+
 
 def sample_rows(grid: Grid) -> list[Row]:
     rows = []

@@ -1,7 +1,7 @@
 """Which separator a text uses, judged on a sample of its lines."""
 
 import re
-from collections import Counter
+from statistics import multimode
 
 from itlviz.data.tables.cells import DecimalMark, marks_of, quote, shape_of, tidy
 from itlviz.limits import InputError
@@ -21,7 +21,7 @@ def choose_separator(lines: list[str], decimal: DecimalMark) -> str:
     if declared := re.match(r'"?sep=([\t;|,])', lines[0], re.IGNORECASE):
         return declared[1]
     # Quoted text says nothing about the separator, but a quoted number is still a value.
-    lines = [re.sub(QUOTED, lambda cell: "0" if marks_of(cell[0][1:-1]) else "a", line) for line in lines]
+    lines = [re.sub(QUOTED, lambda cell: "0.0" if marks_of(cell[0][1:-1]) else "a", line) for line in lines]
     filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
     data = [line for line in filled if re.search("[0-9]", line)] or filled
     # The last lines are the furthest from titles and export details.
@@ -33,6 +33,8 @@ def choose_separator(lines: list[str], decimal: DecimalMark) -> str:
         usual.remove("\t")
     if usual == [","] and not _commas_separate(lines, filled, data, decimal):
         usual = []
+    if len(usual) == 1:
+        return usual[0]
     if usual:
         return max(usual, key=lambda mark: _digits_in_values([line.split(mark) for line in data]))
     return _choose_pattern(filled, data)
@@ -45,8 +47,7 @@ def _digits_in_values(rows: list[list[str]]) -> int:
 
 
 def _most_common(counts: list[int]) -> int:
-    tally = Counter(counts)
-    return max(tally, key=lambda count: (tally[count], count))
+    return max(multimode(counts))
 
 
 def _tabs_only_align(data: list[str]) -> bool:
@@ -58,17 +59,19 @@ def _tabs_only_align(data: list[str]) -> bool:
 def _commas_separate(lines: list[str], filled: list[str], data: list[str], decimal: DecimalMark) -> bool:
     """Whether commas stand between cells, rather than inside numbers such as 12,5."""
     commas = _most_common([line.count(",") for line in data if "," in line])
-    typical = [line for line in filled if line.count(",") == commas]
-    if any("," in word and not marks_of(word) for line in typical for word in line.split()):
-        # One mistyped number under a header of one cell does not make a second column.
-        numbers = sum(bool(marks_of(line.strip())) for line in typical)
-        return "," in filled[0] or len(typical) - numbers > 1 or numbers < 2 or "," not in filled[1]
-    if len(typical) < len(filled) or len(typical[0].split()) > 1:
+    typical = [line for line in lines if line.count(",") == commas]
+    listing = [any("," in word and not marks_of(word) for word in line.split()) for line in typical[:50]]
+    regular = all(line.count(",") == commas for line in filled)
+    # One mistyped number among lines like 12,5 does not make a second column, but a header does.
+    if listing[0] or 2 * sum(listing) > len(listing) or (regular and any(listing)):
+        return True
+    if not regular or len(typical[0].split()) > 1:
         return False
     if decimal == "auto":
         raise InputError(
-            f"Line {lines.index(typical[0]) + 1} holds {quote(typical[0].strip())}, which could be one number "
-            "or several. Set the decimal mark to comma for one column, or to point to split at the commas.",
+            f"Line {lines.index(typical[0]) + 1} holds {quote(typical[0].strip())}, which could be one "
+            "number or several. Set the decimal mark to comma for one column, or to point to split "
+            "at the commas.",
             setting="decimal",
         )
     return decimal == "point"

@@ -35,7 +35,7 @@ class Table:
         self._contents = {item.column.name: item for item in contents}
         self.columns = tuple(item.column for item in contents)
         self.rows = len(contents[0].values)
-        self.notes = tuple(notes)
+        self.notes = (*notes, *(note for item in contents for note in item.notes))
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -66,12 +66,14 @@ class Table:
     def labels(self, name: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:
         """Each row's class as an index, or -1 where it is missing, and the names of the classes in order."""
         values = self._find(name).values
+        # Only the distinct values are tidied and ranked, as there are usually few.
+        distinct = classes = values.unique().drop_nulls()
         if values.dtype == pl.String:
-            values = tidy_all(values).str.normalize("NFC")
-            values = values.set(values.is_in(MISSING_LABELS), None)
-        classes = values.drop_nulls().unique().sort()
-        codes = (values.rank("dense").fill_null(0).to_numpy()).astype(np.intp) - 1
-        return codes, tuple(_as_text(classes))
+            classes = tidy_all(distinct).str.normalize("NFC")
+            classes = classes.set(classes.is_in(MISSING_LABELS), None)
+        codes = values.replace_strict(distinct, classes.rank("dense"), default=None, return_dtype=pl.Int64)
+        names = _as_text(classes.drop_nulls().unique().sort())
+        return codes.fill_null(0).to_numpy().astype(np.intp) - 1, tuple(names)
 
     def preview(self, rows: int = 5) -> list[list[str]]:
         """The first rows as they were understood, with "" for a missing number."""
@@ -79,19 +81,19 @@ class Table:
         return [list(row) for row in zip(*columns, strict=True)]
 
     def to_bytes(self) -> bytes:
-        """A line of JSON, then the values in Arrow's format."""
+        """The values as an Arrow stream, then a line of JSON."""
         file = io.BytesIO()
-        file.write(json.dumps([[astuple(column) for column in self.columns], self.notes]).encode() + b"\n")
-        arrow = pl.DataFrame({str(n): item.values for n, item in enumerate(self._contents.values())})
-        return file.getvalue() + arrow.write_ipc_stream(None).getvalue()
+        arrow = pl.DataFrame({str(index): item.values for index, item in enumerate(self._contents.values())})
+        arrow.write_ipc_stream(file)
+        file.write(b"\n" + json.dumps([[astuple(column) for column in self.columns], self.notes]).encode())
+        return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """The inverse of `to_bytes`, for the program's own caches. Files go through `read_table`."""
         try:
-            end = data.index(b"\n")
-            columns, notes = json.loads(data[:end])
-            values = pl.read_ipc_stream(data[end + 1 :])
+            columns, notes = json.loads(data[data.rindex(b"\n") :])
+            values = pl.read_ipc_stream(data)
             return cls([Contents(Column(*c), v) for c, v in zip(columns, values, strict=True)], notes)
         except (ValueError, TypeError, OSError, pl.exceptions.PolarsError) as error:
             raise InputError("The stored table is damaged. Load the file again.") from error

@@ -13,8 +13,7 @@ from itlviz.data.tables.grid import Grid, check_size
 from itlviz.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_SHEETS, InputError
 
 _TAG = rb"<(?:\w++:)?+"
-# A cell that closes itself is only formatting, and takes no room.
-_CELL = re.compile(_TAG + rb"c(?=[\s>])([^<>]*+)(?<!/)>")
+_CELL = re.compile(_TAG + rb"c(?=[\s/>])([^<>]*+)>")
 _PLACE = re.compile(rb"""\sr\s*+=\s*+["']([A-Za-z]*+)([0-9]++)""")
 _ROW = re.compile(_TAG + rb"row\b([^<>]*+)>")
 _SHARED_TEXT = re.compile(_TAG + rb"si\b")
@@ -100,7 +99,9 @@ def _extent(xml: bytes) -> tuple[int, int]:
         for cell in _CELL.findall(cells):
             place = _PLACE.search(cell)
             column = _column_number(place[1]) if place else column + 1
-            height, width = max(height, int(place[2]) if place else row), max(width, column)
+            # A cell that closes itself is only formatting, and takes no room.
+            if not cell.endswith(b"/"):
+                height, width = max(height, int(place[2]) if place else row), max(width, column)
     return height, width
 
 
