@@ -30,7 +30,7 @@ def sheet(rows):
     return xml
 
 
-def xlsx(*sheets, shared=(), hidden=()):
+def xlsx(*sheets, shared=(), hidden=(), claimed_texts=1):
     """A workbook from each sheet's XML rows."""
     numbers = range(1, len(sheets) + 1)
     states = {n: "hidden" if n in hidden else "visible" for n in numbers}
@@ -46,7 +46,7 @@ def xlsx(*sheets, shared=(), hidden=()):
         "xl/workbook.xml": f'<workbook xmlns="{SPREADSHEET}" xmlns:r="{RELATIONS}"><sheets>{listed}</sheets>'
         "</workbook>",
         "xl/_rels/workbook.xml.rels": f"<Relationships>{links}</Relationships>",
-        "xl/sharedStrings.xml": f'<sst xmlns="{SPREADSHEET}">{texts}</sst>',
+        "xl/sharedStrings.xml": f'<sst xmlns="{SPREADSHEET}" uniqueCount="{claimed_texts}">{texts}</sst>',
     }
     for n, rows in zip(numbers, sheets, strict=True):
         parts[f"xl/worksheets/sheet{n}.xml"] = (

@@ -91,6 +91,9 @@ def claimed_array(shape):
 
 REFUSED = [
     (b"", "empty"),
+    ("\ufeff".encode(), "empty"),
+    ("x,y\n1,2\n".encode("utf-16-le"), "not a table"),
+    (npy(np.array([(1, "a")], "f8,U1"))[:-1] + b"\x7f", "not ASCII or Unicode"),
     (b" \n,,\n\n", "empty"),
     (b"x,y\n", "no rows"),
     (b"x,y\n1,5,2,5\n3,5,4,5\n", "Row 2 has more cells"),
@@ -116,6 +119,9 @@ REFUSED = [
     ),
     (xlsx("<row><c><v>1</v></c></row><row r='900000'>" + "<c/>" * 99 + "<c><v>1</v></c></row>"), "cells"),
     (xlsx('<row><c t="s"><v>0</v></c></row>' * 1000, shared=["a" * 10**6]), "unpacks to more"),
+    (xlsx(sheet([[1]]), claimed_texts=10**11), "unpacks to more"),
+    (xlsx(cell("A1", 1) + cell("XFD1048576", 1)), "columns"),
+    (xlsx(*[cell("A1", 1) + cell("Z1000000", 1)] * 2), "sheets together"),
 ]
 
 
@@ -134,7 +140,7 @@ def test_a_file_one_byte_over_the_limit(tmp_path):
 
 
 def test_a_workbook_that_understates_its_size(monkeypatch):
-    monkeypatch.setattr("itlviz.data.tables.workbook.MAX_WORKBOOK_BYTES", 10**6)
+    monkeypatch.setattr("itlviz.data.tables.expansion.MAX_WORKBOOK_BYTES", 10**6)
     data = bytearray(xlsx(sheet([[1]]) + " " * 2 * 10**6))
     # The last entry of the archive's directory states the sheet's unpacked size.
     struct.pack_into("<I", data, data.rindex(b"PK\x01\x02") + 24, 100)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import sys
 
 import numpy as np
 import polars as pl
@@ -29,11 +30,18 @@ def read_array(data: bytes) -> tuple[list[Contents], list[str]]:
                 numbers = pl.Series(field.astype(np.float64), nan_to_null=True)
             contents.append(describe_numbers(name, numbers, row_numbers, alone=len(fields) == 1))
         else:
-            try:
-                contents.append(describe_text(name, pl.Series(field.astype(str).tolist(), dtype=pl.String)))
-            except (ValueError, TypeError, SystemError) as error:
-                raise InputError(f"The array's text is not ASCII or Unicode. {_DAMAGED}") from error
+            contents.append(describe_text(name, _as_text(field)))
     return contents, []
+
+
+def _as_text(field: np.ndarray) -> pl.Series:
+    try:
+        text = field.astype(field.dtype.newbyteorder("=")).astype(str)
+        # NumPy stores any four bytes as a character, and polars panics on those that are none.
+        text.tobytes().decode(f"utf-32-{sys.byteorder[0]}e")
+    except (ValueError, OverflowError, RuntimeError) as error:
+        raise InputError("The array holds text that is not ASCII or Unicode. Save it as CSV.") from error
+    return pl.Series(text.tolist(), dtype=pl.String)
 
 
 def _load(data: bytes) -> np.ndarray:

@@ -16,10 +16,15 @@ _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
 _SAMPLE_BYTES = 200_000
 _BLOCK_BYTES = 1 << 18
 _BOM = "\ufeff".encode()
+# Text may be padded with NULs, but has no other control codes close together, nor a NUL at every other place.
+_BINARY = re.compile(rb"([\0-\x08].{0,3}){2}[\x01-\x08]|(\0[^\0]){3}")
+_NOT_TEXT = "This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY."
 
 
 def read_delimited(data: bytes, decimal: DecimalMark) -> Grid:
     data = _with_newlines(_as_utf8(data))
+    if _BINARY.search(data[:1000]):
+        raise InputError(_NOT_TEXT)
     lines = _count(data, _NEWLINE) + (not data.endswith(b"\n"))
     check_size(lines, 1)
     separator = choose_separator(_sample_lines(data), decimal)
@@ -29,11 +34,12 @@ def read_delimited(data: bytes, decimal: DecimalMark) -> Grid:
 
 
 def _as_utf8(data: bytes) -> bytes:
+    # ASCII is UTF-8 already, and decoding it would take a quarter of the whole read.
+    if data.isascii():
+        return data
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or re.search(
-        "[\0-\x08].{0,3}[\0-\x08].{0,3}[\x01-\x08]|\0.\0[^\0]\0", str(match)[:1000]
-    ):
-        raise InputError("This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY.")
+    if match is None:
+        raise InputError(_NOT_TEXT)
     return data.removeprefix(_BOM) if match.encoding == "utf_8" else str(match).encode()
 
 
@@ -132,7 +138,7 @@ def _split_padded(pattern: str, data: bytes) -> Grid:
     if pattern == WHOLE_LINE:
         return Grid.of(_unquoted(lines.str.strip_chars().to_frame()), "separators")
     counts = lines.str.count_matches(pattern).fill_null(0).to_numpy()
-    width = min(max(int(counts.max()), 1), MAX_TABLE_COLUMNS + 1)
+    width = min(int(counts.max(initial=1)), MAX_TABLE_COLUMNS + 1)
     check_size(len(lines), width)
     words = lines.str.extract_all(pattern).to_frame("words")
     cells = words.select(

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import quote, tidy_all
 from itlviz.data.tables.grid import SAMPLE_ROWS, Grid
@@ -40,13 +41,17 @@ def _sample_size(grid: Grid) -> int:
     return min(SAMPLE_ROWS, max(_SAMPLE_CELLS // grid.cells.width, 20))
 
 
-def _without_numbers(grid: Grid) -> np.ndarray:
+def _positions(mask: pl.Series) -> NDArray[np.intp]:
+    return mask.arg_true().to_numpy().astype(np.intp)
+
+
+def _numberless_rows(grid: Grid) -> NDArray[np.intp]:
     """The few rows that can be anything but data: those lacking a number in the most numeric column."""
-    return min(grid.plain, key=pl.Series.null_count).is_null().arg_true().to_numpy().astype(np.intp)
+    return _positions(min(grid.plain, key=pl.Series.null_count).is_null())
 
 
 def _without_filler(grid: Grid) -> Grid:
-    rows = _without_numbers(grid)
+    rows = _numberless_rows(grid)
     for column in grid.cells:
         if len(rows):
             cells = tidy_all(column.gather(rows))
@@ -98,13 +103,13 @@ def _continues_data(head: list[Row], index: int, pattern: Pattern) -> bool:
 
 def _without_remarks(body: Grid, header: Row | None, pattern: Pattern) -> Grid:
     """Drop comments among the data, and the header where joined files repeat it."""
-    first = body.cells.to_series()
-    remarks = first.str.starts_with("#").arg_true().to_numpy().astype(np.intp)
+    first, remarks = body.cells.to_series(), _positions(body.plain.to_series().is_null())
     if len(remarks):
+        remarks = _positions(first.str.starts_with("#"))
         # A label like "# 5" or "#ff0000" is data.
         remarks = remarks[first.gather(remarks).str.contains(r"^# +[^0-9 ]|^# .* |^#$").to_numpy()]
     if header and pattern.texts(header):
-        repeats = _without_numbers(body)
+        repeats = _numberless_rows(body)
         for column, name in zip(body.cells, header.cells, strict=True):
             repeats = repeats[(tidy_all(column.gather(repeats)) == name).to_numpy()]
         remarks = np.union1d(remarks, repeats)

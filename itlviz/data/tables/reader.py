@@ -32,16 +32,20 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
 
 def _load(source: bytes | str | Path) -> bytes:
     if isinstance(source, Path):
-        try:
-            with source.open("rb") as file:
-                # A pipe has no size to ask for, so the read itself is bounded.
-                data = file.read(MAX_TABLE_BYTES + 1)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot read {source}: {getattr(error, 'strerror', error)}.") from error
-    else:
-        data = source.encode(errors="replace") if isinstance(source, str) else source
+        source = _read_file(source)
+    data = source.encode(errors="replace") if isinstance(source, str) else source
     if len(data) > MAX_TABLE_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_TABLE_BYTES / 1e6:g} MB for a table.")
     if not data:
         raise InputError("The file is empty.")
     return data
+
+
+def _read_file(path: Path) -> bytes:
+    """At most one byte past the limit, also from a pipe, which has no size to ask for."""
+    try:
+        size = path.stat().st_size if path.is_file() else MAX_TABLE_BYTES
+        with path.open("rb") as file:
+            return file.read(min(size, MAX_TABLE_BYTES) + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error
