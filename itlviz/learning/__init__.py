@@ -1,0 +1,1 @@
+"""The learning loop and its parts: mappers and optimisers."""
