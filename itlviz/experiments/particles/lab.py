@@ -1,0 +1,66 @@
+"""The particle lab's criterion and report."""
+
+from collections.abc import Callable
+from functools import partial
+
+from itlviz.criteria import Estimate, renyi_entropy, shannon_entropy
+from itlviz.experiments.particles.explanation import explanation, formulas, particle_details
+from itlviz.experiments.particles.settings import ParticleSettings
+from itlviz.experiments.particles.stage import BOX, stage
+from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
+from itlviz.experiments.shared.cloud_marks import selected
+from itlviz.experiments.shared.experiment import Tables
+from itlviz.experiments.shared.picture import Chart, Picture, View
+from itlviz.kernels import FloatArray
+from itlviz.limits import MAX_PARTICLES_EXACT, InputError
+
+
+class ParticleLab(CloudExperiment[ParticleSettings]):
+    name = "particles"
+    path = "/"
+    title = "Particles"
+    order = 0
+    invitation = (
+        "Press Play: to gain entropy, the samples push each other apart. Drag one, or click to add more."
+    )
+    settings_type = ParticleSettings
+    box = BOX
+
+    def start(self, settings: ParticleSettings, tables: Tables) -> Cloud:
+        return self.cloud_from(self.source(settings, tables, settings.dimensions), settings)
+
+    def criterion(
+        self, cloud: Cloud, settings: ParticleSettings, sigma: FloatArray
+    ) -> Callable[[FloatArray], Estimate]:
+        if settings.window != "gaussian" and len(cloud.points) > MAX_PARTICLES_EXACT:
+            raise InputError(
+                f"The Laplace and Cauchy windows take at most {MAX_PARTICLES_EXACT:,} particles.", "window"
+            )
+        if settings.criterion == "shannon":
+            return partial(shannon_entropy, sigma=sigma, window=settings.window)
+        return partial(renyi_entropy, sigma=sigma, alpha=settings.order, window=settings.window)
+
+    def scores(self, state: Cloud, settings: ParticleSettings) -> dict[str, float]:
+        return {f"{settings.symbol} (nats)": state.reading.estimate.value} if state.reading else {}
+
+    def draw(self, state: Cloud, settings: ParticleSettings, view: View) -> Picture:
+        index = selected(state, view)
+        return Picture(
+            panels={"stage": stage(state, settings, view)},
+            layout=["stage"],
+            formulas=formulas(state, settings),
+            explanation=explanation(state, settings),
+            details=particle_details(state, settings, index) if index is not None else None,
+            notes=self.notes(state, settings),
+            chosen=self.chosen(state),
+        )
+
+    def report(self, state: Cloud, settings: ParticleSettings) -> dict[str, Chart]:
+        if state.reading is None:
+            return {}
+
+        def entropy(sigma: FloatArray) -> float:
+            return self.criterion(state, settings, sigma)(state.points).value
+
+        chart = self.sigma_chart(state, f"{settings.symbol} (nats)", entropy, state.sigma_now(settings))
+        return {"Criterion against σ": chart}

@@ -1,0 +1,1 @@
+"""What every experiment builds on: settings, edits, runs and pictures."""

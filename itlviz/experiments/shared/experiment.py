@@ -1,0 +1,56 @@
+"""What an experiment provides. The run, the routes, the page and the player are the same for all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import ClassVar, Generic, TypeVar
+
+from itlviz.data.tables import Table
+from itlviz.experiments.shared.edits import Edit
+from itlviz.experiments.shared.picture import Chart, Matrix, Picture, View
+from itlviz.experiments.shared.settings import Settings
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+StateT = TypeVar("StateT")
+
+# Opens an uploaded table, given its id and the user's choice of decimal mark.
+Tables = Callable[[str, str], Table]
+
+
+class Experiment(ABC, Generic[SettingsT, StateT]):
+    """States are immutable, and each method is a pure function of its arguments: replay rests on that."""
+
+    name: ClassVar[str]
+    path: ClassVar[str]
+    title: ClassVar[str]
+    order: ClassVar[int]
+    invitation: ClassVar[str]
+    settings_type: type[SettingsT]
+
+    @abstractmethod
+    def start(self, settings: SettingsT, tables: Tables) -> StateT: ...
+
+    @abstractmethod
+    def step(self, state: StateT, settings: SettingsT) -> StateT: ...
+
+    @abstractmethod
+    def edit(self, state: StateT, settings: SettingsT, edits: list[Edit]) -> StateT:
+        """The state after the edits of one step. `settings` already holds their changes."""
+
+    @abstractmethod
+    def halt(self, state: StateT, settings: SettingsT) -> str:
+        """Why the player should pause here, or nothing."""
+
+    @abstractmethod
+    def scores(self, state: StateT, settings: SettingsT) -> Mapping[str, float]:
+        """The values to chart against the step, by the name of their curve."""
+
+    @abstractmethod
+    def draw(self, state: StateT, settings: SettingsT, view: View) -> Picture: ...
+
+    def report(self, state: StateT, settings: SettingsT) -> dict[str, Chart]:
+        """Charts, by title, that cost too much to make for every step."""
+        return {}
+
+    def survey(self, table: Table) -> list[Matrix]:
+        """What to show about the pairs of an uploaded table's columns."""
+        return []

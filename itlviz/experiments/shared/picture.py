@@ -1,0 +1,202 @@
+"""What an experiment shows, as plain data. The player draws it; nothing here knows a browser."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field as Bounds
+
+from itlviz.experiments.shared.edits import Coordinate, Strict
+from itlviz.experiments.shared.settings import Value
+from itlviz.kernels import FloatArray
+
+# After Okabe and Ito's colour-blind palette, darkened for projectors. A colour means the same on every page.
+INK = "#14213d"
+REAL = "#0b63a8"
+VIRTUAL = "#c77700"
+FORCE = "#d1401a"
+CROSS = "#00835f"
+SELECTED = "#a3219c"
+GUIDE = "#66748c"
+
+REAL_SHADES = ("#ffffff", "#d9ecf8", "#a5d2ef", "#6db3e2", "#3b8fd0")
+VIRTUAL_SHADES = ("#ffffff", "#fdefcf", "#fad894", "#f4bb57", "#e69f1f")
+SIGNED_SHADES = (*VIRTUAL_SHADES[:0:-1], *REAL_SHADES)
+
+
+class View(Strict):
+    """Where the user is looking. It changes the picture and never the run."""
+
+    centre: tuple[Coordinate, Coordinate] = (0.0, 0.0)
+    zoom: Annotated[float, Bounds(ge=1 / 32, le=64)] = 1.0
+    selected: Annotated[int, Bounds(ge=0)] | None = None
+
+
+@dataclass(frozen=True)
+class Axis:
+    """Marks lie between `low` and `high`; the ticks read `offset + scale * coordinate`."""
+
+    label: str
+    low: float
+    high: float
+    offset: float = 0.0
+    scale: float = 1.0
+    ticks: Sequence[float] | None = None
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    """A mark with a `label` joins the legend. One that `glides` is interpolated between steps."""
+
+    colour: str = INK
+    opacity: float = 1.0
+    label: str = ""
+    glides: bool = False
+
+
+@dataclass(frozen=True)
+class Field(Mark):
+    """`values[i, j]` on an even grid from edge to edge of the drawing. Its label titles the colour bar."""
+
+    values: FloatArray
+    low: float
+    high: float
+    shades: Sequence[str] = REAL_SHADES
+
+
+@dataclass(frozen=True)
+class Points(Mark):
+    """Dots, `radius` in pixels. With a `layer`, the user can pick them up."""
+
+    xy: FloatArray
+    radius: float = 3.5
+    layer: int | None = None
+    trails: bool = False
+
+
+@dataclass(frozen=True)
+class Arrows(Mark):
+    xy: FloatArray
+    vectors: FloatArray
+    width: float = 1.3
+
+
+@dataclass(frozen=True)
+class Lines(Mark):
+    """A path, broken at each row of NaN."""
+
+    xy: FloatArray
+    width: float = 1.5
+    dashed: bool = False
+    fill: float = 0.0
+
+
+@dataclass(frozen=True)
+class Text(Mark):
+    x: float
+    y: float
+    text: str
+    align: str = "center"
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """One panel. An `editable` one takes the pointer tools, which act on `layer`."""
+
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    _: KW_ONLY
+    title: str = ""
+    axes: bool = True
+    equal_scales: bool = True
+    editable: bool = False
+    one_dimensional: bool = False
+    layer: int = 0
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A line of TeX, and the same line with the current numbers in it."""
+
+    tex: str
+    numbers: str = ""
+
+
+@dataclass(frozen=True)
+class Details:
+    """A small table about the selection. Its first row is the heading and its last the total."""
+
+    title: str
+    lines: Sequence[str]
+    rows: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One frame.
+
+    layout: rows of panel names, as in a CSS grid.
+    chosen: the values that automatic settings came to, for their controls to show.
+    """
+
+    panels: dict[str, Drawing]
+    layout: Sequence[str]
+    formulas: Sequence[Formula] = ()
+    explanation: str = ""
+    details: Details | None = None
+    notes: Sequence[str] = ()
+    chosen: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    x: FloatArray
+    y: FloatArray
+    colour: str = REAL
+    bars: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A still chart. `rules` are labelled vertical lines."""
+
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    rules: dict[str, float] = field(default_factory=dict)
+    log_x: bool = False
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A value for each pair of a table's columns."""
+
+    title: str
+    names: Sequence[str]
+    values: FloatArray
+
+
+def number(value: float, digits: int = 4) -> str:
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")
+
+
+def vector(values: FloatArray, digits: int = 4) -> str:
+    text = ", ".join(number(value, digits) for value in values)
+    return f"({text})" if len(values) > 1 else text
+
+
+def column_vector(values: FloatArray) -> str:
+    return "\n".join(number(value) for value in values)
+
+
+def broken_path(pieces: Sequence[FloatArray]) -> FloatArray:
+    gap = np.full((1, 2), np.nan)
+    return np.concatenate([gap, *(part for piece in pieces for part in (piece, gap))])

@@ -1,0 +1,159 @@
+"""A run: settings and a log of edits, which together determine every step."""
+
+import hashlib
+import math
+import time
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from itlviz.experiments.shared.edits import Add, Change, Edit, Erase
+from itlviz.experiments.shared.experiment import Experiment, Tables
+from itlviz.experiments.shared.settings import Settings
+from itlviz.kernels import FloatArray
+from itlviz.limits import MAX_EDITS, MAX_PAINTED_POINTS, MAX_STEPS, InputError
+
+T = TypeVar("T")
+CHECKPOINT_EVERY = 20
+
+
+class Store(Protocol):
+    """A shortcut only: a store may forget anything at any time."""
+
+    def get(self, key: str) -> Any: ...
+
+    def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T: ...
+
+
+class NoStore:
+    def get(self, key: str) -> None:
+        return None
+
+    def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T:
+        return compute()
+
+
+def no_tables(table: str, decimal: str) -> Any:
+    raise InputError("This run has no uploaded table.")
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A run at one step, after its first `edits` edits. Each curve has a value, or NaN, for every step."""
+
+    step: int
+    edits: int
+    settings: Settings
+    state: Any
+    curves: Mapping[str, FloatArray]
+
+
+class Run:
+    def __init__(
+        self,
+        experiment: Experiment[Any, Any],
+        settings: Mapping[str, Any],
+        edits: Sequence[Edit] = (),
+        tables: Tables = no_tables,
+        store: Store | None = None,
+    ) -> None:
+        _check_log(edits)
+        self.experiment = experiment
+        self._settings = experiment.settings_type.parse(settings).without_view()
+        self._edits = list(edits)
+        self._edit_steps = [edit.step for edit in edits]
+        self._tables = tables
+        self._store = store or NoStore()
+        # One digest for each prefix of the log, so that runs share the steps before they part.
+        digest = hashlib.sha256(f"{experiment.name} {self._settings.model_dump_json()}".encode())
+        self._digests = [digest.hexdigest()]
+        for edit in edits:
+            digest.update(edit.model_dump_json().encode())
+            self._digests.append(digest.hexdigest())
+
+    def key(self, step: int) -> str:
+        """Names everything that determines the run at `step`."""
+        return self._key(step, self._edits_through(step))
+
+    def at(self, step: int, deadline: float = math.inf) -> Moment:
+        """The moment at `step`, or an earlier one if `time.monotonic()` passes `deadline` on the way."""
+        moment = self._after_edits(self._nearest(step))
+        while moment.step < step:
+            moment = self.after(moment)
+            if time.monotonic() > deadline:
+                break
+        return moment
+
+    def after(self, moment: Moment) -> Moment:
+        def advance() -> Moment:
+            state = self.experiment.step(moment.state, moment.settings)
+            return self._scored(replace(moment, step=moment.step + 1, state=state))
+
+        return self._after_edits(self._remember(moment.step + 1, moment.edits, advance))
+
+    def to_end(self) -> Moment:
+        """The moment at which the player would pause for the last time."""
+        moment = self.at(max(self._edit_steps, default=0))
+        while not self.halt(moment):
+            moment = self.after(moment)
+        return moment
+
+    def halt(self, moment: Moment) -> str:
+        if moment.step >= MAX_STEPS:
+            return f"Stopped at the limit of {MAX_STEPS:,} steps."
+        return self.experiment.halt(moment.state, moment.settings)
+
+    def _nearest(self, step: int) -> Moment:
+        for earlier in range(step, -1, -1):
+            after_edits, before_edits = self._edits_through(earlier), bisect_left(self._edit_steps, earlier)
+            for edits in dict.fromkeys((after_edits, before_edits)):
+                if (moment := self._store.get(self._key(earlier, edits))) is not None:
+                    return moment
+        return self._remember(0, 0, self._start)
+
+    def _start(self) -> Moment:
+        state = self.experiment.start(self._settings, self._tables)
+        return self._scored(Moment(0, 0, self._settings, state, {}))
+
+    def _after_edits(self, moment: Moment) -> Moment:
+        through = self._edits_through(moment.step)
+
+        def apply() -> Moment:
+            edits, settings = self._edits[moment.edits : through], moment.settings
+            for edit in edits:
+                if isinstance(edit, Change):
+                    settings = settings.changed(edit.values, "live")
+            state = self.experiment.edit(moment.state, settings, edits)
+            return self._scored(replace(moment, edits=through, settings=settings, state=state))
+
+        return moment if moment.edits == through else self._remember(moment.step, through, apply)
+
+    def _scored(self, moment: Moment) -> Moment:
+        scores = self.experiment.scores(moment.state, moment.settings)
+        curves = {}
+        for name in {**moment.curves, **scores}:
+            past = moment.curves[name][: moment.step] if name in moment.curves else [np.nan] * moment.step
+            curves[name] = np.append(past, scores.get(name, np.nan))
+        return replace(moment, curves=curves)
+
+    def _remember(self, step: int, edits: int, compute: Callable[[], Moment]) -> Moment:
+        return self._store.remember(self._key(step, edits), compute, checkpoint=step % CHECKPOINT_EVERY == 0)
+
+    def _key(self, step: int, edits: int) -> str:
+        return f"{self._digests[edits]}/{step}"
+
+    def _edits_through(self, step: int) -> int:
+        return bisect_right(self._edit_steps, step)
+
+
+def _check_log(edits: Sequence[Edit]) -> None:
+    if len(edits) > MAX_EDITS:
+        raise InputError(f"A run holds at most {MAX_EDITS:,} edits. Reset it to go on.")
+    if sum(len(edit.points) for edit in edits if isinstance(edit, Add | Erase)) > MAX_PAINTED_POINTS:
+        raise InputError(f"A run holds at most {MAX_PAINTED_POINTS:,} painted or erased points.")
+    if any(first.step > second.step for first, second in pairwise(edits)):
+        raise InputError("Edits must be in the order of their steps.")

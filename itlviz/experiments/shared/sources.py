@@ -1,0 +1,62 @@
+"""Starting points from a preset or from chosen columns of a table."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from itlviz.data.tables import Table
+from itlviz.data.units import Units
+from itlviz.experiments.shared.experiment import Tables
+from itlviz.kernels import FloatArray
+from itlviz.limits import MAX_PARTICLES, InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    """Points on the stage, with their units, the columns that they came from, and what to tell the user."""
+
+    points: FloatArray
+    units: Units
+    columns: Mapping[str, str]
+    notes: tuple[str, ...] = ()
+
+
+@contextmanager
+def blaming(setting: str) -> Iterator[None]:
+    """Errors that name no control appear beside this one."""
+    try:
+        yield
+    except InputError as error:
+        error.setting = error.setting or setting
+        raise
+
+
+def open_table(tables: Tables, setting: str, table_id: str, decimal: str) -> Table:
+    with blaming(setting):
+        if not table_id:
+            raise InputError("Upload a table, or drop one on the page.")
+        return tables(table_id, decimal)
+
+
+def table_source(table: Table, wanted: Mapping[str, str]) -> Source:
+    """The columns named in `wanted`, by setting. An empty name takes the table's next variable, if any."""
+    spare = (name for name in table.variables if name not in wanted.values())
+    columns = {setting: name for setting, asked in wanted.items() if (name := asked or next(spare, ""))}
+    if not columns:
+        problem = next((column.problem for column in table.columns if column.problem), "")
+        raise InputError(f"The table has no column of varying numbers. {problem}", next(iter(wanted)))
+    for setting, name in columns.items():
+        with blaming(setting):
+            table.select([name])
+    with blaming(next(iter(columns))):
+        selection = table.select(list(columns.values()))
+    values, notes = selection.values, []
+    if selection.dropped:
+        notes.append(f"{selection.dropped:,} of {table.rows:,} rows left out for missing values.")
+    if len(values) > MAX_PARTICLES:
+        notes.append(f"Showing {MAX_PARTICLES:,} rows drawn at random from {len(values):,}.")
+        values = values[np.sort(np.random.default_rng(0).choice(len(values), MAX_PARTICLES, replace=False))]
+    units = Units.fitted(values, tuple(columns.values()))
+    return Source(units.to_stage(values), units, columns, tuple(notes))
