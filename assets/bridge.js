@@ -1,0 +1,30 @@
+// The functions that Dash's client-side callbacks call. The player itself is in player/.
+window.dash_clientside = {
+  ...window.dash_clientside,
+  itlviz: {
+    mount(spec, ids, values) {
+      window.itlviz?.stop();
+      import("./player/player.js").then(async ({ Player }) => {
+        // Dash may call before React has put the page in the document.
+        const page = () => document.querySelector(`[data-experiment="${spec.experiment}"]`);
+        while (!page()) await new Promise(requestAnimationFrame);
+        window.itlviz?.stop();
+        window.itlviz = new Player(
+          page(),
+          spec,
+          ids.map((id, index) => ({ ...id, value: values[index] })),
+        );
+      });
+      return "img";
+    },
+    optionsCame() {
+      window.itlviz?.controls.optionsCame();
+    },
+    controlMoved() {
+      for (const { prop_id: property, value } of window.dash_clientside.callback_context.triggered) {
+        const id = property.slice(0, property.lastIndexOf("."));
+        if (id) window.itlviz?.controls.moved(JSON.parse(id), value);
+      }
+    },
+  },
+};

@@ -1,0 +1,132 @@
+// Connects Dash's controls to the player: a move becomes a change, and the controls follow the timeline.
+
+const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+
+export class Controls {
+  constructor(player, widgets) {
+    this.player = player;
+    this.specs = player.spec.controls;
+    // What the user asked for last, and what the server refused. Refused values stay on show to be mended.
+    this.asked = {};
+    this.draft = {};
+    this.widgets = new Map(
+      widgets.map((widget) => [`${widget.setting}/${widget.part}`, { ...widget, echoes: [] }]),
+    );
+    for (const [name, message] of Object.entries(player.spec.problems)) this.say(name, message);
+    this.#display(player.settings, {});
+    player.element.querySelector(".settings").classList.remove("loading");
+  }
+
+  moved({ setting, part }, value) {
+    const widget = this.widgets.get(`${setting}/${part}`);
+    if (!widget) return;
+    // Dash reports our own updates back to us.
+    const echo = widget.echoes.findLastIndex((sent) => same(sent, value));
+    widget.echoes = echo < 0 ? [] : widget.echoes.slice(echo + 1);
+    if (echo >= 0 || same(widget.value, value)) return;
+    widget.value = value;
+    // Dash clears a dropdown whose options have not come yet; `optionsCame` fills it again.
+    if (value == null) return;
+    this.change({ [setting]: settingOf(this.specs[setting], part, value) });
+  }
+
+  change(values) {
+    // A refused table or column goes along with the next try, since it may take two changes to mend.
+    const retried = Object.entries(this.draft).filter(
+      ([name]) => this.specs[name].effect === "restart" && this.specs[name].kind !== "Number",
+    );
+    const restarts = Object.keys(values).some((name) => this.specs[name].effect === "restart");
+    this.asked = {
+      ...values,
+      ...(restarts ? Object.fromEntries(retried) : {}),
+      ...this.player.uploads.withRemembered(values),
+    };
+    this.draft = {};
+    this.player.change(this.asked);
+  }
+
+  accepted() {
+    if (Object.keys(this.asked).length) this.forgetRefused();
+    this.asked = {};
+  }
+
+  forgetRefused() {
+    this.draft = {};
+    for (const name of Object.keys(this.specs)) this.say(name, "");
+    this.shownFrame = null;
+  }
+
+  /** Returns whether there was a control to put the message beside. */
+  refused(setting, message) {
+    const name = this.specs[setting] ? setting : Object.keys(this.asked)[0];
+    this.forgetRefused();
+    [this.draft, this.asked] = [this.asked, {}];
+    if (name) this.say(name, message);
+    this.#display(this.player.settings, {});
+    return Boolean(name);
+  }
+
+  say(name, message) {
+    const element = this.player.element.querySelector(`[data-message="${name}"]`);
+    if (element.textContent === message) return;
+    element.textContent = message;
+    if (!message) return;
+    element.closest("details")?.setAttribute("open", "");
+    element.scrollIntoView({ block: "nearest" });
+  }
+
+  show(frame) {
+    if (!frame || frame === this.shownFrame) return;
+    this.shownFrame = frame;
+    this.#display(frame.settings, frame.chosen);
+  }
+
+  optionsCame() {
+    this.#display(this.player.settings, this.player.frame?.chosen ?? {});
+  }
+
+  #display(accepted, chosen) {
+    const settings = { ...accepted, ...this.draft };
+    for (const widget of this.widgets.values()) {
+      const { setting, part } = widget;
+      const spec = this.specs[setting];
+      const automatic = settings[setting] === "" || settings[setting] in (spec.automatic ?? {});
+      const value =
+        automatic && part !== "rule" && !(setting in this.draft) ? chosen[setting] : settings[setting];
+      const position = positionOf(spec, part, value, setting in this.draft ? widget.value : undefined);
+      if (position === undefined || same(position, widget.value)) continue;
+      if (part === "slider" && settingOf(spec, part, widget.value) === value) continue;
+      widget.value = position;
+      widget.echoes.push(position);
+      setProps({ setting, part }, { value: position });
+    }
+    for (const element of this.player.element.querySelectorAll("[data-control]")) {
+      const applies = Object.entries(this.specs[element.dataset.control].when).every(([name, values]) =>
+        values.includes(settings[name]),
+      );
+      const hidden = !applies && !element.querySelector(".message").textContent;
+      if (element.hidden !== hidden) element.hidden = hidden;
+    }
+    this.player.uploads?.show(settings);
+  }
+}
+
+const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
+
+function settingOf(spec, part, position) {
+  if (part === "toggle") return position.length > 0;
+  if (part !== "slider" || spec.slider !== "log") return position;
+  const value = Math.min(spec.high, Math.max(spec.low, Number((10 ** position).toPrecision(2))));
+  return spec.whole ? Math.round(value) : value;
+}
+
+/** Undefined leaves the widget as it is. */
+function positionOf(spec, part, value, refusedPosition) {
+  if (part === "toggle") return value ? ["on"] : [];
+  if (part === "rule") return value in spec.automatic ? value : null;
+  if (part === "column") return value || null;
+  if (part === "text") return value === undefined ? undefined : String(value);
+  if (part !== "slider") return value;
+  if (typeof value !== "number") return refusedPosition;
+  return spec.slider === "log" ? Math.log10(value) : value;
+}

@@ -1,0 +1,74 @@
+// The run as the user made it: its first settings and its edits, with undo.
+
+const UNDO_DEPTH = 200;
+
+export class Log {
+  constructor(controls, { settings, edits }) {
+    this.controls = controls;
+    // A run is never changed in place, so keeping one is all that undo needs.
+    this.run = { settings, edits };
+    this.undoable = [];
+    this.gesture = null;
+  }
+
+  get lastEditStep() {
+    return this.run.edits.at(-1)?.step ?? 0;
+  }
+
+  settingsAt(step) {
+    const changes = this.run.edits.filter((edit) => edit.kind === "change" && edit.step <= step);
+    return Object.assign({}, this.run.settings, ...changes.map((edit) => edit.values));
+  }
+
+  /** Makes what follows one step of undo, unless it continues the same gesture. */
+  begin(gesture, step) {
+    if (gesture === this.gesture) return;
+    this.gesture = gesture;
+    this.undoable = [...this.undoable.slice(1 - UNDO_DEPTH), { run: this.run, step }];
+  }
+
+  /** Returns the step to go back to. */
+  undo() {
+    const { run, step } = this.undoable.at(-1);
+    Object.assign(this, { run, undoable: this.undoable.slice(0, -1), gesture: null });
+    return step;
+  }
+
+  /** Editing after scrubbing back discards the later steps. */
+  append(edit) {
+    const edits = this.run.edits.filter((earlier) => earlier.step <= edit.step);
+    const joined = edits.length && join(edits.at(-1), edit);
+    this.run = { ...this.run, edits: joined ? [...edits.slice(0, -1), joined] : [...edits, edit] };
+  }
+
+  /** Starts again with `settings`. What was painted is kept, except on layers that they replace. */
+  restart(settings) {
+    const before = this.settingsAt(Infinity);
+    const changed = Object.keys(this.controls).filter(
+      (name) => this.controls[name].effect === "restart" && settings[name] !== before[name],
+    );
+    const replaced = changed.map((name) => this.controls[name].replaces);
+    const kept = ({ kind, step, layer }) =>
+      !replaced.includes(layer) &&
+      // Drags and erasures mean something only where the particles then were.
+      (kind === "add" ||
+        kind === "clear" ||
+        (step === 0 && (kind === "erase" || (kind === "drag" && !changed.length))));
+    this.run = { settings, edits: this.run.edits.filter(kept).map((edit) => ({ ...edit, step: 0 })) };
+  }
+
+  mark() {
+    const { run, undoable, gesture } = this;
+    return { run, undoable, gesture };
+  }
+
+  rollBack(mark) {
+    Object.assign(this, mark);
+  }
+}
+
+function join(first, second) {
+  if (["step", "kind", "layer", "index", "radius"].some((key) => first[key] !== second[key])) return null;
+  if (first.kind === "change") return { ...first, values: { ...first.values, ...second.values } };
+  return first.points ? { ...first, points: [...first.points, ...second.points] } : second;
+}

@@ -1,0 +1,186 @@
+// Draws each kind of mark in itlviz/experiments/shared/picture.py on a panel's canvas.
+
+export const FONT = "Inter, system-ui, sans-serif";
+export const INK = "#14213d";
+// Above this many, paths are too slow and dots are written straight into pixels.
+const MOST_ROUND_DOTS = 2500;
+const MOST_TRAILS = 500;
+
+export function drawMark(panel, mark, past) {
+  const { context } = panel;
+  Object.assign(context, {
+    strokeStyle: mark.colour,
+    fillStyle: mark.colour,
+    globalAlpha: mark.opacity,
+    lineWidth: mark.width ?? 1,
+    lineJoin: "round",
+  });
+  context.setLineDash(mark.dashed ? [5, 4] : []);
+  PAINTERS[mark.type](panel, mark, past);
+}
+
+const PAINTERS = {
+  Field({ context, area }, mark) {
+    const rows = mark.values.length / mark.columns;
+    // Values lie on the grid's nodes, which are the centres of the image's pixels.
+    context.drawImage(
+      imageOf(mark),
+      0.5,
+      0.5,
+      mark.columns - 1,
+      rows - 1,
+      area.left,
+      area.top,
+      area.width,
+      area.height,
+    );
+  },
+
+  Points(panel, mark, past) {
+    const { context, px, py } = panel;
+    const { xy, radius } = mark;
+    if (mark.trails) drawTrails(panel, mark, past);
+    if (xy.length > 2 * MOST_ROUND_DOTS) return splat(panel, mark);
+    context.globalAlpha = mark.opacity;
+    for (let i = 0; i < xy.length; i += 2) {
+      context.beginPath();
+      context.arc(px(xy[i]), py(xy[i + 1]), radius, 0, 2 * Math.PI);
+      context.fill();
+    }
+  },
+
+  Arrows({ context, px, py, xScale, yScale }, { xy, vectors, width }) {
+    for (let i = 0; i < xy.length; i += 2) {
+      const [dx, dy] = [vectors[i] * xScale, -vectors[i + 1] * yScale];
+      const length = Math.hypot(dx, dy);
+      if (length < 2) continue;
+      const [x, y, ux, uy] = [px(xy[i]), py(xy[i + 1]), dx / length, dy / length];
+      const head = Math.min(3 + 2.4 * width, length / 2);
+      // One outline for shaft and head: a single fill is far cheaper than a stroke and a fill.
+      const corner = (along, across) =>
+        context.lineTo(x + ux * along - uy * across, y + uy * along + ux * across);
+      context.beginPath();
+      corner(0, width / 2);
+      corner(length - head, width / 2);
+      corner(length - head, head / 2);
+      corner(length, 0);
+      corner(length - head, -head / 2);
+      corner(length - head, -width / 2);
+      corner(0, -width / 2);
+      context.fill();
+    }
+  },
+
+  Lines({ context, px, py }, { xy, fill }) {
+    context.beginPath();
+    let penDown = false;
+    for (let i = 0; i < xy.length; i += 2) {
+      const gap = Number.isNaN(xy[i]);
+      if (!gap) context[penDown ? "lineTo" : "moveTo"](px(xy[i]), py(xy[i + 1]));
+      penDown = !gap;
+    }
+    context.stroke();
+    if (fill) Object.assign(context, { globalAlpha: fill }).fill();
+  },
+
+  Text({ context, px, py }, { x, y, text, align }) {
+    Object.assign(context, { font: `600 13px ${FONT}`, textAlign: align, textBaseline: "middle" });
+    Object.assign(context, { strokeStyle: "#fff", lineWidth: 3 }).strokeText(text, px(x), py(y));
+    context.fillText(text, px(x), py(y));
+  },
+};
+
+export function drawColourBar({ context, area }, { shades, low, high, label }) {
+  const [left, top, height] = [area.left + area.width + 8, area.top + 0.15 * area.height, 0.7 * area.height];
+  const gradient = context.createLinearGradient(0, top + height, 0, top);
+  shades.forEach((shade, index) => gradient.addColorStop(index / (shades.length - 1), shade));
+  context.save();
+  Object.assign(context, { fillStyle: gradient }).fillRect(left, top, 10, height);
+  Object.assign(context, { strokeStyle: "#b9c2d0", lineWidth: 1 }).strokeRect(
+    left + 0.5,
+    top + 0.5,
+    10,
+    height,
+  );
+  Object.assign(context, { fillStyle: INK, font: `11px ${FONT}`, textAlign: "left", textBaseline: "middle" });
+  const text = (value) => String(Number(value.toPrecision(2))).replace("-", "−");
+  context.fillText(text(high), left, top - 9);
+  context.fillText(text(low), left, top + height + 10);
+  context.translate(left + 22, top + height / 2);
+  context.rotate(-Math.PI / 2);
+  Object.assign(context, { textAlign: "center", font: `12px ${FONT}` }).fillText(label, 0, 0);
+  context.restore();
+}
+
+const palettes = new Map();
+const images = new Map();
+
+/** 256 packed colours that run through `shades`. */
+function paletteOf(shades) {
+  if (!palettes.has(shades.join())) {
+    const context = new OffscreenCanvas(256, 1).getContext("2d");
+    context.fillStyle = context.createLinearGradient(0.5, 0, 255.5, 0);
+    shades.forEach((shade, index) => context.fillStyle.addColorStop(index / (shades.length - 1), shade));
+    context.fillRect(0, 0, 256, 1);
+    palettes.set(shades.join(), new Uint32Array(context.getImageData(0, 0, 256, 1).data.buffer));
+  }
+  return palettes.get(shades.join());
+}
+
+/** A reusable off-screen canvas with its pixels. */
+function scratch(width, height) {
+  const key = `${width}x${height}`;
+  if (!images.has(key)) {
+    if (images.size > 12) images.clear();
+    const image = new ImageData(width, height);
+    const canvas = new OffscreenCanvas(width, height);
+    const finish = () => (canvas.getContext("2d").putImageData(image, 0, 0), canvas);
+    images.set(key, { pixels: new Uint32Array(image.data.buffer), finish });
+  }
+  return images.get(key);
+}
+
+function imageOf({ values, columns, shades }) {
+  const { pixels, finish } = scratch(columns, values.length / columns);
+  const palette = paletteOf(shades);
+  for (let i = 0; i < values.length; i++) pixels[i] = palette[values[i]];
+  return finish();
+}
+
+function splat({ context, area, drawing, xScale, yScale, density }, { xy, radius, colour, opacity }) {
+  const zoom = Math.min(density, 2);
+  const [width, height] = [Math.round(area.width * zoom), Math.round(area.height * zoom)];
+  const { pixels, finish } = scratch(width, height);
+  const size = Math.max(1, Math.round(2 * radius * zoom));
+  const [rgb, ink] = [paletteOf([colour, colour])[0] & 0xffffff, Math.round(255 * opacity)];
+  const [left, top, sx, sy] = [drawing.x.low, drawing.y.high, xScale * zoom, yScale * zoom];
+  pixels.fill(0);
+  for (let i = 0; i < xy.length; i += 2) {
+    const x = Math.round((xy[i] - left) * sx - size / 2);
+    const y = Math.round((top - xy[i + 1]) * sy - size / 2);
+    if (x < 0 || y < 0 || x + size > width || y + size > height) continue;
+    for (let row = y * width + x, end = row + size * width; row < end; row += width) {
+      for (let at = row; at < row + size; at++)
+        pixels[at] = rgb | (Math.min(255, (pixels[at] >>> 24) + ink) << 24);
+    }
+  }
+  context.globalAlpha = 1;
+  context.drawImage(finish(), area.left, area.top, area.width, area.height);
+}
+
+function drawTrails({ context, px, py }, { xy, layer }, past) {
+  const earlier = past.map(
+    (drawing) => drawing?.marks.find((mark) => mark.type === "Points" && mark.layer === layer)?.xy,
+  );
+  const changed = earlier.findIndex((each) => each?.length !== xy.length);
+  const track = earlier.slice(0, changed < 0 ? undefined : changed).filter((_, age) => age % 3 === 0);
+  context.globalAlpha = 0.35;
+  // A stride that is prime to small cycles samples every cluster of a preset.
+  const stride = xy.length > 2 * MOST_TRAILS ? 2 * (30 * Math.floor(xy.length / MOST_TRAILS / 60) + 7) : 2;
+  for (let i = 0; i < xy.length; i += stride) {
+    context.beginPath();
+    context.moveTo(px(xy[i]), py(xy[i + 1]));
+    for (const before of track) context.lineTo(px(before[i]), py(before[i + 1]));
+    context.stroke();
+  }
+}

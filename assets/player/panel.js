@@ -1,0 +1,122 @@
+// One drawing: Plotly's axes underneath, and a canvas over them for everything that moves.
+
+import { drawColourBar, drawMark, FONT, INK } from "./marks.js";
+
+export class Panel {
+  constructor(name, parent, axesLayout) {
+    this.axesLayout = axesLayout;
+    this.element = parent.appendChild(Object.assign(document.createElement("div"), { className: "panel" }));
+    this.element.style.gridArea = this.element.dataset.panel = name;
+    this.axes = this.element.appendChild(document.createElement("div"));
+    this.canvas = this.element.appendChild(document.createElement("canvas"));
+    this.context = this.canvas.getContext("2d");
+  }
+
+  remove() {
+    window.Plotly?.purge(this.axes);
+    this.element.remove();
+  }
+
+  px = (x) => this.area.left + (x - this.drawing.x.low) * this.xScale;
+  py = (y) => this.area.top + (this.drawing.y.high - y) * this.yScale;
+
+  /** Where a pointer event falls, in the drawing's coordinates. */
+  locate({ clientX, clientY }) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    const { x, y } = this.drawing;
+    return [
+      x.low + (clientX - left - this.area.left) / this.xScale,
+      y.high - (clientY - top - this.area.top) / this.yScale,
+    ];
+  }
+
+  contains([px, py]) {
+    const { x, y } = this.drawing;
+    return px >= x.low && px <= x.high && py >= y.low && py <= y.high;
+  }
+
+  draw(drawing, { next, fraction, past, hand }) {
+    this.drawing = drawing;
+    const field = drawing.marks.find((mark) => mark.type === "Field" && mark.label);
+    this.#fit(Boolean(field));
+    const { context, area } = this;
+    context.clearRect(0, 0, this.width, this.height);
+    context.save();
+    context.beginPath();
+    context.rect(area.left, area.top, area.width, area.height);
+    context.clip();
+    this.marks = drawing.marks.map((mark, index) =>
+      inHand(between(mark, next?.marks[index], fraction), hand, drawing),
+    );
+    for (const mark of this.marks) drawMark(this, mark, past);
+    if (hand?.radius && hand.panel === this) {
+      context.beginPath();
+      context.arc(this.px(hand.position[0]), this.py(hand.position[1]), hand.radius, 0, 2 * Math.PI);
+      Object.assign(context, { strokeStyle: INK, lineWidth: 1, globalAlpha: 0.6 }).stroke();
+    }
+    context.restore();
+    if (field) drawColourBar(this, field);
+    Object.assign(context, {
+      font: `600 13px ${FONT}`,
+      fillStyle: INK,
+      textAlign: "center",
+      textBaseline: "bottom",
+    });
+    context.fillText(drawing.title, area.left + area.width / 2, area.top - 4);
+  }
+
+  #fit(colourBar) {
+    const { x, y, axes, title, equal_scales: equalScales, editable, plotly } = this.drawing;
+    const { clientWidth: width, clientHeight: height } = this.element;
+    const margin = { l: axes ? 52 : 6, r: colourBar ? 62 : 8, t: title ? 22 : 8, b: axes ? 40 : 6 };
+    const room = [Math.max(width - margin.l - margin.r, 20), Math.max(height - margin.t - margin.b, 20)];
+    const spans = [x.high - x.low, y.high - y.low];
+    const scale = Math.min(room[0] / spans[0], room[1] / spans[1]);
+    const size = equalScales ? spans.map((span) => Math.round(span * scale)) : room;
+    const left = margin.l + Math.floor((room[0] - size[0]) / 2);
+    const top = margin.t + Math.floor((room[1] - size[1]) / 2);
+    this.area = { left, top, width: size[0], height: size[1] };
+    Object.assign(this, { width, height, xScale: size[0] / spans[0], yScale: size[1] / spans[1] });
+    this.element.classList.toggle("editable", editable);
+
+    this.density = window.devicePixelRatio;
+    const pixels = [width, height].map((length) => Math.round(length * this.density));
+    if (this.canvas.width !== pixels[0] || this.canvas.height !== pixels[1])
+      [this.canvas.width, this.canvas.height] = pixels;
+    this.context.setTransform(this.density, 0, 0, this.density, 0, 0);
+
+    // Plotly is too slow to call for every frame.
+    const key = JSON.stringify([plotly, this.area, width, height, axes]);
+    if (key === this.axesKey || !window.Plotly || width < 10 || height < 10) return;
+    this.axesKey = key;
+    this.axes.hidden = !axes;
+    const around = {
+      l: left,
+      t: top,
+      r: width - left - size[0],
+      b: height - top - size[1],
+      autoexpand: false,
+    };
+    const layout = structuredClone({ ...this.axesLayout, ...plotly, width, height, margin: around });
+    if (axes) window.Plotly.react(this.axes, [], layout, { staticPlot: true, typesetMath: false });
+  }
+}
+
+function between(mark, next, fraction) {
+  if (!mark.glides || next?.type !== mark.type || next.xy.length !== mark.xy.length) return mark;
+  const mix = (from, to) => {
+    const mixed = new Float32Array(from.length);
+    for (let i = 0; i < from.length; i++) mixed[i] = from[i] + fraction * (to[i] - from[i]);
+    return mixed;
+  };
+  return { ...mark, xy: mix(mark.xy, next.xy), vectors: mark.vectors && mix(mark.vectors, next.vectors) };
+}
+
+/** A dragged point is drawn under the pointer at once; its forces follow with the server's answer. */
+function inHand(mark, hand, drawing) {
+  if (!hand?.grabbed || mark.layer !== hand.grabbed.layer) return mark;
+  const xy = mark.xy.slice();
+  xy[2 * hand.grabbed.index] = hand.position[0];
+  if (!drawing.one_dimensional) xy[2 * hand.grabbed.index + 1] = hand.position[1];
+  return { ...mark, xy };
+}

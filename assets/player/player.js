@@ -1,0 +1,232 @@
+// The one player: it plays any experiment's frames, and turns what the user does into edits.
+
+import { Clock } from "./clock.js";
+import { Controls } from "./controls.js";
+import { Log } from "./log.js";
+import { keep, queryOf, recall, showInAddress } from "./memory.js";
+import { Pointer } from "./pointer.js";
+import { Readouts } from "./readouts.js";
+import { Session } from "./session.js";
+import { Stage } from "./stage.js";
+import { Transport } from "./transport.js";
+import { Uploads } from "./uploads.js";
+
+const WHOLE_VIEW = { centre: [0, 0], zoom: 1 };
+const SAME_GESTURE_MS = 800;
+
+export class Player {
+  constructor(element, spec, widgets) {
+    this.spec = spec;
+    this.element = element;
+    this.listeners = new AbortController();
+    this.clock = new Clock();
+    this.view = { ...WHOLE_VIEW, selected: null };
+    this.frame = null;
+    this.waiting = "Loading…";
+    this.trouble = "";
+    this.#resume();
+    this.session = new Session(this);
+    this.stage = new Stage(this);
+    this.controls = new Controls(this, widgets);
+    this.pointer = new Pointer(this);
+    this.transport = new Transport(this);
+    this.readouts = new Readouts(this);
+    this.uploads = new Uploads(this);
+    this.on(window, "pagehide", () => this.#save());
+    this.session.pump();
+    requestAnimationFrame((now) => this.#tick(now, now));
+  }
+
+  get stopped() {
+    return this.listeners.signal.aborted;
+  }
+
+  get settings() {
+    return { ...this.log.settingsAt(this.clock.step), ...this.shown };
+  }
+
+  on(target, type, listener, options = {}) {
+    target.addEventListener(type, listener, { ...options, signal: this.listeners.signal });
+  }
+
+  stop() {
+    if (!this.stopped) this.#save();
+    this.listeners.abort();
+  }
+
+  request(step) {
+    return { experiment: this.spec.experiment, ...this.log.run, step };
+  }
+
+  haltAt(step) {
+    return step >= this.log.lastEditStep ? (this.session.feed.fresh(step)?.halt ?? "") : "";
+  }
+
+  play() {
+    if (this.haltAt(this.clock.step)) this.clock.jump(0);
+    this.clock.playing = true;
+  }
+
+  pause() {
+    this.clock.playing = false;
+    this.clock.jump(this.clock.step);
+  }
+
+  seek(step) {
+    this.pause();
+    this.clock.jump(Math.max(0, Math.min(step, this.spec.lastStep)));
+    this.session.pump();
+  }
+
+  edit(edit, gesture) {
+    this.session.submit(edit.kind === "change" ? gesture : "points", () => {
+      const { step } = this.clock;
+      this.log.begin(gesture, step);
+      this.log.append({ ...edit, step });
+      this.clock.reached = step;
+      this.session.feed.runChanged(step);
+      if (edit.kind === "erase" || edit.kind === "clear") this.#deselect();
+    });
+  }
+
+  /** Changes settings that all have the same effect. */
+  change(values) {
+    const names = Object.keys(values).join();
+    const continued =
+      this.lastChange?.names === names && performance.now() - this.lastChange.at < SAME_GESTURE_MS;
+    const gesture = continued ? this.lastChange.gesture : Symbol(names);
+    this.lastChange = { names, gesture, at: performance.now() };
+    const { effect } = this.spec.controls[Object.keys(values)[0]];
+    if (effect === "live") this.edit({ kind: "change", values }, gesture);
+    else if (effect === "restart") this.restart(values, gesture);
+    else this.#redraw(() => (this.shown = { ...this.shown, ...values }));
+  }
+
+  restart(values, gesture = Symbol("restart")) {
+    this.session.submit(gesture, () => {
+      this.log.begin(gesture, this.clock.step);
+      this.log.restart({ ...this.log.settingsAt(this.clock.step), ...values });
+      this.#startOver(0);
+    });
+  }
+
+  undo() {
+    this.controls.forgetRefused();
+    this.session.submit("undo", () => this.log.undoable.length && this.#startOver(this.log.undo()));
+  }
+
+  look(changes) {
+    this.#redraw(() => (this.view = { ...this.view, ...changes(this.view) }));
+  }
+
+  lookAtWhole() {
+    this.look(() => WHOLE_VIEW);
+  }
+
+  received(afterAction) {
+    this.trouble = "";
+    if (afterAction) this.controls.accepted();
+    // A run saved in mid-drag would hold that particle for ever.
+    if (!this.pointer.active) this.accepted = this.log.run;
+    if (afterAction) this.#save();
+    // Showing it now, not at the next tick, takes up to a frame off every response.
+    if (afterAction && !this.clock.playing) this.#show();
+  }
+
+  refused({ message, setting }) {
+    const beside = this.controls.refused(setting, message);
+    if (!beside || this.session.blocked) this.trouble = message;
+    if (!beside) this.readouts.flash(message);
+    if (this.session.blocked) this.pause();
+  }
+
+  #redraw(apply) {
+    this.session.submit("view", () => {
+      apply();
+      this.session.feed.viewChanged();
+    });
+  }
+
+  #deselect() {
+    if (this.view.selected !== null) this.session.feed.viewChanged();
+    this.view = { ...this.view, selected: null };
+  }
+
+  #startOver(step) {
+    this.clock.jump(step, step);
+    this.session.feed.clear();
+    this.#deselect();
+  }
+
+  #resume() {
+    const { controls, settings, problems, experiment } = this.spec;
+    const isView = ([name]) => controls[name].effect === "view";
+    this.shown = Object.fromEntries(Object.entries(settings).filter(isView));
+    const saved = recall(experiment);
+    this.log = new Log(controls, saved?.run ?? { settings, edits: [] });
+    if (!saved) return;
+    if (!location.search || location.search === saved.query || Object.keys(problems).length) {
+      this.shown = saved.shown;
+      this.clock.jump(saved.step, saved.reached);
+    } else {
+      // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
+      const uploads = Object.entries(saved.run.settings).filter(([name]) => controls[name].kind === "Upload");
+      this.log.begin(Symbol("link"), saved.step);
+      this.log.restart({ ...settings, ...Object.fromEntries(uploads) });
+    }
+  }
+
+  #save() {
+    if (!this.accepted) return;
+    const { step, reached } = this.clock;
+    const saved = { run: this.accepted, shown: this.shown, step, reached, query: this.query };
+    if (!keep(this.spec.experiment, saved) && this.accepted.edits.length) {
+      this.readouts.flash("This browser will not store the run, so a reload would lose it.");
+    }
+  }
+
+  #tick(now, before) {
+    if (!this.element.isConnected) this.stop();
+    if (this.stopped) return;
+    requestAnimationFrame((next) => this.#tick(next, now));
+    if (this.clock.playing) this.#advance((now - before) / 1000);
+    this.pointer.tick(now);
+    this.session.pump();
+    this.#show();
+    this.readouts.tick(now);
+    this.transport.show();
+    this.#link(now);
+  }
+
+  #advance(seconds) {
+    const { clock, session } = this;
+    if (this.haltAt(clock.step) && session.settled && !this.pointer.active) return this.pause();
+    let limit = clock.step;
+    while (!this.haltAt(limit) && limit < clock.step + clock.speed && session.feed.fresh(limit + 1)) limit++;
+    // One step on the old course covers the wait for an edit's answer.
+    if (limit === clock.step && !session.settled && session.feed.frames.has(limit + 1)) limit++;
+    clock.advance(
+      seconds,
+      Math.max(limit, clock.position),
+      this.haltAt(limit) ? Infinity : session.feed.stepsPerSecond,
+    );
+  }
+
+  #show() {
+    const { frames } = this.session.feed;
+    this.frame = frames.get(this.clock.step) ?? this.frame;
+    if (this.frame) this.stage.show(this.frame, frames, this.clock.position);
+    if (this.session.settled) this.controls.show(this.session.feed.fresh(this.clock.step));
+  }
+
+  /** Browsers limit how often the address may change, so it waits for a quiet moment. */
+  #link(now) {
+    const frame = this.session.settled && this.session.feed.fresh(this.clock.step);
+    if (!frame || now - (this.linkedAt ?? -Infinity) < 350) return;
+    const query = queryOf(this.spec.controls, frame.settings);
+    if (query === this.query && query === location.search) return;
+    Object.assign(this, { query, linkedAt: now });
+    showInAddress(query);
+    this.#save();
+  }
+}

@@ -1,0 +1,125 @@
+// The words and numbers around the stage, and the charts beside it. All text is set as text.
+
+const CURVES_EVERY_MS = 400;
+const REPORT_QUIET_MS = 250;
+const REPORT_EVERY_MS = 2000;
+// A larger cloud's report waits for a pause, so that it takes nothing from playback.
+const MOST_BYTES_TO_REPORT_LIVE = 90e3;
+const FLASH_MS = 6000;
+
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export class Readouts {
+  constructor(player) {
+    this.player = player;
+    const ids = ["formula", "explanation", "details", "curves", "report", "legend", "notes", "status"];
+    this.elements = Object.fromEntries(ids.map((id) => [id, player.element.querySelector(`#${id}`)]));
+    this.seen = {};
+    this.curvesAt = this.reportAt = this.movedAt = -Infinity;
+  }
+
+  flash(text) {
+    this.flashed = { text, until: performance.now() + FLASH_MS };
+  }
+
+  tick(now) {
+    const { frame, clock, waiting, trouble, session } = this.player;
+    const flashed = now < this.flashed?.until ? this.flashed.text : "";
+    const halt = clock.playing ? "" : this.player.haltAt(clock.step);
+    setText(this.elements.status, waiting || flashed || trouble || halt);
+    if (!frame) return;
+    for (const slot of this.elements.formula.querySelectorAll("[data-numbers]")) {
+      setText(slot, frame.formulas.find(({ tex }) => tex === slot.dataset.numbers)?.numbers ?? "");
+    }
+    if (frame !== this.frame) {
+      this.frame = frame;
+      this.#describe(frame);
+    }
+    if (!session.settled) this.movedAt = now;
+    else if (!frame.stale && frame.step === clock.step) {
+      this.#drawCurves(now);
+      this.#askForReport(now);
+    }
+  }
+
+  #changed(name, value) {
+    const key = JSON.stringify(value);
+    return key !== this.seen[name] && Boolean((this.seen[name] = key));
+  }
+
+  #describe({ formulas, explanation, notes, details, panels }) {
+    const { elements } = this;
+    const tex = formulas.map((formula) => formula.tex);
+    if (this.#changed("tex", tex)) window.dash_clientside.set_props("formula-tex", { data: tex });
+    setText(elements.explanation, explanation);
+    setText(elements.notes, notes.join(" "));
+
+    const marks = Object.values(panels).flatMap((panel) => panel.marks);
+    const labelled = marks.filter((mark) => mark.label && mark.type !== "Field");
+    const entries = [...new Map(labelled.map(({ label, type, colour }) => [label, { type, colour }]))];
+    if (this.#changed("legend", entries)) {
+      const entry = ([label, { type, colour }]) =>
+        make("span", {}, make("i", { className: type, style: `color: ${colour}` }), label);
+      elements.legend.replaceChildren(...entries.map(entry));
+    }
+
+    if (!this.#changed("details", details)) return;
+    elements.details.hidden = !details;
+    if (!details) return;
+    // The button outlives the numbers, or a click during playback would land on nothing.
+    if (!elements.details.firstChild) {
+      const close = make("button", { ariaLabel: "Deselect", title: "Deselect (Esc)" }, "×");
+      close.dataset.action = "deselect";
+      elements.details.append(close, make("div", {}));
+    }
+    const row = (cells, index) => make("tr", {}, ...cells.map((cell) => make(index ? "td" : "th", {}, cell)));
+    elements.details.lastChild.replaceChildren(
+      make("h2", {}, details.title),
+      ...details.lines.map((line) => make("p", {}, line)),
+      make("table", {}, ...details.rows.map(row)),
+    );
+  }
+
+  #drawCurves(now) {
+    const { clock, session, spec } = this.player;
+    const { curves } = session.feed;
+    if (!window.Plotly || now - this.curvesAt < CURVES_EVERY_MS || this.frame === this.charted) return;
+    Object.assign(this, { curvesAt: now, charted: this.frame });
+    const { data: styles, layout } = structuredClone(spec.curvesFigure);
+    const shown = [...curves]
+      .map(([name, values]) => ({ name, y: values.slice(0, clock.reached + 1) }))
+      .filter(({ y }) => y.some(Number.isFinite));
+    const traces = shown.map((curve, index) => ({
+      ...styles[index % styles.length],
+      ...curve,
+      x: undefined,
+      mode: curve.y.filter(Number.isFinite).length > 1 ? "lines" : "markers",
+    }));
+    Object.assign(layout.shapes[0], { x0: clock.step, x1: clock.step });
+    layout.xaxis.range = [-1, Math.max(50, 1.02 * clock.reached)];
+    layout.yaxis.title.text = traces.length === 1 ? traces[0].name : "";
+    layout.showlegend = traces.length > 1;
+    window.Plotly.react(this.elements.curves, traces, layout, spec.plotlyConfig);
+  }
+
+  #askForReport(now) {
+    const { clock, log, pointer } = this.player;
+    if (clock.step !== this.step && !clock.playing) this.movedAt = now;
+    this.step = clock.step;
+    const current = this.reported?.run === log.run && this.reported.step === clock.step;
+    const live = clock.playing && this.frame.bytes < MOST_BYTES_TO_REPORT_LIVE;
+    this.elements.report.classList.toggle("behind", clock.playing && !live);
+    const due = clock.playing ? live && now - this.reportAt > REPORT_EVERY_MS : true;
+    if (current || !due || pointer.active || now - this.movedAt < REPORT_QUIET_MS) return;
+    Object.assign(this, { reportAt: now, reported: { run: log.run, step: clock.step } });
+    window.dash_clientside.set_props("snapshot", { data: JSON.stringify(this.player.request(clock.step)) });
+  }
+}

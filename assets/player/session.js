@@ -1,0 +1,111 @@
+// Keeps the log and the frames in step with the server.
+//
+// What the user does waits in a queue and joins the log only as a request leaves. So a reply is never
+// out of date by the time it arrives, however fast the hand moves, and a refused change can be taken back.
+
+import { Feed, Refusal } from "./feed.js";
+
+const RETRY_MS = 1000;
+const LOOKAHEAD_SECONDS = 0.6;
+const CHUNK = 12;
+
+export class Session {
+  constructor(player) {
+    this.player = player;
+    this.feed = new Feed(player.spec.root);
+    this.queue = [];
+    this.flight = null;
+    this.blocked = false;
+  }
+
+  /** Nothing that the user did is still unanswered. */
+  get settled() {
+    return !this.queue.length && !this.flight?.before;
+  }
+
+  /** Actions of one `group` that follow each other share a request, and stand or fall together. */
+  submit(group, apply) {
+    this.queue.push({ group, apply });
+    this.blocked = false;
+    this.pump();
+  }
+
+  pump() {
+    // An action overtakes a request that only fetches ahead.
+    if (this.blocked || this.flight?.before || (this.flight && !this.queue.length)) return;
+    const before = this.queue.length ? this.#commit() : null;
+    const wanted = this.#wanted(Boolean(before));
+    this.flight = wanted && { before, ...wanted };
+    if (wanted) this.#send(this.flight);
+  }
+
+  #commit() {
+    const { log, clock } = this.player;
+    const before = { log: log.mark(), step: clock.step, reached: clock.reached, shown: this.player.shown };
+    const { group } = this.queue[0];
+    while (this.queue[0]?.group === group) this.queue.shift().apply();
+    return before;
+  }
+
+  #wanted(urgent) {
+    const { clock, spec } = this.player;
+    if (urgent || !this.feed.fresh(clock.step)) return { step: clock.step, count: clock.playing ? 3 : 1 };
+    const last = Math.min(clock.step + Math.ceil(clock.speed * LOOKAHEAD_SECONDS) + 1, spec.lastStep);
+    for (let step = clock.step + 1; clock.playing && step <= last; step++) {
+      if (this.player.haltAt(step - 1)) break;
+      if (!this.feed.fresh(step)) return { step, count: Math.min(CHUNK, 2 * (step - clock.step) + 1) };
+    }
+    return null;
+  }
+
+  async #send(flight) {
+    const { player } = this;
+    const request = {
+      ...player.request(flight.step),
+      count: flight.count,
+      shown: player.shown,
+      view: player.view,
+    };
+    while (this.flight === flight && !player.stopped) {
+      try {
+        const reply = await this.feed.ask(request);
+        if (this.flight !== flight) return;
+        player.waiting = reply.waiting ?? "";
+        if (reply.waiting) {
+          // A long replay must not trap a user who has since moved on.
+          if (!flight.before && flight.step !== player.clock.step) break;
+          continue;
+        }
+        this.feed.accept(reply, player.clock.step);
+        this.flight = null;
+        player.received(Boolean(flight.before));
+      } catch (error) {
+        if (this.flight !== flight) return;
+        if (!(error instanceof Refusal)) {
+          player.waiting = "The server is not answering. Your work is safe; trying again…";
+          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        } else if (error.status !== 410 || !(await player.uploads.sendAgain(error.setting))) {
+          this.#refused(flight, error);
+          break;
+        }
+      }
+    }
+    if (this.flight === flight) this.flight = null;
+    if (!player.stopped) this.pump();
+  }
+
+  #refused({ before }, refusal) {
+    const { player } = this;
+    player.waiting = "";
+    // A lost table is no fault of the edit, which is kept for when the file comes back.
+    if (before && refusal.status !== 410) {
+      player.log.rollBack(before.log);
+      player.shown = before.shown;
+      player.clock.jump(before.step, before.reached);
+      this.feed.runChanged(before.step);
+    } else {
+      this.blocked = !this.queue.length;
+    }
+    player.refused(refusal);
+  }
+}

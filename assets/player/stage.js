@@ -1,0 +1,59 @@
+// Lays out a frame's panels, and redraws them when anything has changed.
+
+import { Panel } from "./panel.js";
+
+const TRAIL_STEPS = 24;
+
+export class Stage {
+  constructor(player) {
+    this.player = player;
+    this.element = player.element.querySelector("#stage");
+    this.panels = new Map();
+    this.resizes = new ResizeObserver(() => this.invalidate());
+    player.on(player.listeners.signal, "abort", () => this.resizes.disconnect());
+  }
+
+  invalidate() {
+    this.drawn = null;
+  }
+
+  show(frame, frames, position) {
+    const fraction = Math.floor(position) === frame.step ? position - frame.step : 0;
+    const next = fraction ? frames.get(frame.step + 1) : undefined;
+    const state = [frame, next, fraction, window.devicePixelRatio, window.Plotly];
+    if (this.drawn?.every((part, index) => part === state[index])) return;
+    this.drawn = state;
+    this.#arrange(frame);
+    const earlier = [];
+    while (earlier.length < TRAIL_STEPS && frames.has(frame.step - earlier.length)) {
+      earlier.push(frames.get(frame.step - earlier.length));
+    }
+    for (const [name, panel] of this.panels) {
+      const past = earlier.map((each) => each.panels[name]);
+      panel.draw(frame.panels[name], {
+        next: next?.panels[name],
+        fraction,
+        past,
+        hand: this.player.pointer.hand,
+      });
+    }
+  }
+
+  #arrange({ layout, panels }) {
+    const areas = layout.map((row) => `"${row}"`).join(" ");
+    if (areas === this.areas) return;
+    this.areas = areas;
+    this.element.style.gridTemplateAreas = areas;
+    for (const [name, panel] of this.panels) {
+      if (name in panels) continue;
+      this.resizes.unobserve(panel.element);
+      panel.remove();
+      this.panels.delete(name);
+    }
+    for (const name of Object.keys(panels).filter((each) => !this.panels.has(each))) {
+      const panel = new Panel(name, this.element, this.player.spec.axesLayout);
+      this.panels.set(name, panel);
+      this.resizes.observe(panel.element);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// The buttons, keys and timeline around the stage.
+
+import { setText } from "./readouts.js";
+
+const TIMELINE_STRIDE = 200;
+
+export class Transport {
+  constructor(player) {
+    this.player = player;
+    const find = (selector) => player.element.querySelector(selector);
+    // A plain input, because it moves at every frame and Dash's slider is too slow for that.
+    this.timeline = Object.assign(document.createElement("input"), {
+      type: "range",
+      min: 0,
+      value: 0,
+      ariaLabel: "Step",
+    });
+    find("#timeline").replaceChildren(this.timeline);
+    this.playButton = find('[data-action="play"]');
+    this.undoButton = find('[data-action="undo"]');
+    this.stepCount = find("#step-count");
+    find("#speed").value = "1";
+
+    const { clock, pointer } = player;
+    const actions = {
+      play: () => (clock.playing ? player.pause() : player.play()),
+      step: () => player.seek(clock.step + 1),
+      reset: () => (player.pause(), player.restart({})),
+      undo: () => player.undo(),
+      clear: () => pointer.clear(),
+      deselect: () => player.look(() => ({ selected: null })),
+      "zoom-in": () => pointer.zoom(1.5),
+      "zoom-out": () => pointer.zoom(1 / 1.5),
+      "zoom-reset": () => player.lookAtWhole(),
+    };
+    player.on(player.element, "click", (event) => {
+      const { action, tool } = event.target.closest("button")?.dataset ?? {};
+      if (tool) pointer.choose(tool);
+      actions[action]?.();
+    });
+    player.on(this.timeline, "input", () => player.seek(this.timeline.valueAsNumber));
+    player.on(find("#speed"), "change", (event) => (clock.multiple = Number(event.target.value)));
+    player.on(window, "keydown", (event) => {
+      if (event.target.matches("input[type=text], textarea")) return;
+      const undo = event.key === "z" && (event.ctrlKey || event.metaKey);
+      const action = undo
+        ? "undo"
+        : event.target === document.body && { " ": "play", Escape: "deselect" }[event.key];
+      if (!action) return;
+      event.preventDefault();
+      actions[action]();
+    });
+  }
+
+  show() {
+    const { clock, log } = this.player;
+    const ended = clock.reached > 0 && this.player.haltAt(clock.reached);
+    const end = ended ? clock.reached : TIMELINE_STRIDE * (1 + Math.floor(clock.reached / TIMELINE_STRIDE));
+    if (Number(this.timeline.max) !== end) this.timeline.max = end;
+    if (this.timeline.valueAsNumber !== clock.step) this.timeline.value = clock.step;
+    setText(this.stepCount, `step ${clock.step}`);
+    setText(this.playButton, clock.playing ? "Pause" : "Play");
+    if (this.undoButton.disabled !== !log.undoable.length) this.undoButton.disabled = !log.undoable.length;
+  }
+}

@@ -1,0 +1,1 @@
+"""The Dash app: pages, callbacks, routes and the cache."""

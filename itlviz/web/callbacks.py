@@ -1,0 +1,143 @@
+"""The Dash callbacks. Each is a method that tests can call directly."""
+
+import time
+from typing import Any
+
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from itlviz.data.tables import Table
+from itlviz.experiments import all_experiments, find_experiment
+from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.picture import Chart
+from itlviz.experiments.shared.settings import Column
+from itlviz.limits import InputError
+from itlviz.web.backend import Backend, RunRequest, parse_request
+from itlviz.web.controls import data
+from itlviz.web.figures import CONFIG, chart_figure
+from itlviz.web.page import experiment_page
+from itlviz.web.preview import table_preview
+from itlviz.web.routes import REPLAY_SECONDS
+
+
+class Callbacks:
+    def __init__(self, app: Dash, backend: Backend) -> None:
+        self._app, self._backend = app, backend
+        app.callback(
+            Output("page", "children"),
+            Output("navigation", "children"),
+            Input("address", "pathname"),
+            State("address", "search"),
+        )(self.open_page)
+        app.callback(Output("formula", "children"), Input("formula-tex", "data"), prevent_initial_call=True)(
+            self.show_formula
+        )
+        app.callback(Output("report", "children"), Input("snapshot", "data"), prevent_initial_call=True)(
+            self.show_report
+        )
+        widgets, columns = {"setting": ALL, "part": ALL}, {"setting": ALL, "part": "column"}
+        app.callback(
+            Output(columns, "options"),
+            Output("preview", "children"),
+            Input("tables", "data"),
+            State(columns, "id"),
+            prevent_initial_call=True,
+        )(self.show_tables)
+        # Dash runs a callback for a new page only if it has an output there.
+        app.clientside_callback(
+            ClientsideFunction("itlviz", "mount"),
+            Output("stage", "role"),
+            Input("spec", "data"),
+            State(widgets, "id"),
+            State(widgets, "value"),
+        )
+        app.clientside_callback(
+            ClientsideFunction("itlviz", "optionsCame"), Input(columns, "options"), prevent_initial_call=True
+        )
+        app.clientside_callback(
+            ClientsideFunction("itlviz", "controlMoved"),
+            Input(widgets, "value"),
+            prevent_initial_call=True,
+        )
+
+    def open_page(self, pathname: str | None, query: str | None) -> tuple[Component, list[Component]]:
+        path = "/" + (self._app.strip_relative_path(pathname or "/") or "")
+        experiments = all_experiments().values()
+        links: list[Component] = [
+            dcc.Link(
+                each.title,
+                href=self._app.get_relative_path(each.path),
+                className="here" * (each.path == path),
+            )
+            for each in experiments
+        ]
+        for experiment in experiments:
+            if experiment.path == path:
+                return experiment_page(experiment, query or "", self._app.get_relative_path("/")), links
+        return html.Main(
+            html.P("There is no page at this address. Choose one above."), className="missing"
+        ), links
+
+    def show_formula(self, lines: list[str]) -> list[Component]:
+        """The TeX is typeset here, once. The player writes the numbers beside it at every step."""
+        return [
+            html.Div(
+                [dcc.Markdown(f"${tex}$", mathjax=True), html.Span(**data(numbers=tex))], className="line"
+            )
+            for tex in lines
+        ]
+
+    def show_report(self, snapshot: str) -> list[Component]:
+        try:
+            asked = parse_request(RunRequest, snapshot)
+            run = self._backend.open_run(asked)
+            moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+            charts = self._backend.shelves.remember(
+                f"report/{run.key(moment.step)}", lambda: run.experiment.report(moment.state, moment.settings)
+            )
+        except InputError:
+            # The player made the same request, and shows the message where it belongs.
+            raise PreventUpdate from None
+        return [_chart_card(title, chart, moment.step) for title, chart in charts.items()]
+
+    def show_tables(
+        self, asked: dict[str, Any], columns: list[dict[str, str]]
+    ) -> tuple[list[Any], list[Component]]:
+        """`asked` has the `experiment`, its table `ids` by setting, `decimal`, and which to `preview`."""
+        experiment = find_experiment(asked["experiment"])
+        controls = experiment.settings_type.controls()
+        options, preview, tables = [], [], {}
+        for setting, table_id in asked["ids"].items():
+            try:
+                tables[setting] = table = self._backend.table(table_id, asked["decimal"])
+                if setting == asked["preview"]:
+                    preview = self._preview(experiment, table, f"{table_id}/{asked['decimal']}", setting)
+            except InputError as error:
+                preview = [html.P(str(error))] if setting == asked["preview"] else preview
+        for identity in columns:
+            control = controls[identity["setting"]]
+            found = tables.get(control.table) if isinstance(control, Column) else None
+            options.append([column.name for column in found.columns] if found else [])
+        return options, preview
+
+    def _preview(
+        self, experiment: Experiment[Any, Any], table: Table, key: str, setting: str
+    ) -> list[Component]:
+        matrices = self._backend.shelves.remember(
+            f"survey/{experiment.name}/{key}/{setting}",
+            lambda: experiment.survey(table) if setting == "table" else [],
+        )
+        return table_preview(table, matrices)
+
+
+def _chart_card(title: str, chart: Chart, step: int) -> Component:
+    config: Any = CONFIG
+    return html.Section(
+        [
+            html.H2([title, html.Small(f"at step {step:,}")]),
+            dcc.Graph(figure=chart_figure(chart), config=config, className="chart"),
+            html.P(chart.caption, className="caption"),
+        ],
+        key=title,
+    )

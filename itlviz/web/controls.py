@@ -1,0 +1,127 @@
+"""Dash controls made from a settings model."""
+
+import math
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from itlviz.experiments.shared.settings import Choice, Column, Control, Number, Settings, Toggle, Upload
+
+SECTIONS = ("Data", "Criterion", "Show")
+FOLDED_SECTION = "More"
+
+
+def data(**attributes: str) -> dict[str, Any]:
+    """`data-*` attributes, by which the player finds its elements."""
+    return {f"data-{name}": value for name, value in attributes.items()}
+
+
+def aria(**attributes: str) -> dict[str, Any]:
+    return {f"aria-{name}": value for name, value in attributes.items()}
+
+
+def control_panel(settings: Settings) -> list[Component]:
+    def section(title: str) -> Component:
+        controls = settings.controls()
+        names = [name for name, control in controls.items() if control.section == title]
+        # Toggles are short, so they share the last rows.
+        names.sort(key=lambda name: (isinstance(controls[name], Toggle), not controls[name].first))
+        return html.Div([_control(name, settings) for name in names], className="controls")
+
+    return [
+        *(html.Section([html.H2(title), section(title)]) for title in SECTIONS),
+        html.Details([html.Summary("More settings"), section(FOLDED_SECTION)]),
+    ]
+
+
+def control_specs(settings_type: type[Settings]) -> dict[str, dict[str, Any]]:
+    """What the player needs to know of each control."""
+    return {
+        name: {
+            "kind": type(control).__name__,
+            "default": settings_type.model_fields[name].default,
+            **vars(control),
+        }
+        | ({"whole": control.whole} if isinstance(control, Number) else {})
+        for name, control in settings_type.controls().items()
+    }
+
+
+def _control(name: str, settings: Settings) -> Component:
+    control = settings.controls()[name]
+    message = html.P(className="message", role="alert", **data(message=name))
+    style = "buttons" if getattr(control, "buttons", False) else type(control).__name__.lower()
+    return html.Div(
+        [*_widgets(name, control, getattr(settings, name)), message],
+        className=f"control {style}",
+        title=control.help,
+        role="group",
+        **data(control=name),
+        **aria(label=control.label),
+    )
+
+
+def _widgets(name: str, control: Control, value: Any) -> list[Component]:
+    def part(role: str) -> dict[str, str]:
+        return {"setting": name, "part": role}
+
+    label = html.Span(control.label, className="label")
+    match control:
+        case Toggle():
+            options: Any = [{"label": control.label, "value": "on"}]
+            return [dcc.Checklist(options, ["on"] if value else [], id=part("toggle"))]
+        case Choice(buttons=True):
+            return [label, dcc.RadioItems(_options(control.options), value, inline=True, id=part("choice"))]
+        case Choice():
+            return [label, _dropdown(_options(control.options), value, part("choice"))]
+        case Column():
+            return [label, _dropdown([], None, part("column"))]
+        case Upload():
+            return [
+                html.Button(control.label, className="upload", **data(upload=name)),
+                html.Button("Preview", className="preview", hidden=True, **data(preview=name)),
+            ]
+        case Number():
+            automatic = value in control.automatic
+            typed = dcc.Input(
+                "" if automatic else str(value),
+                debounce=True,
+                inputMode="numeric" if control.whole else None,
+                id=part("text"),
+            )
+            widgets: list[Component] = [html.Label([label, typed])]
+            if control.slider:
+                widgets.append(_slider(control, control.low if automatic else value, part("slider")))
+            if control.automatic:
+                rules = _options(control.automatic)
+                widgets.append(
+                    dcc.RadioItems(rules, value if automatic else None, inline=True, id=part("rule"))
+                )
+            return widgets
+    return [html.Label([label, dcc.Input(value, debounce=True, id=part("text"))])]
+
+
+def _options(labels: Any) -> Any:
+    return [{"label": label, "value": value} for value, label in labels.items()]
+
+
+def _dropdown(options: Any, value: Any, identity: dict[str, str]) -> Component:
+    return dcc.Dropdown(options, value, clearable=False, searchable=False, maxHeight=520, id=identity)
+
+
+def _slider(control: Number, value: float, identity: dict[str, str]) -> Component:
+    """A logarithmic slider's position is the value's logarithm."""
+    position = math.log10 if control.slider == "log" else float
+    step = 1 if control.whole and control.slider == "linear" else 0.01
+    low, high = (round(position(end), 2) for end in (control.low, control.high))
+    return dcc.Slider(
+        low,
+        high,
+        step,
+        marks=None,
+        value=position(value),
+        updatemode="drag",
+        allow_direct_input=False,
+        id=identity,
+    )

@@ -1,0 +1,111 @@
+"""The page that every experiment shares: controls, the stage with its player, and the numbers beside it."""
+
+from typing import Any
+
+import numpy as np
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
+from itlviz.limits import MAX_STEPS, MAX_TABLE_BYTES
+from itlviz.web.controls import control_panel, control_specs, data
+from itlviz.web.figures import BASE_LAYOUT, CONFIG, chart_figure
+from itlviz.web.routes import too_large_message
+
+TOOLS = {
+    "add": ("Add", "Click to add a particle. Drag one to move it, or click it to inspect it."),
+    "move": ("Select", "Click a particle to inspect it, drag it to move it, or drag the background to pan."),
+    "brush": ("Brush", "Hold and move to spray particles."),
+    "erase": ("Erase", "Hold and move to remove particles."),
+}
+SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
+
+
+def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> Component:
+    settings, problems = experiment.settings_type.from_query(query)
+    no_data = np.empty(0)
+    curves = [Series("", no_data, no_data, colour) for colour in (REAL, VIRTUAL, CROSS, FORCE)]
+    spec = {
+        "experiment": experiment.name,
+        "root": root,
+        "controls": control_specs(experiment.settings_type),
+        "settings": vars(settings),
+        "problems": problems,
+        "lastStep": MAX_STEPS,
+        "upload": {"limit": MAX_TABLE_BYTES, "tooLarge": too_large_message(MAX_TABLE_BYTES)},
+        "axesLayout": BASE_LAYOUT,
+        "curvesFigure": chart_figure(Chart("step", "", curves, rules={"": 0})),
+        "plotlyConfig": CONFIG,
+    }
+    return html.Main(
+        [
+            html.Aside(control_panel(settings), className="settings loading"),
+            html.Div(
+                [
+                    html.P(experiment.invitation, className="invitation"),
+                    _toolbar(),
+                    html.Div(
+                        [html.Div(id="stage"), html.P(id="status", role="status")], className="stage-frame"
+                    ),
+                    html.Div([html.Div(id="legend"), html.P(id="notes")], className="captions"),
+                    _transport(),
+                ],
+                className="theatre",
+            ),
+            html.Aside(_readouts(), className="readouts"),
+            html.Dialog(
+                [_button("close-preview", "Close", "Back to the stage"), html.Div(id="preview")],
+                id="preview-dialog",
+            ),
+            dcc.Store(id="spec", data=spec),
+            *(dcc.Store(id=name) for name in ("formula-tex", "snapshot", "tables")),
+        ],
+        className="lab",
+        key=experiment.name,
+        **data(experiment=experiment.name),
+    )
+
+
+def _button(action: str, label: str, help: str) -> Component:
+    return html.Button(label, title=help, **data(action=action))
+
+
+def _toolbar() -> Component:
+    tools = [html.Button(label, title=help, **data(tool=tool)) for tool, (label, help) in TOOLS.items()]
+    edits = [
+        _button("undo", "Undo", "Take back the last change (Ctrl+Z)"),
+        _button("clear", "Clear", "Remove all"),
+    ]
+    zoom = [
+        _button("zoom-out", "−", "Zoom out"),
+        _button("zoom-in", "+", "Zoom in"),
+        _button("zoom-reset", "Fit", "Show the whole box"),
+    ]
+    return html.Div(
+        [html.Div(group, className="group") for group in (tools, edits, zoom)], className="toolbar"
+    )
+
+
+def _transport() -> Component:
+    speeds = [html.Option(f"{speed:g}×", value=str(speed)) for speed in SPEEDS]
+    return html.Div(
+        [
+            _button("reset", "Reset", "Back to the start, keeping your settings and painted points"),
+            _button("play", "Play", "Play or pause (space)"),
+            _button("step", "Step", "One step forward"),
+            html.Div(id="timeline"),
+            html.Span(id="step-count"),
+            html.Select(speeds, id="speed", title="Speed", disable_n_clicks=True),
+        ],
+        className="transport",
+    )
+
+
+def _readouts() -> list[Component]:
+    return [
+        html.Section([html.H2("Formula"), html.Div(id="formula"), html.P(id="explanation")]),
+        html.Section(id="details", hidden=True),
+        html.Section([html.H2("Criterion against step"), html.Div(id="curves", className="chart")]),
+        html.Div(id="report"),
+    ]
