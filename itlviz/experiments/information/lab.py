@@ -1,0 +1,160 @@
+"""The information page's data, report and survey."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from itlviz.criteria import Estimate, independence_test, information_potential, pairwise_qmi
+from itlviz.data.presets import preset_points
+from itlviz.data.tables import Table
+from itlviz.data.units import Units
+from itlviz.experiments.information import explanation, stage
+from itlviz.experiments.information.criterion import Forces, measure, objective, quadratic_terms
+from itlviz.experiments.information.diagrams import density_vectors, force_chain
+from itlviz.experiments.information.settings import InformationSettings
+from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
+from itlviz.experiments.shared.cloud_marks import selected, some_rows
+from itlviz.experiments.shared.experiment import Tables
+from itlviz.experiments.shared.picture import GUIDE, Chart, Matrix, Picture, Series, View
+from itlviz.experiments.shared.sources import Source, open_table, table_source
+from itlviz.kernels import FloatArray
+from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
+
+PERMUTATIONS = 199
+MOST_TESTED = 20_000
+MOST_SURVEYED = 50_000
+OVERLAID = ["main " * 10 + "vectors " * 3, "main " * 10 + "chain " * 3]
+SIDE_BY_SIDE = ["joint virtual", "difference vectors"]
+
+
+class InformationLab(CloudExperiment[InformationSettings]):
+    name = "information"
+    path = "/information"
+    title = "Information"
+    order = 1
+    invitation = "Correlation misses a ring; mutual information sees it. Click a particle, then press Play."
+    settings_type = InformationSettings
+    box = stage.BOX
+
+    def start(self, settings: InformationSettings, tables: Tables) -> Cloud:
+        source = _planar(self.source(settings, tables), "y")
+        if not settings.two_clouds:
+            return self.cloud_from(source, settings)
+        if settings.target != "table":
+            return self.cloud_from(
+                source, settings, preset_points(settings.target, settings.n, (settings.seed, 1))
+            )
+        table = open_table(tables, "target_table", settings.target_table, settings.decimal)
+        wanted = {"target_x": settings.target_x, "target_y": settings.target_y}
+        source, target = _on_one_stage(source, _planar(table_source(table, wanted), "target_y"))
+        return self.cloud_from(source, settings, target)
+
+    def criterion(
+        self, cloud: Cloud, settings: InformationSettings, sigma: FloatArray
+    ) -> Callable[[FloatArray], Estimate]:
+        return partial(objective, cloud=cloud, settings=settings, sigma=sigma)
+
+    def size_of_criterion(self, cloud: Cloud, settings: InformationSettings) -> float:
+        """A Euclidean distance is in squared densities, so it is judged against the still density's ∫g²."""
+        if settings.measure != "ed":
+            return 1.0
+        if settings.two_clouds:
+            return information_potential(cloud.target, cloud.sigma).value if len(cloud.target) else 1.0
+        return float(
+            np.prod(
+                [information_potential(*each).value for each in zip(cloud.placed.T, cloud.sigma, strict=True)]
+            )
+        )
+
+    def scores(self, state: Cloud, settings: InformationSettings) -> dict[str, float]:
+        return {settings.symbol: state.reading.estimate.measure.value} if state.reading else {}
+
+    def draw(self, state: Cloud, settings: InformationSettings, view: View) -> Picture:
+        index = selected(state, view)
+        terms = quadratic_terms(state, settings) if state.reading else None
+        panels = stage.panels(state, settings, view)
+        panels["vectors"] = density_vectors(terms, settings)
+        if settings.fields == "overlaid":
+            one = (
+                Forces.on(state, settings, np.array([index])) if state.reading and index is not None else None
+            )
+            panels["chain"] = force_chain(one)
+        return Picture(
+            panels=panels,
+            layout=OVERLAID if settings.fields == "overlaid" else SIDE_BY_SIDE,
+            formulas=explanation.formulas(state, settings, terms) if terms else [],
+            explanation=explanation.summary(settings),
+            details=explanation.particle_details(state, settings, index) if index is not None else None,
+            notes=[*self.notes(state, settings), *stage.notes(state, settings)],
+            chosen=self.chosen(state),
+        )
+
+    def report(self, state: Cloud, settings: InformationSettings) -> dict[str, Chart]:
+        if state.reading is None:
+            return {}
+        sigma = state.sigma_now(settings)
+        charts = {}
+        if not settings.two_clouds and len(state.points) > 1:
+            charts["Could it be chance?"] = _permutation_chart(state, settings, sigma)
+        charts["Criterion against σ"] = self.sigma_chart(
+            state, settings.symbol, lambda size: measure(state.points, state, settings, size).value, sigma
+        )
+        return charts
+
+    def survey(self, table: Table) -> list[Matrix]:
+        names = [
+            column.name for column in table.columns if column.name in table.variables and not column.problem
+        ]
+        limits = [f"first {MAX_SURVEY_COLUMNS} variables"] if len(names) > MAX_SURVEY_COLUMNS else []
+        names = names[:MAX_SURVEY_COLUMNS]
+        if len(names) < 2:
+            return []
+        values = _at_most(np.column_stack([table.numbers(name) for name in names]), MOST_SURVEYED)
+        limits += [f"{MOST_SURVEYED:,} random rows"] if len(values) < table.rows else []
+        scope = f" ({', '.join(limits)})" if limits else ""
+        correlations = [[explanation.pearson(first, second) for first in values.T] for second in values.T]
+        return [
+            Matrix(f"CS-QMI, σ by rule of thumb{scope}", names, pairwise_qmi(values)),
+            Matrix("Pearson's r", names, np.array(correlations)),
+        ]
+
+
+def _planar(source: Source, second_column: str) -> Source:
+    if source.points.shape[1] < 2:
+        raise InputError(
+            "This page needs two columns of numbers. The Particles page takes one.", second_column
+        )
+    return source
+
+
+def _on_one_stage(source: Source, target: Source) -> tuple[Source, FloatArray]:
+    """Tables with the same columns share one scale, so that their distance is real."""
+    notes = (*source.notes, *(f"Target: {note}" for note in target.notes))
+    joined = replace(source, columns={**source.columns, **target.columns}, notes=notes)
+    if not source.columns:
+        return replace(joined, units=target.units), target.points
+    if source.units.names != target.units.names:
+        note = "The target has other columns, so it is scaled on its own; the axes are the particles'."
+        return replace(joined, notes=(*notes, note)), target.points
+    ours, theirs = (each.units.from_stage(each.points) for each in (source, target))
+    units = Units.fitted(np.vstack([ours, theirs]), source.units.names)
+    return replace(joined, points=units.to_stage(ours), units=units), units.to_stage(theirs)
+
+
+def _at_most(rows: FloatArray, most: int) -> FloatArray:
+    return rows if len(rows) <= most else rows[some_rows(len(rows), most)]
+
+
+def _permutation_chart(cloud: Cloud, settings: InformationSettings, sigma: FloatArray) -> Chart:
+    points = _at_most(cloud.points, MOST_TESTED)
+    test = independence_test(points, sigma, settings.kind, PERMUTATIONS)
+    counts, edges = np.histogram(test.null, 40, (0, max(test.null.max(), test.statistic, 1e-12)))
+    reached = round(test.p_value * (PERMUTATIONS + 1)) - 1
+    verdict = "Unlikely" if test.p_value <= 0.05 else "Yes"
+    caption = f"{verdict}: p = {test.p_value:.3f}, as {reached} of {PERMUTATIONS} shuffles reach this QMI."
+    if len(points) < len(cloud.points):
+        caption += f" Tested on {len(points):,} of the particles, drawn at random."
+    shuffles = Series("shuffles", (edges[1:] + edges[:-1]) / 2, counts.astype(float), GUIDE, bars=True)
+    return Chart(settings.symbol, "shuffles", [shuffles], rules={"now": test.statistic}, caption=caption)
