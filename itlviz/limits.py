@@ -39,6 +39,10 @@ MAX_NAME_LENGTH = 1_000
 MAX_SURVEY_COLUMNS = 16
 MAX_REQUEST_BYTES = 8 * 2**20
 
+# `itlviz measure`. Above three columns there is only the exact path.
+MAX_MEASURED_WIDE_ROWS = 100_000
+MAX_MEASURED_PAIR_COLUMNS = 64
+
 # The server's memory
 CACHE_BYTES = {"recent": 384 * 2**20, "checkpoints": 256 * 2**20, "uploads": 1024 * 2**20}
 CACHE_HOURS = 12
