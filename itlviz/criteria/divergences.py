@@ -36,7 +36,7 @@ def divergence(
     values, direction = Plan(samples, width, method=method).sum()
     total = float(values.sum())
     own = Term(math.log(total / len(samples) ** 2), direction, 2 / total)
-    goal_total = float(Plan(goal, width, method=method).sum(refine=False).values.sum())
+    goal_total = float(Plan(goal, width, method=method).sum().values.sum())
     theirs = Term(math.log(goal_total / len(goal) ** 2), np.zeros_like(samples))
 
     values, direction = Plan(goal, width, targets=samples, method=method).sum()

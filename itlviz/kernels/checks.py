@@ -43,7 +43,7 @@ def as_points(values: ArrayLike, name: str = "y", columns: int | None = None) ->
     points = as_table(values, name)
     if columns is not None and points.shape[1] != columns:
         raise InputError(f"{name} must have {columns} columns, not {points.shape[1]}.", name)
-    if not _magnitude(points.reshape(-1)) <= MAX_MAGNITUDE**2:
+    if not sum_of_squares(points.reshape(-1)) <= MAX_MAGNITUDE**2:
         for row, column in np.argwhere(~(np.abs(points) <= MAX_MAGNITUDE))[:1]:
             value = points[row, column]
             where = f"{name}[{row}, {column}]"
@@ -103,8 +103,8 @@ def bounds(points: FloatArray) -> FloatArray:
 
 
 @kernel
-def _magnitude(values: FloatArray) -> float:
-    """The sum of squares, which any NaN, infinity or huge value spoils."""
+def sum_of_squares(values: FloatArray) -> float:
+    """Any NaN, infinity or huge value spoils this, which makes it a quick check too."""
     whole = len(values) - len(values) % (2 * NARROW)
     first = second = full(0.0)
     for at in range(0, whole, 2 * NARROW):

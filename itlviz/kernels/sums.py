@@ -1,35 +1,159 @@
 """The weighted Gauss sum, and the choice between its two paths."""
 
+import math
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from itlviz.kernels.checks import as_points, as_weights, as_width, check_method
-from itlviz.kernels.exact import exact_sums
+from itlviz.kernels.checks import as_points, as_weights, as_width, bounds, check_method, sum_of_squares
+from itlviz.kernels.exact import exact_cost, exact_sums
+from itlviz.kernels.mesh import NO_WEIGHTS, Mesh
 from itlviz.kernels.pairs import as_gauss_sum
-from itlviz.kernels.types import GaussSum, Method, Window
+from itlviz.kernels.proxies import Proxies
+from itlviz.kernels.tiles import Tiles, tiles_cost
+from itlviz.kernels.tree import Tree
+from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Method, Window
 from itlviz.kernels.windows import peak
+from itlviz.limits import MAX_FAST_DIMENSIONS
+
+# What each fast method costs beyond the exact path before it does any work, in nanoseconds.
+_MESH_OVERHEAD = 15_000
+_TILES_OVERHEAD = 60_000
+_MAX_NODES_PER_POINT = 48
+# A gradient is trusted if its norm, in widths, is at least this share of the values' norm. Each is
+# 1e4 times an error: of the mesh, and of ignoring all but neighbouring tiles.
+_FAINT_ON_MESH = 1e-2
+_FAINT_ON_TILES = 1e-5
 
 
 class Plan:
-    def __init__(self, sources, width, *, targets=None, method="auto", window="gaussian"):
+    """Sums of one kernel over fixed sources and targets, for any weights.
+
+    The kernel's peak is 1, so no normalising constant can overflow. The arrays are trusted to be
+    finite, C-ordered float64; `gauss_sum` is the way in that checks. The path is chosen from sizes
+    and extents alone, never from timings, so the same input always gives the same bits.
+    """
+
+    def __init__(
+        self,
+        sources: FloatArray,
+        width: FloatArray,
+        *,
+        targets: FloatArray | None = None,
+        method: Method = "auto",
+        window: Window = "gaussian",
+    ) -> None:
         check_method(method, len(width), window)
         self.sources, self.width, self.targets, self.window = sources, width, targets, window
-        self.is_fast = False
+        self._exact_cost = math.inf
+        if method == "auto":
+            self._exact_cost = exact_cost(len(sources), None if targets is None else len(targets), len(width))
+        possible = method != "exact" and window == "gaussian" and len(width) <= MAX_FAST_DIMENSIONS
+        self._fast = self._choose_fast() if possible and self._exact_cost > _MESH_OVERHEAD else None
 
-    def sum(self, weights=None, *, scale=1.0, gradient_scale=None, leave_one_out=False, refine=True):
-        raw = exact_sums(self.sources, weights, self.targets, self.width, self.window)
-        if self.targets is None and not leave_one_out:
-            raw[-1] += 1.0 if weights is None else weights
-        return as_gauss_sum(raw, self.width, scale, scale if gradient_scale is None else gradient_scale)
+    @property
+    def is_fast(self) -> bool:
+        return self._fast is not None
+
+    def sum(
+        self,
+        weights: FloatArray | None = None,
+        *,
+        scale: float = 1.0,
+        gradient_scale: float | None = None,
+        leave_one_out: bool = False,
+        refine: bool = True,
+    ) -> GaussSum:
+        """The values times `scale`, and the gradients times `gradient_scale`, by default the same.
+
+        `leave_one_out` drops each source's term from its own sum. Without `refine`, a gradient that
+        all but vanishes is left as the mesh gave it, for callers that want only values.
+        """
+        scales = float(scale), float(scale if gradient_scale is None else gradient_scale)
+        result, faint = self._fast_sum(weights, scales) if self._fast else (None, False)
+        if faint and refine:
+            cheap = self._exact_cost < 4 * _TILES_OVERHEAD
+            result = None if cheap else as_gauss_sum(self._proxy_sums(weights), self.width, *scales)
+        has_own_term = result is not None
+        if result is None:
+            raw = exact_sums(self.sources, weights, self.targets, self.width, self.window)
+            result = as_gauss_sum(raw, self.width, *scales)
+        if self.targets is None and has_own_term == leave_one_out:
+            own = -scale if leave_one_out else scale
+            np.add(result.values, own if weights is None else own * weights, out=result.values)
+        return result
+
+    def _choose_fast(self) -> Mesh | Tiles | None:
+        sources, targets = self.sources, self.targets
+        box, points = bounds(sources), 2 * len(sources)
+        if targets is not None:
+            box, points = bounds(np.vstack([box, bounds(targets)])), len(sources) + len(targets)
+        mesh, on_tiles = Mesh(box, self.width), tiles_cost(points, len(self.width)) + _TILES_OVERHEAD
+        fits = mesh.nodes <= _MAX_NODES_PER_POINT * points + 2**18
+        on_mesh = mesh.cost(points) + _MESH_OVERHEAD if fits else math.inf
+        if self._exact_cost <= min(on_mesh, on_tiles):
+            return None
+        return mesh if on_mesh <= on_tiles else Tiles(sources, targets, self.width)
+
+    def _fast_sum(self, weights: FloatArray | None, scales: tuple[float, float]) -> tuple[GaussSum, bool]:
+        """The sum, and whether its gradient is so faint that the errors would show."""
+        masses = NO_WEIGHTS if weights is None else weights
+        if isinstance(self._fast, Tiles):
+            result, meshed_squares = self._fast.sum(masses)
+            values, gradients = result
+            value_squares, gradient_squares = sum_of_squares(values), sum_of_squares(gradients.ravel())
+            faint = _FAINT_ON_MESH**2 * meshed_squares + _FAINT_ON_TILES**2 * value_squares
+            values *= scales[0]
+            gradients *= scales[1]
+        else:
+            assert self._fast is not None
+            targets = self.sources if self.targets is None else self.targets
+            result, (value_squares, gradient_squares) = self._fast.sum(self.sources, masses, targets, scales)
+            faint = _FAINT_ON_MESH**2 * value_squares
+        if self.targets is not None:  # Targets far from every source see only the blur's own ripple.
+            mass = len(self.sources) if weights is None else float(np.abs(weights).sum())
+            faint += (_FAINT_ON_TILES * mass) ** 2 * len(self.targets)
+        return result, gradient_squares * min(self.width.tolist()) ** 2 < faint
+
+    @cached_property
+    def _proxies(self) -> tuple[Proxies, Proxies]:
+        sources = Proxies(self.sources, self.width)
+        return sources, sources if self.targets is None else Proxies(self.targets, self.width)
+
+    def _proxy_sums(self, weights: FloatArray | None) -> FloatArray:
+        sources, targets = self._proxies
+        masses, count = sources.weigh(weights), len(targets.points)
+        if len(masses) <= 2000:
+            raw = exact_sums(sources.points, masses, targets.points, self.width, "gaussian")
+        else:
+            none = np.full(count, -1)
+            raw = Tree(sources.points, masses, targets.points, none, self.width, "gaussian", shift=False).sums
+        return targets.interpolate(raw)
 
 
-def class_sums(sources, width, classes, method):
-    order = np.argsort(classes, kind="stable")
-    stops = np.cumsum(np.bincount(classes))[classes[order]]
-    raw = np.empty((len(width) + 1, len(sources)))
-    raw[:, order] = exact_sums(sources[order], None, None, width, "gaussian", stops)
-    raw[-1] += 1
-    return as_gauss_sum(raw, width)
+def class_sums(sources: FloatArray, width: FloatArray, classes: IntArray, method: Method) -> GaussSum:
+    """`Plan(sources, width).sum()` within each class. Small classes share one pass of the exact kernel."""
+    sizes = np.bincount(classes)
+    large = sizes > 600
+    # Small classes first. NumPy sorts 16-bit keys by radix.
+    ranks = np.argsort(np.argsort(large, kind="stable")).astype(
+        np.uint16 if len(sizes) <= 2**16 else np.int64
+    )
+    order = np.argsort(ranks[classes], kind="stable")
+    ordered = sources.take(order, axis=0)
+    results, small = [], sizes[~large]
+    start = int(small.sum())
+    if start:
+        raw = exact_sums(ordered[:start], None, None, width, "gaussian", np.repeat(np.cumsum(small), small))
+        raw[-1] += 1
+        results.append(as_gauss_sum(raw, width))
+    for size in sizes[large]:
+        results.append(Plan(ordered[start : start + size], width, method=method).sum())
+        start += size
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return GaussSum(*(np.concatenate(arrays).take(places, axis=0) for arrays in zip(*results, strict=True)))
 
 
 def gauss_sum(

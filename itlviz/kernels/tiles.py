@@ -1,0 +1,184 @@
+"""The mesh for data that is mostly empty space: outliers, far clusters, or a tiny sigma.
+
+Space is cut into tiles so wide that only neighbours interact. A crowded tile has a small grid of its
+own. A pair of neighbours meets on the mesh if both are crowded and directly otherwise, so each point
+takes part in a bounded number of direct pairs.
+"""
+
+import numpy as np
+
+from itlviz.kernels.cells import Cells, find_slot, split
+from itlviz.kernels.compiler import kernel
+from itlviz.kernels.mesh import LAST, ORIGIN, SCALE, SHIFT, blur, gather, grid_shape, spread
+from itlviz.kernels.pairs import add_run, as_columns
+from itlviz.kernels.simd import (
+    NARROW,
+    WIDE,
+    aligned_zeros,
+    full,
+    full_wide,
+    keep_lanes,
+    load,
+    load_wide,
+    store,
+    total,
+)
+from itlviz.kernels.stencil import RADIUS, SPACING
+from itlviz.kernels.threads import count_parts, run_parts
+from itlviz.kernels.types import FloatArray, GaussSum, IntArray
+from itlviz.kernels.windows import GAUSSIAN
+
+_CELLS = 17  # Along a tile: 6.8 widths, at which the Gaussian is 1e-10.
+_NODES = _CELLS + NARROW - 1
+_CROWDED = (0, 6, 24, 128)  # By dimension: from this many points, a grid is quicker than pairs.
+_NANOSECONDS_PER_POINT = (0.0, 40.0, 130.0, 800.0)
+
+
+def tiles_cost(points: int, dimensions: int) -> float:
+    """Predicted nanoseconds on one core, for this many sources and targets together."""
+    return points / 2 * _NANOSECONDS_PER_POINT[dimensions]
+
+
+class Tiles:
+    def __init__(self, sources: FloatArray, targets: FloatArray | None, width: FloatArray) -> None:
+        self._width, self._side = width, _CELLS * SPACING * width
+        self._sources = Cells(sources, self._side)
+        self._targets = self._sources if targets is None else Cells(targets, self._side)
+
+    def sum(self, weights: FloatArray) -> tuple[GaussSum, float]:
+        """The sum for a kernel of peak 1, and the sum of squares of the values' part that was meshed."""
+        sources, targets, side = self._sources, self._targets, self._side
+        dimensions, count = len(side), len(targets.points)
+        weights = sources.sort(weights) if len(weights) else weights
+        crowded = np.flatnonzero(sources.sizes >= _CROWDED[dimensions])
+        grid_of = np.full(len(sources.sizes), -1)
+        grid_of[crowded] = np.arange(len(crowded))
+        grids = aligned_zeros(len(crowded), *(1, 1, *[_NODES] * dimensions)[-3:])
+        columns = as_columns(sources.points, weights if len(weights) else None)
+        values, gradients = np.zeros(count), np.zeros((count, dimensions))
+        parts = count_parts(tiles_cost(count + len(sources.points), dimensions) / 2)
+        squares = np.zeros((parts, 2))
+
+        def spread_part(part: int) -> None:
+            frame = np.empty((dimensions, 4))
+            _spread_tiles(sources.points, sources.starts, weights, side, crowded, part, parts, frame, grids)
+
+        def sum_part(part: int) -> None:
+            _sum_tiles(
+                targets.points, targets.starts, targets.keys, sources.table, sources.keys, sources.starts,
+                columns, grid_of, grids, side, 1 / self._width, part, parts,
+                np.empty((dimensions, 4)), np.empty((27, 2), np.int64), aligned_zeros(dimensions + 1, WIDE),
+                aligned_zeros(*grid_shape([_CELLS] * dimensions)), values, gradients, squares[part],
+            )  # fmt: skip
+
+        run_parts(spread_part, parts)
+        run_parts(sum_part, parts)
+        return GaussSum(targets.unsort(values), targets.unsort(gradients)), float(squares[:, 0].sum())
+
+
+@kernel
+def _place(member: FloatArray, side: FloatArray, frame: FloatArray) -> None:
+    """A tile's frame. It is measured from one of its points, since its corner may not be a float."""
+    for axis in range(len(side)):
+        frame[axis, ORIGIN], frame[axis, SCALE] = member[axis], _CELLS / side[axis]
+        frame[axis, SHIFT], frame[axis, LAST] = split(member[axis], side[axis])[1] * _CELLS, _CELLS - 1
+
+
+@kernel
+def _spread_tiles(
+    points: FloatArray,
+    starts: IntArray,
+    weights: FloatArray,
+    side: FloatArray,
+    crowded: IntArray,
+    part: int,
+    parts: int,
+    frame: FloatArray,
+    grids: FloatArray,
+) -> None:
+    for index in range(part, len(crowded), parts):
+        start, stop = starts[crowded[index]], starts[crowded[index] + 1]
+        _place(points[start], side, frame)
+        spread(points[start:stop], weights[start:stop], frame, np.int64(0), grids[index])
+
+
+@kernel
+def _paste(tile: FloatArray, a: int, b: int, c: int, grid: FloatArray) -> None:
+    """Add the nodes of the tile that is (a, b, c) tiles away into the grid around this one."""
+    layers, rows, row = grid.shape
+    top = a * _CELLS + RADIUS if layers > 1 else 0
+    side = b * _CELLS + RADIUS if rows > 1 else 0
+    left = c * _CELLS + RADIUS
+    first, last = max(-left, 0), min(row - left, _NODES)
+    for i in range(max(-top, 0), min(layers - top, tile.shape[0])):
+        for j in range(max(-side, 0), min(rows - side, tile.shape[1])):
+            source, target = (i * tile.shape[1] + j) * _NODES, ((top + i) * rows + side + j) * row + left
+            for k in range(0, _NODES, NARROW):
+                at = min(first + k, last - NARROW)  # The last vector may overlap the one before it.
+                nodes = keep_lanes(load(tile, source + at), first + k - at, NARROW, 0.0)
+                store(grid, target + at, load(grid, target + at) + nodes)
+
+
+@kernel
+def _sum_tiles(
+    points: FloatArray,
+    starts: IntArray,
+    keys: IntArray,
+    table: IntArray,
+    source_keys: IntArray,
+    source_starts: IntArray,
+    columns: FloatArray,
+    grid_of: IntArray,
+    grids: FloatArray,
+    side: FloatArray,
+    inverse: FloatArray,
+    part: int,
+    parts: int,
+    frame: FloatArray,
+    runs: IntArray,
+    lanes: FloatArray,
+    grid: FloatArray,
+    values: FloatArray,
+    gradients: FloatArray,
+    squares: FloatArray,
+) -> None:
+    dimensions = len(side)
+    zero, one = np.int64(0), np.int64(1)  # Literals would compile the kernels called here once more.
+    for tile in range(part, len(keys), parts):
+        start, stop = starts[tile], starts[tile + 1]
+        direct, meshed = 0, False
+        for a in range(-(dimensions > 2), 1 + (dimensions > 2)):
+            for b in range(-(dimensions > 1), 1 + (dimensions > 1)):
+                for c in range(-1, 2):
+                    slot = find_slot(
+                        table, source_keys, keys[tile, 0] + a, keys[tile, 1] + b, keys[tile, 2] + c
+                    )
+                    other = table[slot] - 1
+                    if other < 0:
+                        continue
+                    if stop - start >= _CROWDED[dimensions] and grid_of[other] >= 0:
+                        if not meshed:
+                            for at in range(0, grid.size, NARROW):
+                                store(grid, at, full(0.0))
+                        _paste(grids[grid_of[other]], a, b, c, grid)
+                        meshed = True
+                    else:
+                        runs[direct, 0], runs[direct, 1] = source_starts[other], source_starts[other + 1]
+                        direct += 1
+        if meshed:
+            for axis in range(2, 2 - dimensions, -1):
+                blur(grid, axis, zero, one, zero)
+            _place(points[start], side, frame)
+            gather(
+                points[start:stop], frame, grid, 1.0, 1.0, values[start:stop], gradients[start:stop], squares
+            )
+        for i in range(start, stop if direct else start):
+            for run in range(direct):
+                add_run(
+                    points[i], columns, runs[run, 0], runs[run, 1], inverse, GAUSSIAN, 0.0, lanes, 0.0, lanes
+                )
+            values[i] += total(load_wide(lanes, dimensions * WIDE))
+            for axis in range(dimensions):
+                gradients[i, axis] += total(load_wide(lanes, axis * WIDE)) * inverse[axis] * inverse[axis]
+            for axis in range(dimensions + 1):
+                store(lanes, axis * WIDE, full_wide(0.0))
