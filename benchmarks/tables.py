@@ -1,9 +1,11 @@
 """Reading a million rows in clean and awkward forms, beside polars on the clean file."""
 
 import io
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -53,15 +55,24 @@ def best_times(*jobs: Callable[[], object]) -> list[float]:
 def main() -> None:
     frame = sample()
     files = forms(frame)
-    stored = read_table(files["Clean CSV"]).to_bytes()
-    jobs = {name: (data, partial(read_table, data)) for name, data in files.items()}
-    jobs["From the cache's bytes"] = (stored, partial(Table.from_bytes, stored))
+    clean = files["Clean CSV"]
+
+    def report(name: str, size: int, job: Callable[[], Table], peer_source: bytes | Path = clean) -> None:
+        table = job()
+        np.testing.assert_array_equal(table.numbers(table.variables[1]), frame["b"].to_numpy())
+        ours, peer = best_times(job, partial(pl.read_csv, peer_source))
+        print(f"| {name} | {size / 1e6:.0f} | {ours * 1e3:.0f} | {peer * 1e3:.0f} | {peer / ours:.2f} |")
+
     print(f"| {ROWS:,} rows | MB | itlviz, ms | polars on the clean CSV, ms | Speed relative to polars |")
     print("|---|--:|--:|--:|--:|")
-    for name, (data, job) in jobs.items():
-        np.testing.assert_array_equal(job().numbers(job().variables[1]), frame["b"].to_numpy())
-        ours, peer = best_times(job, partial(pl.read_csv, files["Clean CSV"]))
-        print(f"| {name} | {len(data) / 1e6:.0f} | {ours * 1e3:.0f} | {peer * 1e3:.0f} | {peer / ours:.2f} |")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "clean.csv")
+        path.write_bytes(clean)
+        report("Clean CSV, both from disk", len(clean), partial(read_table, path), path)
+    for name, data in files.items():
+        report(name, len(data), partial(read_table, data))
+    stored = read_table(clean).to_bytes()
+    report("From the cache's bytes", len(stored), partial(Table.from_bytes, stored))
 
 
 if __name__ == "__main__":

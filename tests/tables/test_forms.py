@@ -50,6 +50,7 @@ FORMS = {
     "groups above the header": "Body,,Design\n" + CLEAN,
     "units": with_line(1, "cm,µV,"),
     "bracketed units": with_line(1, "[cm],[µV],[-]"),
+    "no units": with_line(1, "-,-,-"),
     "empty rows": with_line(3, ",,\n\n  "),
     "comment": with_line(3, "# new battery, new cable, same probe, same day"),
     "repeated header": with_line(3, LINES[0]),
@@ -128,7 +129,7 @@ def test_notes_say_what_was_skipped():
 
 
 def test_rows_with_gaps_at_either_end_are_data():
-    table = read_table("g,x,y\na,,\nb,NA,1\nc,1,2\nd,3,5\ne,4,4\nf,,\n")
+    table = read_table("g,x,y\na,,\nb,NA,1\nc,1,2\nd,3,5\ne,4,4\nNew York,,\n")
     np.testing.assert_array_equal(table.numbers("y"), [np.nan, 1, 2, 5, 4, np.nan])
 
 

@@ -59,6 +59,11 @@ def test_commas_that_could_be_separators_ask_for_the_decimal_mark():
     assert read_table("1,5\n2,7\n", decimal="comma").preview() == [["1.5"], ["2.7"]]
 
 
+def test_a_title_is_not_taken_for_the_header_of_one_column():
+    with pytest.raises(InputError, match=r"Line 3 holds “6\.493,8”"):
+        read_table("My data\n\n6.493,8\n3.331,4\n")
+
+
 def test_other_columns_settle_the_mark_and_a_note_says_so():
     table = read_table("x;y\n1.234;1,5\n2.500;2,5\n")
     assert table.numbers("x").tolist() == [1234, 2500]

@@ -133,7 +133,7 @@ def _repair_quotes(data: bytes, separator: str) -> bytes:
 
 
 def _split_padded(pattern: str, data: bytes) -> Grid:
-    # With the line end as the separator too, each line is one cell.
+    # With a separator that never occurs, each line is one cell.
     lines = _read_cells(data.replace(b"\x1f", b" "), "\x1f", 1, 1, quote=None).to_series()
     if pattern == WHOLE_LINE:
         return Grid.of(_unquoted(lines.str.strip_chars().to_frame()), "separators")

@@ -41,7 +41,7 @@ def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
 
 
 def choose_header(above: list[Row], filled: int) -> tuple[Row | None, list[str]]:
-    """The last wide row above the data, or the one before it if that holds units or fills its gaps."""
+    """The last wide row above the data, or the one before it if that holds units."""
     wide = [row for row in above if row.filled > 1 or filled == 1]
     if not wide and above and filled == 2 and not above[-1].cells[0]:
         # A lone name is a header only beside unnamed row names, as pandas and R write them.
@@ -93,9 +93,8 @@ def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
     used = [
         index for index, name in enumerate(names) if name or _first_filled(body.cells[:, index]) is not None
     ]
-    return [names[index] for index in used], replace(
-        body, cells=body.cells[:, used], plain=body.plain[:, used]
-    )
+    body = replace(body, cells=body.cells[:, used], plain=body.plain[:, used])
+    return [names[index] for index in used], body
 
 
 def _known_lengths(body: Grid) -> dict[int, int]:

@@ -87,6 +87,8 @@ def _continues_data(head: list[Row], index: int, pattern: Pattern) -> bool:
     """Whether a row above the first regular one is data too, with gaps or a slip."""
     row, texts = head[index], pattern.texts(head[index])
     has_header = any(above.filled >= max(row.filled, min(pattern.filled, 2)) for above in head[:index])
+    if set(row.cells) <= {"-", ""} and index and pattern.is_header(head[index - 1]):
+        return False  # the units of columns that have none
     if not pattern.is_prose(row):
         # With nothing above it, a row like "id,400,410" is the header.
         return has_header or all(map(resembles_number, texts))
@@ -135,13 +137,15 @@ def _without_footer(body: Grid, pattern: Pattern) -> Grid:
 def _is_footer(rows: list[Row], pattern: Pattern) -> bool:
     *above, row = rows
     index, label = next((index, cell) for index, cell in enumerate(row.cells) if cell)
+    # A label that appears earlier is a class, even if it is "mean" or its values are missing.
+    if index not in pattern.values and any(other.cells[index] == label for other in above):
+        return False
     beside_summary = any(_SUMMARY.fullmatch(other.cells[index]) for other in above[-5:])
     if _SUMMARY.fullmatch(label) or (beside_summary and _STATISTIC.fullmatch(label)):
-        # "mean" may also be a class, which then appears earlier.
-        return all(other.cells[index] != label for other in above)
+        return True
     if not pattern.is_prose(row):
         return False
     last_data = next((other for other in reversed(above) if not pattern.is_prose(other)), above[0])
     after_gap = row.number - last_data.number > len(above) - above.index(last_data)
-    # One word among the data is more likely a slip, or a label whose values are missing.
-    return after_gap or ":" in label or len(label.split()) > (1 if row.filled < pattern.filled else 2)
+    # A word or two right under the data is more likely a slip, or a label whose values are missing.
+    return after_gap or ":" in label or len(label.split()) > 2

@@ -22,7 +22,7 @@ def choose_separator(lines: list[str], decimal: DecimalMark) -> str:
         return declared[1]
     # Quoted text says nothing about the separator, but a quoted number is still a value.
     lines = [re.sub(QUOTED, lambda cell: "0.0" if marks_of(cell[0][1:-1]) else "a", line) for line in lines]
-    filled = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
+    filled = [line for line in lines if _is_filled(line)] or lines
     data = [line for line in filled if re.search("[0-9]", line)] or filled
     # The last lines are the furthest from titles and export details.
     data = data[len(data) // 3 :]
@@ -31,13 +31,17 @@ def choose_separator(lines: list[str], decimal: DecimalMark) -> str:
     usual = [mark for mark in SEPARATORS if 2 * sum(mark in line for line in data) >= len(data)]
     if "\t" in usual and _tabs_only_align(data):
         usual.remove("\t")
-    if usual == [","] and not _commas_separate(lines, filled, data, decimal):
+    if usual == [","] and not _commas_separate(lines, data, decimal):
         usual = []
     if len(usual) == 1:
         return usual[0]
     if usual:
         return max(usual, key=lambda mark: _digits_in_values([line.split(mark) for line in data]))
     return _choose_pattern(filled, data)
+
+
+def _is_filled(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith("# ")
 
 
 def _digits_in_values(rows: list[list[str]]) -> int:
@@ -56,12 +60,15 @@ def _tabs_only_align(data: list[str]) -> bool:
     return len(cells) == 1 and len({line.count("\t") for line in data}) > 1
 
 
-def _commas_separate(lines: list[str], filled: list[str], data: list[str], decimal: DecimalMark) -> bool:
+def _commas_separate(lines: list[str], data: list[str], decimal: DecimalMark) -> bool:
     """Whether commas stand between cells, rather than inside numbers such as 12,5."""
     commas = _most_common([line.count(",") for line in data if "," in line])
     typical = [line for line in lines if line.count(",") == commas]
     listing = [any("," in word and not marks_of(word) for word in line.split()) for line in typical[:50]]
-    regular = all(line.count(",") == commas for line in filled)
+    first = lines.index(typical[0])
+    # A header without commas, or a whole number, shows that there is one column. A title set apart does not.
+    block = [line for line in lines[max(first - 1, 0) :] if _is_filled(line)]
+    regular = all(line.count(",") == commas for line in block)
     # One mistyped number among lines like 12,5 does not make a second column, but a header does.
     if listing[0] or 2 * sum(listing) > len(listing) or (regular and any(listing)):
         return True
@@ -69,7 +76,7 @@ def _commas_separate(lines: list[str], filled: list[str], data: list[str], decim
         return False
     if decimal == "auto":
         raise InputError(
-            f"Line {lines.index(typical[0]) + 1} holds {quote(typical[0].strip())}, which could be one "
+            f"Line {first + 1} holds {quote(typical[0].strip())}, which could be one "
             "number or several. Set the decimal mark to comma for one column, or to point to split "
             "at the commas.",
             setting="decimal",
