@@ -1,0 +1,119 @@
+"""The information potential and its gradient, computed by other libraries in float64.
+
+Each peer is a function of the samples and sigma that returns its variants: ways to run it, of
+which the benchmark reports the quickest. What can be prepared without the samples' values, such as
+compiling and planning, is not timed.
+"""
+
+import contextlib
+import math
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from itlviz.kernels import FloatArray
+
+Result = tuple[float, FloatArray | None]
+Variants = list[Callable[[], Result]]
+
+
+def _finish(sums: FloatArray, y: FloatArray, sigma: float) -> Result:
+    """From Σ_j k_ij (1, y_j), for a kernel of peak 1."""
+    scale = (4 * math.pi * sigma**2) ** (-y.shape[1] / 2) / len(y) ** 2
+    return float(sums[:, 0].sum()) * scale, (sums[:, 1:] - sums[:, :1] * y) * (scale / sigma**2)
+
+
+def _with_ones(y: FloatArray) -> FloatArray:
+    return np.column_stack([np.ones(len(y)), y])
+
+
+def numpy_peer(y: FloatArray, sigma: float) -> Variants:
+    """Blocks that stay in cache, with both the exponents and the sums as matrix products."""
+
+    def run(rows: int) -> Result:
+        z = y / (2 * sigma)
+        squares, ones = (z * z).sum(axis=1), np.ones(len(y))
+        left, right = np.column_stack([2 * z, -squares, ones]), np.vstack([z.T, ones, -squares])
+        moments, sums = _with_ones(y), np.empty((len(y), y.shape[1] + 1))
+        for start in range(0, len(y), rows):
+            block = left[start : start + rows] @ right
+            sums[start : start + rows] = np.exp(block, out=block) @ moments
+        return _finish(sums, y, sigma)
+
+    return [partial(run, max(size // len(y), 1)) for size in (80_000, 1_000_000)]
+
+
+def jax_peer(y: FloatArray, sigma: float) -> Variants:
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+
+    @partial(jax.jit, static_argnums=2)
+    def sums(z: Any, moments: Any, rows: int) -> Any:
+        def row(point: Any) -> Any:
+            return jax.numpy.exp(-sum((z[:, k] - point[k]) ** 2 for k in range(z.shape[1]))) @ moments
+
+        return jax.lax.map(row, z, batch_size=rows)
+
+    def run(rows: int) -> Result:
+        return _finish(np.asarray(sums(y / (2 * sigma), _with_ones(y), rows)), y, sigma)
+
+    return [partial(run, rows) for rows in (20, 100)]
+
+
+def keops_peer(y: FloatArray, sigma: float) -> Variants:
+    with contextlib.redirect_stdout(sys.stderr):  # KeOps reports on its compiler.
+        from pykeops.numpy import Genred
+
+        size = y.shape[1]
+        variables = [f"a = Vi({size})", f"b = Vj({size})", f"w = Vj({size + 1})"]
+        reduce = Genred("Exp(-SqDist(a, b)) * w", variables, axis=1, sum_scheme="direct_sum")
+
+        def run() -> Result:
+            z = y / (2 * sigma)
+            return _finish(reduce(z, z, _with_ones(y), backend="CPU"), y, sigma)
+
+        run()
+    return [run]
+
+
+def finufft_peer(y: FloatArray, sigma: float) -> Variants:
+    """Fast Gauss summation in 2-D: one type-1 transform, and one type-2 that carries both forces."""
+    import finufft
+
+    width = math.sqrt(2) * sigma
+    low, high = y.min(axis=0), y.max(axis=0)
+    period = high - low + 5 * width
+    modes = tuple(2 * math.ceil(5.2 * length / (2 * math.pi * width)) for length in period)
+    kx, ky = (2 * math.pi * np.arange(-m // 2, m // 2) / p for m, p in zip(modes, period, strict=True))
+    spectrum = np.exp(-(kx[:, None] ** 2 + ky**2) * width**2 / 2) / period.prod() / len(y) ** 2
+    ones = np.ones(len(y), complex)
+
+    def run(forward: Any, backward: Any) -> Result:
+        angles = [(y[:, k] - low[k]) * (2 * math.pi / period[k]) - math.pi for k in range(2)]
+        forward.setpts(*angles)
+        backward.setpts(*angles)
+        waves = forward.execute(ones)
+        forces = backward.execute(2 * waves * spectrum * (1j * kx[:, None] - ky))
+        return float((np.abs(waves) ** 2 * spectrum).sum()), forces.view(np.float64).reshape(-1, 2)
+
+    options = [{"eps": 1e-5, "upsampfac": 2.0, "spread_sort": sort} for sort in (0, 1)]
+    return [
+        partial(run, finufft.Plan(1, modes, isign=-1, **o), finufft.Plan(2, modes, isign=1, **o))
+        for o in options
+    ]
+
+
+def kdepy_peer(y: FloatArray, sigma: float) -> Variants:
+    """The value alone, as the integral of the squared density on a grid. KDEpy has no gradient."""
+    from KDEpy import FFTKDE
+
+    def run() -> Result:
+        nodes, density = FFTKDE(bw=sigma).fit(y).evaluate(256)
+        cell = np.prod((nodes[-1] - nodes[0]) / 255)
+        return float((density**2).sum() * cell), None
+
+    return [run]
