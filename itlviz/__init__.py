@@ -28,14 +28,20 @@ if TYPE_CHECKING:
         stochastic_entropy,
         uniform_distance,
     )
+    from itlviz.learning.estimators import MEERegressor, ProjectionPursuit, QMIProjection
+    from itlviz.separation.estimator import ICA
 
 __all__ = [
+    "ICA",
     "DistanceEstimate",
     "EntropyEstimate",
     "Estimate",
     "IndependenceTest",
     "InputError",
+    "MEERegressor",
     "PairTerms",
+    "ProjectionPursuit",
+    "QMIProjection",
     "choose_sigma",
     "divergence",
     "independence_test",
@@ -54,7 +60,7 @@ __all__ = [
 ]
 
 # Searched in order, on first use, so that `import itlviz` loads neither NumPy nor Numba.
-_PACKAGES = ("itlviz.criteria",)
+_PACKAGES = ("itlviz.criteria", "itlviz.learning.estimators", "itlviz.separation.estimator")
 
 
 def __getattr__(name: str) -> Any:

@@ -5,10 +5,10 @@ import io
 import sys
 from collections.abc import Sequence
 
-from itlviz.cli import measure, serve
+from itlviz.cli import measure, separate, serve
 from itlviz.limits import InputError
 
-COMMANDS = (serve, measure)
+COMMANDS = (serve, measure, separate)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

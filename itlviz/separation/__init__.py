@@ -1,0 +1,30 @@
+"""Blind separation of instant mixtures and room recordings. `estimator.ICA` loads scikit-learn."""
+
+from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation, rotation_curve
+from itlviz.separation.detection import ROOM_THRESHOLD
+from itlviz.separation.instant import METHODS
+from itlviz.separation.pipeline import Learning, Mixing, Separation, separate
+from itlviz.separation.progress import Progress
+from itlviz.separation.recording import Recording
+from itlviz.separation.scores import Scores, amari_error, score
+from itlviz.separation.verdict import Dependence, Verdict
+
+__all__ = [
+    "CONTRASTS",
+    "DEFAULT_SIGMA",
+    "METHODS",
+    "ROOM_THRESHOLD",
+    "Dependence",
+    "Learning",
+    "Mixing",
+    "Progress",
+    "Recording",
+    "Scores",
+    "Separation",
+    "Verdict",
+    "amari_error",
+    "rotation",
+    "rotation_curve",
+    "score",
+    "separate",
+]

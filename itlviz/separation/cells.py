@@ -1,0 +1,135 @@
+"""Minimum mutual information for sources whose power varies over time and frequency.
+
+An orthonormal transform leaves the mixing matrix as it is. Within a small cell of the time-frequency
+plane a sound is nearly Gaussian, so its entropy is the mean log-variance of its cells, and the mutual
+information is Σ_i mean_k ½ log(w_iᵀ C_k w_i) - log|det W| plus a constant, where C_k is the covariance
+of cell k. A cell in which one source is quiet pins down the others' leakage very precisely.
+"""
+
+import math
+
+import numpy as np
+from scipy import fft
+
+from itlviz.kernels import FloatArray
+from itlviz.separation.progress import Tick, ignore
+from itlviz.separation.whitening import unit_rows
+
+MIN_SAMPLES = 1024
+_MOST_PRODUCTS = 2**22
+_LARGEST_STEP = 0.35
+# Variances are raised by a floor that falls in stages: a high one smooths the criterion.
+_FLOORS = (1e-2, 1e-5, 1e-9)
+_STEPS_PER_FLOOR = 40
+
+
+def cosine_transform(signals: FloatArray) -> FloatArray:
+    """The modified discrete cosine transform, as (channels, frames, frequencies)."""
+    channels, count = signals.shape
+    hop = min(2 ** round(math.log2(1.5 * math.sqrt(count))), 2048)
+    half = hop // 2
+    blocks = signals[:, : count // hop * hop].reshape(channels, -1, hop)
+    rise = np.sin(np.pi / 2 * np.sin(np.pi / 2 * (np.arange(hop) + 0.5) / hop) ** 2)
+    early, late = blocks[..., half - 1 :: -1], blocks[..., half:]
+    low, high = rise[half - 1 :: -1], rise[half:]
+    folded = np.empty((channels, blocks.shape[1] - 1, hop))
+    folded[..., :half] = late[:, :-1] * high + early[:, :-1] * low
+    folded[..., : half - 1 : -1] = early[:, 1:] * high - late[:, 1:] * low
+    return fft.dct(folded, type=4, norm="ortho", overwrite_x=True)
+
+
+class Cells:
+    """The covariances of white signals in cells of `size` neighbouring frequencies."""
+
+    def __init__(self, signals: FloatArray) -> None:
+        channels = len(signals)
+        self.first, self.second = np.triu_indices(channels)
+        self.size = max(8, 2 ** math.ceil(math.log2(2 * channels)))
+        spectra = cosine_transform(signals).reshape(channels, -1)
+        cells = spectra[:, : spectra.shape[1] // self.size * self.size].reshape(channels, -1, self.size)
+        stride = math.ceil(cells.shape[1] * len(self.first) / _MOST_PRODUCTS) | 1  # Odd, to visit every band.
+        cells = cells[:, ::stride]
+        self.products = np.empty((len(self.first), cells.shape[1]))
+        for row, i, j in zip(self.products, self.first, self.second, strict=True):
+            np.einsum("kl,kl->k", cells[i], cells[j], out=row)
+        self.products /= self.size
+
+    def covariances(self, left: FloatArray, right: FloatArray) -> FloatArray:
+        """In each cell, the covariance of each output of `left` with the same output of `right`."""
+        weights = left[:, self.first] * right[:, self.second] + left[:, self.second] * right[:, self.first]
+        weights[:, self.first == self.second] /= 2
+        return weights @ self.products
+
+    def variances(self, unmixing: FloatArray, floor: float = _FLOORS[-1]) -> FloatArray:
+        variances = self.covariances(unmixing, unmixing)
+        variances += floor
+        return variances
+
+    def cost(self, unmixing: FloatArray) -> float:
+        """The mutual information of the outputs in nats, less a constant."""
+        return _cost(unmixing, self.variances(unmixing))
+
+    def newton_step(self, unmixing: FloatArray, variances: FloatArray) -> FloatArray:
+        """E in W ← (I - E) W. Near independence the Hessian splits into one 2 × 2 block for each pair."""
+        channels, count = variances.shape
+        precisions = 1 / variances
+        weighted = np.empty((channels, channels, channels))
+        weighted[:, self.first, self.second] = weighted[:, self.second, self.first] = (
+            precisions @ self.products.T / count
+        )
+        projected = weighted @ unmixing.T
+        gradient = np.einsum("ia,iaj->ij", unmixing, projected)
+        own = np.diag(gradient)[:, None]  # Below 1 by the floor's share of the variances.
+        curvature = np.einsum("ja,iaj->ij", unmixing, projected) / own + 1e-6
+        gradient = gradient / own
+        step = (curvature.T * gradient - gradient.T) / np.maximum(curvature * curvature.T - 1, 1e-6)
+        np.fill_diagonal(step, 0)
+        return step
+
+    def alike(self, unmixing: FloatArray) -> np.ndarray:
+        """Which pairs of outputs rise and fall together, so that their cells cannot tell them apart."""
+        logs = np.log(self.variances(unmixing))
+        # Cells that hold next to nothing of any output would dilute the comparison.
+        weights = np.minimum(np.exp(logs).sum(axis=0), 1e-2)
+        covariance = np.cov(logs, aweights=weights)
+        spread = np.diag(covariance)[:, None] + np.diag(covariance) - 2 * covariance
+        chance = 4 / (self.size - 1)  # The variance of the log of a ratio of two chi-squares.
+        return spread < 2 * chance
+
+
+def _cost(unmixing: FloatArray, variances: FloatArray) -> float:
+    return float(np.log(variances).sum() / (2 * variances.shape[1]) - np.linalg.slogdet(unmixing)[1])
+
+
+def descend_cells(cells: Cells, channels: int, tick: Tick = ignore) -> list[FloatArray]:
+    """The unmixing matrices from the identity to the minimum."""
+    path = [np.eye(channels)]
+    for level, floor in enumerate(_FLOORS):
+        tolerance = 1e-6 if floor == _FLOORS[-1] else 0.05 * math.sqrt(floor)
+        for index in range(_STEPS_PER_FLOOR):
+            tick((level + index / _STEPS_PER_FLOOR) / len(_FLOORS))
+            step = cells.newton_step(path[-1], cells.variances(path[-1], floor))
+            largest = np.abs(step).max()
+            step /= np.maximum(np.maximum(np.abs(step), np.abs(step.T)) / _LARGEST_STEP, 1)
+            step /= max(np.linalg.norm(step, 2) / (2 * _LARGEST_STEP), 1)
+            path.append(unit_rows(path[-1] - step @ path[-1]))
+            if largest < tolerance:
+                break
+    return path
+
+
+def remove_noise_bias(cells: Cells, unmixing: FloatArray) -> FloatArray:
+    """Correct for sensor noise, which leaves the true sources' outputs correlated.
+
+    In cell k the covariance of outputs i and j is e_ij v_jk + e_ji v_ik + n_ij, with leaks e and a noise
+    term n that is the same in every cell. Weighted least squares tells the three apart.
+    """
+    variances = cells.variances(unmixing)
+    leaks = np.zeros_like(unmixing)
+    for i, j in zip(*np.triu_indices(len(unmixing), 1), strict=True):
+        shared = cells.covariances(unmixing[[i]], unmixing[[j]])[0]
+        design = np.stack([variances[j], variances[i], np.ones_like(shared)])
+        weighted = design / (variances[i] * variances[j])
+        normal, moments = weighted @ design.T, weighted @ shared
+        leaks[i, j], leaks[j, i], _ = np.linalg.solve(normal, moments)
+    return unit_rows(unmixing - leaks @ unmixing)

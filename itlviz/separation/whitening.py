@@ -1,0 +1,140 @@
+"""From a recording to a bounded amount of white data to learn from.
+
+Arrays here and in the unmixers have one row per channel, which keeps NumPy's inner loops long.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from itlviz.kernels import FloatArray
+from itlviz.limits import InputError
+from itlviz.separation.progress import Tick, chunks, ignore
+from itlviz.separation.recording import Samples
+
+_SHORTEST_SILENCE = 256  # In rows.
+_RANK_TOLERANCE = 1e-13  # Eigenvalues below this share of the largest are rounding in the covariance.
+_ROUNDING_VARIANCE = 0.4  # In squared steps: rounding gives 1/12, and 1/4 with dither.
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """`matrix @ (x - mean)` has unit covariance, and as many entries as the channels' rank."""
+
+    mean: FloatArray
+    matrix: FloatArray
+    inverse: FloatArray
+    silent: tuple[int, ...]
+    """The channels that never change."""
+
+    @property
+    def rank(self) -> int:
+        return len(self.matrix)
+
+    def apply(self, samples: Samples) -> FloatArray:
+        return self.matrix @ centred(samples, self.mean)
+
+    def principal(self, count: int) -> "Whitening":
+        """Only the `count` directions of largest variance."""
+        if count == self.rank:
+            return self
+        kept = np.linalg.svd(self.inverse, full_matrices=False)[2][:count]
+        return Whitening(self.mean, kept @ self.matrix, self.inverse @ kept.T, self.silent)
+
+
+def centred(samples: Samples, mean: FloatArray) -> FloatArray:
+    return np.subtract(samples.T, mean[:, None], order="C")
+
+
+def find_silences(samples: Samples, tick: Tick = ignore) -> list[slice]:
+    """Long stretches of identical rows. They say nothing about the mixing, and would shift the mean."""
+    repeats = np.zeros(len(samples) + 1, dtype=np.bool_)
+    for rows in chunks(len(samples) - 1, tick):
+        same = repeats[1:][rows]
+        same[:] = True
+        for channel in samples.T:
+            same &= channel[rows] == channel[1:][rows]
+    starts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
+    long = lasts - starts >= _SHORTEST_SILENCE
+    if len(samples) - (lasts - starts + 1)[long].sum() < _SHORTEST_SILENCE:
+        return []  # Steps between a few levels are the signal itself.
+    return [slice(start, last + 1) for start, last in zip(starts[long], lasts[long], strict=True)]
+
+
+def without(samples: Samples, silences: list[slice]) -> Samples:
+    if not silences:
+        return samples
+    starts, stops = [0, *(gap.stop for gap in silences)], [*(gap.start for gap in silences), len(samples)]
+    return np.concatenate([samples[start:stop] for start, stop in zip(starts, stops, strict=True)])
+
+
+def whiten(
+    samples: Samples, resolution: float = 0.0, tick: Tick = ignore, precision: type | None = None
+) -> Whitening:
+    """Whiten, leaving out the directions that hold nothing but rounding.
+
+    At full rank the matrix is the symmetric one for standardised channels, which turns them least.
+    `precision` is the type that the samples once had, if it was coarser than their own.
+    """
+    mean, covariance = _moments(samples, tick)
+    spread = np.sqrt(np.diag(covariance))
+    steps = np.maximum(resolution, np.finfo(precision or samples.dtype).eps * (np.abs(mean) + spread))
+    live = spread**2 > _ROUNDING_VARIANCE * steps**2
+    if not live.any():
+        raise InputError("Every channel is silent or constant. Two different recordings are needed.")
+    scale = np.divide(1, spread, out=np.zeros_like(spread), where=live)
+    variances, axes = np.linalg.eigh(covariance * scale * scale[:, None])
+    rounding = _ROUNDING_VARIANCE * (steps * scale) ** 2 @ axes**2
+    kept = variances > np.maximum(rounding, _RANK_TOLERANCE * variances[-1])
+    kept[-1] = True
+    deviations, axes = np.sqrt(variances[kept]), axes[:, kept]
+    turn = axes if kept.all() else np.eye(len(deviations))[::-1]
+    matrix, inverse = turn @ (axes / deviations).T * scale, spread[:, None] * (axes * deviations) @ turn.T
+    return Whitening(mean, matrix, inverse, tuple(np.flatnonzero(~live).tolist()))
+
+
+def _moments(samples: Samples, tick: Tick) -> tuple[FloatArray, FloatArray]:
+    # Summing about a typical row keeps a large offset from cancelling the variance.
+    origin = np.median(samples[:: max(len(samples) // 64, 1)], axis=0).astype(np.float64)
+    sums, products = np.zeros(len(origin)), np.zeros((len(origin), len(origin)))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows in chunks(len(samples), tick):
+            block = centred(samples[rows], origin)
+            sums += block.sum(axis=1)
+            products += block @ block.T
+    if not np.isfinite(products).all():
+        raise InputError("Some samples are NaN, infinite or too large to square. Drop or replace them.")
+    shift = sums / len(samples)
+    covariance = products / len(samples) - np.outer(shift, shift)
+    np.fill_diagonal(covariance, np.maximum(np.diag(covariance), 0))
+    return origin + shift, covariance
+
+
+def excerpt(samples: Samples, whitening: Whitening, most: int, block: int, tick: Tick = ignore) -> Samples:
+    """All the rows or, of more than `most`, one block from each of many equal stretches.
+
+    It is the loudest block after whitening, so that a source that sounds only briefly is kept.
+    """
+    if len(samples) <= most:
+        return samples
+    blocks = list(chunks(len(samples), size=block))
+    energies = np.empty(len(blocks))
+    for index, rows in enumerate(blocks):
+        tick(index / len(blocks))
+        energies[index] = np.square(whitening.apply(samples[rows])).sum()
+    stretches = np.array_split(np.arange(len(blocks)), max(most // block, 1))
+    return np.concatenate([samples[blocks[each[energies[each].argmax()]]] for each in stretches])
+
+
+def thin(signals: FloatArray, most: int) -> FloatArray:
+    """At most `most` instants, spread by the golden ratio so that no period of a tone is in step."""
+    count = signals.shape[1]
+    if count <= most:
+        return signals
+    offsets = np.arange(most) * 0.6180339887498949 % 1
+    return signals.take(((np.arange(most) + offsets) * (count / most)).astype(np.intp), axis=1)
+
+
+def unit_rows(matrix: FloatArray) -> FloatArray:
+    """On white data, this gives each output unit variance."""
+    return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
