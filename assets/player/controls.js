@@ -116,7 +116,10 @@ const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 function settingOf(spec, part, position) {
   if (part === "toggle") return position.length > 0;
   if (part !== "slider" || spec.slider !== "log") return position;
-  const value = Math.min(spec.high, Math.max(spec.low, Number((10 ** position).toPrecision(2))));
+  const value = Math.min(
+    spec.high,
+    Math.max(spec.low, Number((10 ** position).toPrecision(spec.whole ? 2 : 3))),
+  );
   return spec.whole ? Math.round(value) : value;
 }
 

@@ -17,6 +17,15 @@ export class Uploads {
     player.on(player.element, "click", (event) =>
       this.#clicked(event.target.closest("button")?.dataset ?? {}),
     );
+    // A new table with several pairs to choose from opens on its survey.
+    new MutationObserver(() => {
+      if (this.isNew && this.dialog.querySelectorAll("[data-change]").length > 2) this.dialog.showModal();
+      this.isNew = false;
+    }).observe(this.dialog.querySelector("#preview"), {
+      childList: true,
+      subtree: true,
+      characterData: true,
+    });
     player.on(window, "dragover", (event) => event.preventDefault());
     player.on(window, "drop", (event) => {
       event.preventDefault();
@@ -97,6 +106,7 @@ export class Uploads {
         player.look(() => ({}));
         return;
       }
+      Object.assign(this, { previewed: name, isNew: true });
       const columns = Object.keys(controls).filter((other) => controls[other].table === name);
       const unchosen = Object.fromEntries(columns.map((column) => [column, ""]));
       player.controls.change({ [name]: id, [controls[name].source]: "table", decimal: "auto", ...unchosen });

@@ -5,6 +5,7 @@ import csv
 import json
 from collections.abc import Sequence
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 
 from itlviz.limits import MAX_MEASURED_PAIR_COLUMNS, MAX_MEASURED_WIDE_ROWS, InputError
@@ -38,7 +39,7 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
     from itlviz.criteria import choose_sigma, quadratic_mi, renyi_entropy, shannon_entropy
     from itlviz.data.tables import read_table
 
-    table = read_table(options.file, decimal=options.decimal)
+    table = read_table(Path(options.file), decimal=options.decimal)
     notes = list(table.notes)
     if options.columns:
         selection = table.select(next(csv.reader([options.columns], skipinitialspace=True)))

@@ -15,6 +15,11 @@ def _blurred(x: FloatArray, y: FloatArray, noise: float, rng: Generator) -> Floa
     return np.column_stack([x, y]) + rng.normal(0, noise, (len(x), 2))
 
 
+def _evenly(low: float, high: float, n: int, rng: Generator) -> FloatArray:
+    """One random value in each of n equal slices, so that a symmetric shape is uncorrelated at any n."""
+    return low + (high - low) * (np.arange(n) + rng.random(n)) / n
+
+
 def _clusters(n: int, rng: Generator) -> FloatArray:
     member = np.arange(n) % 3
     centres = np.array([[-1.7, -0.8], [0.1, 1.3], [1.8, -0.7]])
@@ -40,7 +45,7 @@ def _moons(n: int, rng: Generator) -> FloatArray:
 
 
 def _ring(n: int, rng: Generator) -> FloatArray:
-    angle = rng.uniform(0, 2 * np.pi, n)
+    angle = _evenly(0, 2 * np.pi, n, rng)
     return _blurred(2 * np.cos(angle), 2 * np.sin(angle), 0.13, rng)
 
 
@@ -50,12 +55,12 @@ def _spiral(n: int, rng: Generator) -> FloatArray:
 
 
 def _cross(n: int, rng: Generator) -> FloatArray:
-    x = rng.uniform(-2.2, 2.2, n)
+    x = _evenly(-2.2, 2.2, n, rng)
     return _blurred(x, x * (1.0 - 2 * (np.arange(n) % 2)), 0.12, rng)
 
 
 def _parabola(n: int, rng: Generator) -> FloatArray:
-    x = rng.uniform(-2.2, 2.2, n)
+    x = _evenly(-2.2, 2.2, n, rng)
     return _blurred(x, 0.85 * x**2 - 2, 0.13, rng)
 
 

@@ -1,5 +1,6 @@
 """Builds the Dash app and serves it."""
 
+import logging
 import mimetypes
 import webbrowser
 from pathlib import Path
@@ -51,6 +52,8 @@ def create_app() -> Dash:
 
 
 def serve(server: Flask, host: str, port: int, open_browser: bool) -> None:
+    # Every page load queues a few requests; that is no cause for a warning.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         listener = waitress.create_server(
             server,

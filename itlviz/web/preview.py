@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from plotly.colors import sample_colorscale
 
 from itlviz.data.tables import Table
-from itlviz.experiments.shared.picture import SIGNED_SHADES, Matrix, number
+from itlviz.experiments.shared.picture import SIGNED_SHADES, Matrix
 from itlviz.web.controls import data
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
@@ -51,7 +51,10 @@ def _matrix(matrix: Matrix) -> Component:
         title = f"{names[column]} and {names[row]}"
         return html.Td(
             html.Button(
-                number(round(value, 2)), title=title, style={"background": shade}, **data(change=pair)
+                f"{round(value, 2) + 0.0:.2f}".replace("-", "−"),
+                title=title,
+                style={"background": shade},
+                **data(change=pair),
             )
         )
 

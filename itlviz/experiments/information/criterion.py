@@ -38,16 +38,20 @@ def objective(
 ) -> Objective:
     """QMI can change through the marginals alone, by squeezing a coordinate or spreading it.
 
-    Each marginal's Cauchy-Schwarz divergence from where it started takes that way out away.
+    Each marginal's Cauchy-Schwarz divergence from where it started takes that way out away. It
+    hardly feels a few strays, so a spring also returns those that leave the starting range.
     """
     estimate = measure(points, cloud, settings, sigma)
     if settings.two_clouds or not settings.hold_marginals:
         return Objective(estimate.value, estimate.gradient, sigma, estimate)
     firmness, fineness = HOLD[settings.goal]
-    drifts = [divergence(points[:, axis], cloud.placed[:, axis], fineness * sigma[axis]) for axis in range(2)]
     weight = firmness * cloud.size * (1 if settings.goal == "min" else -1)
-    value = estimate.value + weight * sum(drift.value for drift in drifts)
-    gradient = estimate.gradient + weight * np.column_stack([drift.gradient for drift in drifts])
+    value, gradient = estimate.value, estimate.gradient.copy()
+    for axis, (now, placed) in enumerate(zip(points.T, cloud.placed.T, strict=True)):
+        drift = divergence(now, placed, fineness * sigma[axis])
+        stray = (now - now.clip(placed.min(), placed.max())) / sigma[axis]
+        value += weight * (drift.value + np.square(stray).mean() / 2)
+        gradient[:, axis] += weight * (drift.gradient + stray / (len(now) * sigma[axis]))
     return Objective(value, gradient, sigma, estimate)
 
 

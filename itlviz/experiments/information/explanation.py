@@ -72,7 +72,6 @@ def particle_details(cloud: Cloud, settings: InformationSettings, index: int) ->
         "The cross part weights a pair by ½(Bᵢ + Bⱼ). The tutorial's equations 28 and 29 are misprinted."
     ]
     if settings.hold_marginals:
-        lines.append(
-            f"Holding the marginals adds {vector(cloud.reading.forces[index] - forces.whole[0], 3)}."
-        )
+        hold = (cloud.reading.forces[index] - forces.whole[0]).round(12)
+        lines.append(f"Holding the marginals adds {vector(hold, 3)}.")
     return Details(title, lines, rows)

@@ -150,10 +150,10 @@ def _at_most(rows: FloatArray, most: int) -> FloatArray:
 def _permutation_chart(cloud: Cloud, settings: InformationSettings, sigma: FloatArray) -> Chart:
     points = _at_most(cloud.points, MOST_TESTED)
     test = independence_test(points, sigma, settings.kind, PERMUTATIONS)
-    counts, edges = np.histogram(test.null, 40, (0, max(test.null.max(), test.statistic, 1e-12)))
+    counts, edges = np.histogram(test.null, 40, (0, 1.08 * max(test.null.max(), test.statistic, 1e-12)))
     reached = round(test.p_value * (PERMUTATIONS + 1)) - 1
     verdict = "Unlikely" if test.p_value <= 0.05 else "Yes"
-    caption = f"{verdict}: p = {test.p_value:.3f}, as {reached} of {PERMUTATIONS} shuffles reach this QMI."
+    caption = f"{verdict}: p = {test.p_value:.3f}, as {reached} of {PERMUTATIONS} shuffles reach it."
     if len(points) < len(cloud.points):
         caption += f" Tested on {len(points):,} of the particles, drawn at random."
     shuffles = Series("shuffles", (edges[1:] + edges[:-1]) / 2, counts.astype(float), GUIDE, bars=True)

@@ -84,7 +84,7 @@ def panels(cloud: Cloud, settings: InformationSettings, view: View) -> dict[str,
     forces = _forces(cloud, settings, y.span)
     on_top: list[Mark] = [*_lit(cloud.points, settings, index, x, y)]
     if settings.kernel:
-        corner = np.array([x.high, y.high]) - sigma - 0.05 * x.span
+        corner = np.array([x.high, y.high]) - sigma - 0.07 * x.span
         on_top += shared.kernel_outline(sigma, x, y, corner if index is None else cloud.points[index])
 
     def drawing(title: str, *marks: Mark) -> Drawing:

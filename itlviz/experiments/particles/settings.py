@@ -1,13 +1,17 @@
 """The particle lab's own settings."""
 
+from dataclasses import replace
 from typing import Annotated
 
-from itlviz.experiments.shared.cloud_settings import CloudSettings, layer
+from itlviz.experiments.shared.cloud_settings import UPLOADED, CloudSettings, layer
 from itlviz.experiments.shared.settings import Choice, Number
 from itlviz.kernels import Window
 
+_SECOND_COLUMN = replace(CloudSettings.controls()["y"], when={**UPLOADED, "dimensions": [2]})
+
 
 class ParticleSettings(CloudSettings):
+    y: Annotated[str, _SECOND_COLUMN] = ""
     dimensions: Annotated[
         int, Choice("Space", "One column or two.", {1: "1-D", 2: "2-D"}, buttons=True, effect="restart")
     ] = 2

@@ -31,6 +31,7 @@ from itlviz.learning.particles import lengths
 BOX = (4.0, 3.0)
 REACH = (4.15, 3.15)
 MOST_PAIRS = 12
+MAGNIFICATIONS = (3, 10, 30, 100, 300, 1000, 3000, 10_000)
 # In one dimension the curve stands on FLOOR, and the particles are spread over a band below to be told apart.
 FLOOR, BAND_CENTRE, BAND_HEIGHT = -1.5, -2.35, 1.2
 GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
@@ -106,7 +107,7 @@ def _line(cloud: Cloud, settings: ParticleSettings, x: Axis, index: int | None) 
         ends = [end + np.array([[0, -0.07], [0, 0.07]]) for end in bar]
         marks += [Lines(broken_path([bar, *ends]), colour=INK), Text(left + sigma / 2, level + 0.16, "σ")]
     shown = settings.field != "none"
-    ticks = np.linspace(0, top, 5).tolist() if shown else []
+    ticks = [0, top / 2, top] if shown else []
     return Axis(
         settings.field if shown else "", -REACH[1], REACH[1], -FLOOR * top / room, top / room, ticks
     ), marks
@@ -147,18 +148,17 @@ def _pair_forces(
     others, forces, _ = strongest_pairs(cloud, settings, index, MOST_PAIRS)
     net = cloud.reading.forces[index][None]
     weakest_shown = 0.3 / shared.arrow_scale(cloud, 1 / shared.ARROW_LENGTH)
-    scale = 0.16 * height / max(lengths(np.vstack([forces, net])).max(), weakest_shown)
+    strongest_pair = max(lengths(forces).max(initial=0), 1e-300)
+    longest = max(strongest_pair, lengths(net)[0], weakest_shown)
+    scale = 0.16 * height / longest
+    # In a crowd each pair is a small share of the net force, so pairs are magnified, and the legend says so.
+    times = max([1, *(step for step in MAGNIFICATIONS if step * strongest_pair <= longest)])
+    label = "strongest pair forces" + (f" × {times:,}" if times > 1 else "")
     links = broken_path([xy[[index, other]] for other in others])
+    pairs = times * scale * shared.planar(forces)
     return [
         Lines(links, colour=SELECTED, width=1, dashed=True, opacity=0.6, glides=True),
-        Arrows(
-            xy[[index] * len(others)],
-            scale * shared.planar(forces),
-            1.8,
-            colour=SELECTED,
-            label="pair force",
-            glides=True,
-        ),
+        Arrows(xy[[index] * len(others)], pairs, 1.8, colour=SELECTED, label=label, glides=True),
         Arrows(xy[[index]], scale * shared.planar(net), 3.5, colour=FORCE, glides=True),
         shared.selection_ring(xy[index]),
     ]

@@ -174,13 +174,12 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
     def _read(self, cloud: Cloud, settings: CloudSettingsT) -> Cloud:
         if not len(cloud.points):
             return replace(cloud, reading=None, problem="Click or brush on the stage to add particles.")
+        cloud = replace(cloud, size=self.size_of_criterion(cloud, settings))
+        learner = self._learner(cloud, settings)
         try:
-            cloud = replace(cloud, size=self.size_of_criterion(cloud, settings))
-            reading = self._learner(cloud, settings).read(cloud.points)
+            reading = learner.read(cloud.points)
         except (Diverged, InputError) as error:
-            # A setting at fault is refused. Too few points are not, or nobody could place the first.
-            if getattr(error, "setting", None) in settings.controls():
-                raise
+            # Too few points are not refused, or nobody could place the first.
             return replace(cloud, reading=None, problem=str(error))
         return _with_reading(replace(cloud, problem=""), reading)
 

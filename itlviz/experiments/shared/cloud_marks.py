@@ -109,7 +109,7 @@ def kernel_outline(sigma: FloatArray, x: Axis, y: Axis, around: FloatArray | Non
 
 
 def selection_ring(position: FloatArray) -> Points:
-    return Points(position[None], 7.0, colour=SELECTED, glides=True)
+    return Points(position[None], 6.0, colour=SELECTED, glides=True)
 
 
 def selected(cloud: Cloud, view: View) -> int | None:

@@ -100,7 +100,7 @@ class CloudSettings(Settings):
     goal: Goal = "max"
     sigma: Annotated[float | str, SIGMA] = 0.3
     box: Annotated[
-        bool, Toggle("Hold in a box", "Walls stop the particles from flying away.", section="Criterion")
+        bool, Toggle("In a box", "Walls stop the particles from flying away.", section="Criterion")
     ] = True
     rate: Annotated[
         float,
