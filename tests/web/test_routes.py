@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from itlviz import renyi_entropy
+from itlviz.data.presets import preset_points
+from itlviz.limits import MAX_REQUEST_BYTES, MAX_TABLE_BYTES
+from tests.api import Api, marks, positions, unpack
+
+
+def table_settings(api, content, **more):
+    return {"data": "table", "table": api.upload(content), **more}
+
+
+def test_a_frame_carries_the_points_and_the_library_s_entropy(api):
+    reply = api.reply(settings={"n": 50, "seed": 2, "sigma": 0.4})
+    points = preset_points("clusters", 50, 2)
+    assert positions(marks(reply["frames"][0], "Points")[0]) == pytest.approx(points, abs=3e-4)
+    assert reply["curves"]["H₂ (nats)"] == pytest.approx([renyi_entropy(points, 0.4).value])
+
+
+def test_a_chunk_continues_the_curves_from_what_the_player_knows(api):
+    reply = api.reply(step=10, count=3, known=8)
+    steps = [frame["step"] for frame in reply["frames"]]
+    assert steps == [10, 11, 12][: len(steps)]
+    assert len(reply["curves"]["H₂ (nats)"]) == steps[-1] + 1 - 8
+
+
+def test_nobody_waits_on_compilation_without_being_told():
+    api = Api()
+    api.backend.ready.clear()
+    assert "Compiling" in unpack(api.ask().data)["waiting"]
+    assert api.server.test_client().get("/healthz").json == {"status": "ok", "kernels": "compiling"}
+
+
+def test_faithful_opens_on_its_two_measurements_in_their_own_units(api, public_data):
+    path = public_data / "tables/faithful.csv"
+    frame = api.frame(settings=table_settings(api, path.read_bytes(), sigma="silverman"))
+    x, y = (frame["panels"]["stage"][axis] for axis in "xy")
+    assert (x["label"], y["label"]) == ("eruptions", "waiting")
+    values = np.loadtxt(path, delimiter=",", skiprows=1)[:, 1:]
+    shown = positions(marks(frame, "Points")[0]) * (x["scale"], y["scale"]) + (x["offset"], y["offset"])
+    assert shown == pytest.approx(values, abs=0.01)
+    assert frame["formulas"][-1]["numbers"] == f"{renyi_entropy(values).value:.4g} nats"
+
+
+def test_dropped_rows_are_counted_and_one_column_is_one_dimension(api):
+    frame = api.frame(settings=table_settings(api, b"a,b\n1.5,x\nNA,y\n2.5,x\n9,y\n"))
+    assert frame["panels"]["stage"]["one_dimensional"]
+    assert "1 of 4 rows left out for missing values." in frame["notes"]
+
+
+def test_two_tables_with_the_same_columns_share_a_scale(api):
+    target = {
+        "mode": "two-sample",
+        "target": "table",
+        "target_table": api.upload(b"a,b\n10,10\n12,11.5\n11,14\n"),
+    }
+    frame = api.frame("information", settings=table_settings(api, b"a,b\n0,0\n2,1.5\n1,4\n", **target))
+    clouds = {mark["layer"]: positions(mark) for mark in marks(frame, "Points")}
+    assert clouds[0].max() < 0 < clouds[1].min()
+
+
+@pytest.mark.parametrize(
+    ("content", "more", "setting", "message"),
+    [
+        (b"a,b\n1.5,2\n2,7\n4,1\n", {"y": "c"}, "y", "no column"),
+        (b"a,b\n1.5,5\n2,5\n4,5\n", {"y": "b"}, "y", "constant"),
+        (b"a,b\nx,y\nz,w\n", {}, "x", "no column of varying numbers"),
+    ],
+)
+def test_a_bad_column_is_refused_beside_its_control(api, content, more, setting, message):
+    response = api.ask(settings=table_settings(api, content, **more))
+    assert (response.status_code, response.json["setting"]) == (400, setting)
+    assert message in response.json["message"]
+
+
+def test_a_forgotten_table_asks_for_the_file(api):
+    response = api.ask(settings={"data": "table", "table": "0" * 64})
+    assert (response.status_code, response.json["setting"]) == (410, "table")
+
+
+def test_slow_windows_have_their_own_limit(api):
+    assert api.ask(settings={"n": 10_001, "window": "cauchy"}).json["setting"] == "window"
+
+
+@pytest.mark.parametrize(
+    ("path", "limit"), [("/api/tables", MAX_TABLE_BYTES), ("/api/frames", MAX_REQUEST_BYTES)]
+)
+def test_one_byte_over_the_limit_is_refused_unread(api, path, limit):
+    response = api.post(path, data=b"x", environ_overrides={"CONTENT_LENGTH": str(limit + 1)})
+    assert response.status_code == 413
+    assert f"{limit // 10**6} MB" in response.json["message"]
+    assert api.upload(b"a\n1\n5\n")
+
+
+anything = st.recursive(
+    st.one_of(st.none(), st.booleans(), st.integers(-2, 40), st.floats(), st.text(max_size=5)),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["n", "sigma", "x", "kind", "step", "zoom", "centre", "selected"]), inner
+        )
+    ),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=200)
+@given(
+    st.dictionaries(st.sampled_from(["experiment", "settings", "edits", "step", "shown", "view"]), anything)
+)
+def test_any_request_gets_frames_or_a_reason(api, fields):
+    response = api.ask(**fields)
+    assert unpack(response.data) if response.status_code == 200 else response.json["message"]
+    assert response.status_code in (200, 400)
