@@ -34,9 +34,6 @@ def read_delimited(data: bytes, decimal: DecimalMark) -> Grid:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    # ASCII is UTF-8 already, and decoding it would take a quarter of the whole read.
-    if data.isascii():
-        return data
     match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise InputError(_NOT_TEXT)
