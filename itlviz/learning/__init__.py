@@ -1,1 +1,1 @@
-"""The learning loop and its parts: mappers and optimisers."""
+"""The learning loop and its parts: mappers, objectives, optimisers and read-outs."""

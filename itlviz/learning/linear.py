@@ -1,0 +1,93 @@
+"""Linear preparation of data, and the two classical projections that serve as baselines and starts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from itlviz.criteria.sigma import is_constant
+from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
+
+# Directions with less than this share of the largest variance are rounding noise of dependent columns.
+_LEAST_VARIANCE = 1e-13
+_ROWS_FOR_MEDIANS = 5_000
+
+
+@dataclass(frozen=True)
+class Affine:
+    centre: FloatArray
+    matrix: FloatArray
+
+    def __call__(self, values: FloatArray) -> FloatArray:
+        return (values - self.centre) @ self.matrix
+
+
+def centre_and_spread(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Each column's median, and a deviation that wild values do not inflate. A constant's is infinite."""
+    some = values[:: 1 + len(values) // _ROWS_FOR_MEDIANS]
+    centre = np.median(some, axis=0)
+    distances = np.abs(some - centre)
+    # Heavily tied columns, such as indicators, have no median deviation to speak of.
+    usual, high = np.quantile(distances, [0.5, 0.75], axis=0)
+    spread = np.where(usual > 1e-3 * high, usual / 0.6745, high)
+    for index in np.flatnonzero(spread <= 1e-14 * np.abs(centre)):
+        column = values[:, index]
+        spread[index] = np.inf if is_constant(column.min(), column.max()) else column.std()
+    return centre, spread
+
+
+def inverse_root(covariance: FloatArray) -> FloatArray:
+    """A matrix that whitens, with a column for each real dimension. At full rank it turns the axes least."""
+    varying = np.flatnonzero(np.diag(covariance) > 0)
+    scale = np.sqrt(np.diag(covariance)[varying])
+    variances, axes = np.linalg.eigh(covariance[np.ix_(varying, varying)] / np.outer(scale, scale))
+    real = variances > _LEAST_VARIANCE * variances.max(initial=0) * len(varying)
+    root = axes[:, real] / np.sqrt(variances[real])
+    matrix = np.zeros((len(covariance), real.sum()))
+    matrix[varying] = (root @ axes.T if real.all() else root) / scale[:, None]
+    return matrix
+
+
+def covariance_of(values: FloatArray, weights: FloatArray | None = None) -> FloatArray:
+    return np.atleast_2d(np.cov(values.T, aweights=weights, ddof=0))
+
+
+def whitening(values: FloatArray) -> Affine:
+    """The map to unit covariance. It drops constant and repeated columns, and is not set by a few wild rows."""
+    centre, spread = centre_and_spread(values)
+    usual = (values - centre) / spread
+    matrix = inverse_root(covariance_of(usual))
+    for _ in range(4):
+        white = (usual - usual.mean(axis=0)) @ matrix
+        rank = white.shape[1]
+        # Far beyond any Gaussian row, and beyond a cluster that holds a few per cent of them.
+        tame = np.einsum("ij,ij->i", white, white) < rank + 8 * (2 * rank) ** 0.5 + 20
+        if tame.all() or (trimmed := inverse_root(covariance_of(usual[tame]))).shape[1] < rank:
+            break
+        usual, matrix = usual[tame], trimmed
+    mean = centre + usual.mean(axis=0) * np.where(np.isfinite(spread), spread, 0)
+    return Affine(mean, matrix / spread[:, None])
+
+
+def leading_axes(symmetric: FloatArray) -> FloatArray:
+    """Eigenvectors as rows, from the largest eigenvalue down, each with its largest entry positive."""
+    return upright(np.linalg.eigh(symmetric)[1].T[::-1])
+
+
+def upright(rows: FloatArray) -> FloatArray:
+    largest = np.take_along_axis(rows, np.abs(rows).argmax(axis=1)[:, None], axis=1)
+    return np.where(largest < 0, -rows, rows)
+
+
+def pca(values: FloatArray, count: int) -> Affine:
+    return Affine(values.mean(axis=0), leading_axes(covariance_of(values))[:count].T)
+
+
+def lda(values: FloatArray, classes: IntArray, count: int) -> Affine:
+    """Fisher's discriminants, of which there is one fewer than there are classes."""
+    frame = Affine(values.mean(axis=0), inverse_root(covariance_of(values)))
+    white, present = frame(values), np.unique(classes)
+    means = np.array([white[classes == k].sum(axis=0) / np.sum(classes == k) ** 0.5 for k in present])
+    return Affine(
+        frame.centre, frame.matrix @ leading_axes(means.T @ means)[: min(count, len(present) - 1)].T
+    )

@@ -1,0 +1,45 @@
+"""Criteria as a mapper meets them: functions of its outputs, a second signal and the kernel size.
+
+The second signal is the tutorial's switch: nothing, the inputs, or a desired response.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from itlviz.criteria import Estimate, Kind, quadratic_mi, renyi_entropy
+from itlviz.kernels import FloatArray
+
+Objective = Callable[[FloatArray, Any, float], Estimate]
+
+
+def of_outputs(criterion: Callable[[FloatArray, float], Estimate]) -> Objective:
+    return lambda outputs, signal, sigma: criterion(outputs, sigma)
+
+
+def of_errors(criterion: Callable[[FloatArray, float], Estimate] = renyi_entropy) -> Objective:
+    """The errors are taken as output less desired, so that a force on one is the force on its output."""
+    return lambda outputs, desired, sigma: criterion(outputs - desired, sigma)
+
+
+def qmi_with_labels(kind: Kind = "ed") -> Objective:
+    return lambda outputs, labels, sigma: quadratic_mi(outputs, sigma, kind, labels=labels)
+
+
+def qmi_with_signal(kind: Kind = "ed", signal_sigma: float | None = None) -> Objective:
+    """QMI between the outputs as one variable and the signal as another, by default with one σ."""
+
+    def objective(outputs: FloatArray, signal: FloatArray, sigma: float) -> Estimate:
+        own, other = outputs.shape[1], signal.shape[1]
+        sigmas = [sigma] * own + [signal_sigma or sigma] * other
+        groups = [range(own), range(own, own + other)]
+        joint = quadratic_mi(np.hstack([outputs, signal]), sigmas, kind, groups)
+        return Estimate(joint.value, joint.gradient[:, :own], joint.sigma[:own])
+
+    return objective
+
+
+def squared_error(outputs: FloatArray, desired: FloatArray, sigma: float) -> Estimate:
+    errors = outputs - desired
+    return Estimate(float(np.vdot(errors, errors)) / len(errors), errors * (2 / len(errors)), np.zeros(1))

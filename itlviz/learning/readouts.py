@@ -1,0 +1,76 @@
+"""From outputs to answers. An information criterion fixes neither a bias, a scale nor a class's place."""
+
+import numpy as np
+
+from itlviz.criteria import information_potential
+from itlviz.kernels import FloatArray, Plan
+from itlviz.kernels.types import IntArray
+from itlviz.learning.linear import centre_and_spread
+from itlviz.learning.starts import trimmed_fits
+
+_PAIRS = 20_000
+
+
+def error_spread(errors: FloatArray) -> float:
+    """The lower quartile of the distances between errors, scaled to be a Gaussian's deviation.
+
+    This is Rousseeuw and Croux's Qn (1993) on a sample of the pairs. Like entropy it ignores a shift,
+    and it follows the width of the modes rather than the gap between them.
+    """
+    flat, count = errors.ravel(), errors.size
+    first, second = (
+        np.random.default_rng(0).integers((count, max(count - 1, 1)), size=(min(_PAIRS, count**2), 2)).T
+    )
+    distances = np.abs(flat[first] - flat[(first + second + 1) % count])
+    return 2.219 * float(np.partition(distances, len(distances) // 4)[len(distances) // 4])
+
+
+def error_centre(errors: FloatArray) -> float:
+    """The mean of the errors in and between their main modes.
+
+    Outliers on one side would drag a plain mean, and a median would pick one of two equal modes.
+    """
+    flat, spread = errors.ravel(), error_spread(errors)
+    if spread <= 1e-12 * np.median(np.abs(flat)) + 1e-60:
+        return float(np.median(flat))
+    potentials = information_potential(flat, spread).potentials
+    core = flat[potentials >= potentials.max() / 2]
+    return float(flat[(flat >= core.min() - spread) & (flat <= core.max() + spread)].mean())
+
+
+def line_through(outputs: FloatArray, desired: FloatArray) -> tuple[float, float]:
+    """The gain and bias that take one output to the desired response, in spite of outliers."""
+    (centre,), (spread,) = centre_and_spread(outputs)
+    scaled = (outputs - centre) / spread
+    trimmed = trimmed_fits(scaled, desired[:, 0], 0, np.random.default_rng(0))[0, 0]
+    plain = np.linalg.lstsq(scaled - scaled.mean(), desired)[0].item()
+    gain = min(plain, trimmed, key=lambda slope: error_spread(desired - slope * scaled)) / spread
+    return gain, error_centre(desired - gain * outputs)
+
+
+def kernel_means(known: FloatArray, values: FloatArray, asked: FloatArray | None = None) -> FloatArray:
+    """Nadaraya and Watson's estimate of `values` at the outputs `asked`, from those at the outputs `known`.
+
+    With none asked, each known output is estimated from the others. The window follows the outputs'
+    spread, so that different projections are read alike.
+    """
+    count, dimensions = known.shape
+    width = np.maximum(known.std(axis=0), 1e-9) * 0.45 * count ** (-1 / (dimensions + 4))
+    plan = Plan(
+        np.ascontiguousarray(known), width, targets=None if asked is None else np.ascontiguousarray(asked)
+    )
+
+    def total(weights: FloatArray | None) -> FloatArray:
+        return plan.sum(weights, leave_one_out=asked is None, refine=False).values
+
+    # Far from every known output the sums are noise, and the estimate falls back on the mean.
+    prior = 1e-6 * count if plan.is_fast else 1e-100
+    sums = [total(np.ascontiguousarray(column)) + prior * column.mean() for column in values.T]
+    return np.column_stack(sums) / (np.maximum(total(None), 0) + prior)[:, None]
+
+
+def class_shares(
+    known: FloatArray, classes: IntArray, count: int, asked: FloatArray | None = None
+) -> FloatArray:
+    """The Parzen classifier: the probability of each of `count` classes."""
+    return kernel_means(known, np.eye(count)[classes], asked)
