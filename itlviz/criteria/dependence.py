@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from itlviz.criteria.distance import Kind, check_kind, distance
-from itlviz.criteria.inputs import Groups, RandomState, Sigma, as_count, as_generator, take_columns
+from itlviz.criteria.inputs import Groups, RandomState, Sigma, as_count, as_generator
 from itlviz.criteria.mutual_information import Variables, quadratic_mi
 from itlviz.criteria.sigma import check_sigma
 from itlviz.kernels import FloatArray, Method, Plan
 from itlviz.kernels.checks import as_table, check_method
+from itlviz.kernels.rows import take_columns
 from itlviz.kernels.threads import run_shares
 from itlviz.kernels.types import IntArray
 from itlviz.kernels.windows import log_peak
@@ -56,7 +57,7 @@ def independence_test(
     seeds = as_generator(random_state).integers(2**63, size=permutations)
     variables = Variables(y, sigma, groups, None, method)
     count = len(variables.samples)
-    plans = [variables.plan(group) for group in variables.groups]
+    plans = [Plan(*variables.take(group), method=method) for group in variables.groups]
     width = np.concatenate([plan.width for plan in plans])
     # Shuffling only reorders each variable's potentials, so the joint term alone needs a new sum.
     potentials = [plan.sum(refine=False).values / count for plan in plans]

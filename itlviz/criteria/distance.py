@@ -1,29 +1,43 @@
 """The two quadratic distances between densities f and g, from ∫f², ∫g² and ∫fg."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
-
-import numpy as np
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple
 
 from itlviz.criteria.estimate import Estimate
-from itlviz.kernels import FloatArray
+from itlviz.kernels import FloatArray, GaussSum, Method, Plan
 from itlviz.kernels.checks import check_choice
+from itlviz.kernels.rows import Piece, assemble
 from itlviz.kernels.windows import log_peak, peak
 
 Kind = Literal["cs", "ed"]
 
+_CLOSE = 0.1  # Below this Cauchy-Schwarz distance, cancellation magnifies the terms' errors.
+
 
 class Term(NamedTuple):
-    """One of the three integrals, for a kernel of peak 1: its log, and that log's gradient.
+    """One of the three integrals, for a kernel of peak 1: its log, and that log's gradient in pieces.
 
-    The gradient is `factor * direction`, kept apart to save passes over a large array.
+    Most callers want only the whole gradient, so a term's own is not assembled until it is asked for.
     """
 
     log: float
-    direction: FloatArray
-    factor: float = 1.0
+    pieces: list[Piece]
+
+    def times(self, slope: float) -> list[Piece]:
+        return [Piece(columns, block, factor * slope, rows) for columns, block, factor, rows in self.pieces]
+
+
+Terms = tuple[Term, Term, Term]
+Planner = Callable[..., Plan]
+
+
+def mean_kernel(sums: GaussSum, columns: Sequence[int]) -> Term:
+    """The term for the mean kernel over all pairs of one set, from its sum at each member."""
+    total = float(sums.values.sum())
+    return Term(math.log(total / len(sums.values) ** 2), [Piece(columns, sums.gradients, 2 / total)])
 
 
 class Parts(NamedTuple):
@@ -69,7 +83,7 @@ class DistanceEstimate(Estimate):
         return Estimate(value, self._gradient(term, value), self.sigma)
 
     def _gradient(self, term: Term, slope: float) -> FloatArray:
-        return (term.direction * (term.factor * slope)).reshape(self.gradient.shape)
+        return _gradient(self.gradient.shape, term.times(slope))
 
 
 def check_kind(kind: Kind) -> None:
@@ -85,8 +99,27 @@ def distance(kind: Kind, joint: float, marginal: float, cross: float, log_scale:
     return relative * _exp(largest + log_scale) if relative > 0 else 0.0
 
 
+def consistent_terms(compute: Callable[[Planner], Terms], method: Method) -> Terms:
+    """The terms that `compute` makes with plans from the planner it is given.
+
+    Terms that nearly cancel stay accurate because the mesh errs alike in each. If some plans have
+    left the mesh that no longer holds, so the terms are computed again with none on it.
+    """
+    plans: list[Plan] = []
+
+    def plan(points: FloatArray, width: FloatArray, **options: Any) -> Plan:
+        plans.append(Plan(points, width, method=method, **options))
+        return plans[-1]
+
+    joint, marginal, cross = terms = compute(plan)
+    on_mesh = any(each.is_fast and not each.precise for each in plans)
+    if on_mesh and any(each.precise for each in plans) and joint.log + marginal.log - 2 * cross.log < _CLOSE:
+        return compute(partial(plan, precise=True))
+    return terms
+
+
 def combine(
-    kind: Kind, terms: tuple[Term, Term, Term], width: FloatArray, sigma: FloatArray, shape: tuple[int, ...]
+    kind: Kind, terms: Terms, width: FloatArray, sigma: FloatArray, shape: tuple[int, ...]
 ) -> DistanceEstimate:
     """The estimate from its joint, marginal and cross terms, whose kernel has this `width`."""
     joint, marginal, cross = (term.log for term in terms)
@@ -94,17 +127,15 @@ def combine(
     if kind == "ed":
         scale = peak(width)
         slopes = (scale * math.exp(joint), scale * math.exp(marginal), -2 * scale * math.exp(cross))
-    gradient = np.empty_like(terms[0].direction)
-    factors = [term.factor * slope for term, slope in zip(terms, slopes, strict=True)]
-    blend(*(term.direction for term in terms), *factors, gradient)
+    pieces = [piece for term, slope in zip(terms, slopes, strict=True) for piece in term.times(slope)]
     log_scale = log_peak(width)
     cs, ed = (distance(each, joint, marginal, cross, log_scale) for each in ("cs", "ed"))
     value = cs if kind == "cs" else ed
-    return DistanceEstimate(value, gradient.reshape(shape), sigma, cs, ed, kind, terms, slopes, log_scale)
+    return DistanceEstimate(value, _gradient(shape, pieces), sigma, cs, ed, kind, terms, slopes, log_scale)
 
 
-def blend(a, b, c, x, y, z, out):
-    out[:] = a * x + b * y + c * z
+def _gradient(shape: tuple[int, ...], pieces: list[Piece]) -> FloatArray:
+    return assemble((shape[0], math.prod(shape[1:])), pieces).reshape(shape)
 
 
 def _exp(logarithm: float) -> float:

@@ -5,20 +5,31 @@ Equation numbers are those of Principe, Xu and Fisher, "Information-Theoretic Le
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from itlviz.criteria.distance import DistanceEstimate, Kind, Term, check_kind, combine
+from itlviz.criteria.distance import (
+    DistanceEstimate,
+    Kind,
+    Planner,
+    Term,
+    Terms,
+    check_kind,
+    combine,
+    consistent_terms,
+    mean_kernel,
+)
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Sigma, as_order, as_samples
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.kernels import FloatArray, LogSum, Method, Plan
+from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import as_points, check_method
-from itlviz.kernels.log_sums import scale_rows
+from itlviz.kernels.rows import Piece, scale_rows
 
-_SAFE_OVERLAP = 1e-3  # A mean cross kernel this far below the sets' own is too small for the mesh.
+_SAFE_OVERLAP = 1e-2  # A mean cross kernel this far below the sets' own is too small for the mesh.
 
 
 def divergence(
@@ -33,21 +44,24 @@ def divergence(
     samples, shape = as_samples(y)
     goal, sigmas = _target_and_sigma(samples, target, sigma, method)
     width = math.sqrt(2) * sigmas
-    values, direction = Plan(samples, width, method=method).sum()
-    total = float(values.sum())
-    own = Term(math.log(total / len(samples) ** 2), direction, 2 / total)
-    goal_total = float(Plan(goal, width, method=method).sum().values.sum())
-    theirs = Term(math.log(goal_total / len(goal) ** 2), np.zeros_like(samples))
+    terms = consistent_terms(partial(_integrals, samples, goal, width, method), method)
+    return combine(kind, terms, width, sigmas, shape)
 
-    values, direction = Plan(goal, width, targets=samples, method=method).sum()
+
+def _integrals(
+    samples: FloatArray, goal: FloatArray, width: FloatArray, method: Method, planner: Planner
+) -> Terms:
+    columns, pairs = range(len(width)), len(samples) * len(goal)
+    own = mean_kernel(planner(samples, width).sum(), columns)
+    goal_sums = planner(goal, width).sum()
+    theirs = Term(mean_kernel(goal_sums, columns).log, [])
+    values, gradients = planner(goal, width, targets=samples).sum()
     overlap = float(values.sum())
-    if overlap > _SAFE_OVERLAP * math.sqrt(total * goal_total):
-        cross = Term(math.log(overlap / (len(samples) * len(goal))), direction, 1 / overlap)
-    else:
-        sums = LogSum(goal, width, targets=samples, method=method)
-        log_mean, shares = log_power_mean(sums.logs, 1)
-        cross = Term(log_mean - math.log(len(goal)), scale_rows(sums.slopes, shares))
-    return combine(kind, (own, theirs, cross), width, sigmas, shape)
+    if overlap / pairs > _SAFE_OVERLAP * math.exp((own.log + theirs.log) / 2):
+        return own, theirs, Term(math.log(overlap / pairs), [Piece(columns, gradients, 1 / overlap)])
+    sums = LogSum(goal, width, targets=samples, method=method, floor=_SAFE_OVERLAP * goal_sums.values.max())
+    log_mean, shares = log_power_mean(sums.logs, 1)
+    return own, theirs, Term(log_mean - math.log(len(goal)), [Piece(columns, sums.slopes, 1.0, shares)])
 
 
 def renyi_divergence(

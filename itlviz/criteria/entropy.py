@@ -129,7 +129,7 @@ def shannon_entropy(
     sigmas = resolve_sigma(samples, sigma)
     sums = LogSum(samples, sigmas, leave_one_out=True, method=method, window=window)
     logs = sums.logs + (log_peak(sigmas, window) - math.log(len(samples) - 1))
-    gradient = sums.gradient(-1 / len(samples)).reshape(shape)
+    gradient = sums.gradient(np.full(len(samples), -1 / len(samples))).reshape(shape)
     return EntropyEstimate(-float(logs.mean()), gradient, sigmas, sigmas, window, 1.0, True, None, logs)
 
 

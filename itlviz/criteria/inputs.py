@@ -65,7 +65,7 @@ def as_groups(groups: Any, columns: int, at_least: int = 2) -> list[list[int]]:
         )
     if len(variables) < at_least:
         raise InputError("Mutual information needs at least two variables: columns or groups.", "groups")
-    return variables
+    return [[int(column) for column in group] for group in variables]
 
 
 def as_classes(labels: ArrayLike, count: int) -> IntArray:
@@ -80,12 +80,3 @@ def as_classes(labels: ArrayLike, count: int) -> IntArray:
     if (classes != classes).any():
         raise InputError("labels contain NaN. Drop the samples that have no label.", "labels")
     return codes
-
-
-def take_columns(samples: FloatArray, columns: list[int]) -> FloatArray:
-    if columns == list(range(samples.shape[1])):
-        return samples
-    taken = np.empty((len(samples), len(columns)))
-    for place, column in enumerate(columns):
-        taken[:, place] = samples[:, column]
-    return taken

@@ -5,14 +5,24 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from itlviz.criteria.distance import DistanceEstimate, Kind, Term, check_kind, combine
+from itlviz.criteria.distance import (
+    DistanceEstimate,
+    Kind,
+    Planner,
+    Term,
+    check_kind,
+    combine,
+    consistent_terms,
+    mean_kernel,
+)
 from itlviz.criteria.entropy import shannon_entropy
 from itlviz.criteria.estimate import Estimate
-from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples, take_columns
+from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.kernels import Method, Plan
+from itlviz.kernels import Method
 from itlviz.kernels.checks import check_method
-from itlviz.kernels.sums import class_sums
+from itlviz.kernels.classes import class_sums
+from itlviz.kernels.rows import Piece, assemble, dot, take_columns
 from itlviz.kernels.types import IntArray
 
 
@@ -30,12 +40,12 @@ class Variables:
         self.groups = as_groups(groups, dimensions, at_least=2 if labels is None else 1)
         self.used = sorted(column for group in self.groups for column in group)
         check_method(method, len(self.used))
-        self.method = method
         self.sigma = resolve_sigma(self.samples, sigma, self.used)
         self.width = math.sqrt(2) * self.sigma
 
-    def plan(self, columns: list[int]) -> Plan:
-        return Plan(take_columns(self.samples, columns), self.width[columns], method=self.method)
+    def take(self, columns: list[int]) -> tuple[FloatArray, FloatArray]:
+        """These columns' samples and kernel widths."""
+        return take_columns(self.samples, columns), self.width[columns]
 
 
 def quadratic_mi(
@@ -58,33 +68,33 @@ def quadratic_mi(
     """
     check_kind(kind)
     variables = Variables(y, sigma, groups, labels, method)
-    terms = (_joint_term(variables), *_marginal_and_cross_terms(variables))
+    terms = consistent_terms(
+        lambda plan: (_joint(variables, plan), *_marginal_and_cross(variables, plan)), method
+    )
     return combine(kind, terms, variables.width[variables.used], variables.sigma, variables.shape)
 
 
-def _joint_term(variables: Variables) -> Term:
-    samples, used = variables.samples, variables.used
+def _joint(variables: Variables, planner: Planner) -> Term:
+    used = variables.used
     if variables.classes is None:
-        values, direction = variables.plan(used).sum()
-    else:
-        points = take_columns(samples, used)
-        values, direction = class_sums(points, variables.width[used], variables.classes, variables.method)
-    if len(used) < samples.shape[1]:
-        direction, partial = np.zeros_like(samples), direction
-        direction[:, used] = partial
-    total = float(values.sum())
-    return Term(math.log(total / len(samples) ** 2), direction, 2 / total)
+        return mean_kernel(planner(*variables.take(used)).sum(), used)
+    return mean_kernel(class_sums(*variables.take(used), variables.classes, planner), used)
 
 
-def _marginal_and_cross_terms(variables: Variables) -> tuple[Term, Term]:
+def _marginal_and_cross(variables: Variables, planner: Planner) -> tuple[Term, Term]:
     count = len(variables.samples)
-    plans = [variables.plan(group) for group in variables.groups]
+    plans = [planner(*variables.take(group)) for group in variables.groups]
     sums = [plan.sum() for plan in plans]
     potentials = [each.values for each in sums]
+    marginals = list(map(mean_kernel, sums, variables.groups))
     if variables.classes is not None:
-        potentials.append(np.bincount(variables.classes).astype(np.float64)[variables.classes])
-    totals = [float(values.sum()) for values in potentials]
-    log_marginal = sum(math.log(total / count**2) for total in totals)
+        sizes = np.bincount(variables.classes).astype(np.float64)
+        potentials.append(sizes[variables.classes])
+        marginals.append(Term(math.log(dot(sizes, sizes) / count**2), []))
+    marginal = Term(
+        sum(term.log for term in marginals), [piece for term in marginals for piece in term.pieces]
+    )
+
     if len(potentials) == 2:
         others, log_scale = potentials[::-1], 0.0
     else:  # A product of many potentials can overflow, so it is taken relative to its largest.
@@ -92,17 +102,13 @@ def _marginal_and_cross_terms(variables: Variables) -> tuple[Term, Term]:
         log_scale = float(np.max(log_products))
         products = np.exp(log_products - log_scale)
         others = [products / values for values in potentials]
-    cross_total = float(np.einsum("i,i", potentials[0], others[0]))
-    log_cross = math.log(cross_total) + log_scale - (len(potentials) + 1) * math.log(count)
-
-    marginal, cross = np.zeros_like(variables.samples), np.zeros_like(variables.samples)
-    for index, (group, plan) in enumerate(zip(variables.groups, plans, strict=True)):
+    total = dot(potentials[0], others[0])
+    cross = Term(math.log(total) + log_scale - (len(potentials) + 1) * math.log(count), [])
+    for group, plan, own, weights in zip(variables.groups, plans, sums, others, strict=False):
         # Each pair is weighted by B_i + B_j, where B is the product of the other variables' potentials.
-        own, weighted = sums[index].gradients, plan.sum(others[index]).gradients
-        for place, column in enumerate(group):
-            marginal[:, column] = own[:, place] * (2 / totals[index])
-            cross[:, column] = own[:, place] * others[index] + weighted[:, place]
-    return Term(log_marginal, marginal), Term(log_cross, cross, 1 / cross_total)
+        cross.pieces.append(Piece(group, own.gradients, 1 / total, weights))
+        cross.pieces.append(Piece(group, plan.sum(weights).gradients, 1 / total))
+    return marginal, cross
 
 
 def shannon_mi(
@@ -116,11 +122,10 @@ def shannon_mi(
     1.0986
     """
     variables = Variables(y, sigma, groups, None, method)
-    value, gradient = 0.0, np.zeros_like(variables.samples)
-    for sign, columns in [(-1, variables.used), *((1, group) for group in variables.groups)]:
+    value, pieces = 0.0, []
+    for sign, columns in [(-1.0, variables.used), *((1.0, group) for group in variables.groups)]:
         samples = take_columns(variables.samples, columns)
         entropy = shannon_entropy(samples, variables.sigma[columns], method=method)
         value += sign * entropy.value
-        for place, column in enumerate(columns):
-            gradient[:, column] += sign * entropy.gradient[:, place]
-    return Estimate(value, gradient, variables.sigma)
+        pieces.append(Piece(columns, entropy.gradient, sign))
+    return Estimate(value, assemble(variables.samples.shape, pieces), variables.sigma)

@@ -114,7 +114,7 @@ def _most_likely(centred: FloatArray, start: FloatArray, floors: FloatArray) -> 
         value, sums = entropy(log_sigma)
         if (extent < 1e5 * np.exp(log_sigma)).all():
             # Widening the window is the same as shrinking the samples.
-            return value, 1 + np.einsum("ij,ij->j", centred, sums.gradient(1 / count))
+            return value, 1 + np.einsum("ij,ij->j", centred, sums.gradient(np.full(count, 1 / count)))
         # Over a huge range that identity would magnify the gradient's error, so take differences.
         steps = 1e-3 * np.eye(len(start))
         return value, np.array([entropy(log_sigma + s)[0] - entropy(log_sigma - s)[0] for s in steps]) / 2e-3

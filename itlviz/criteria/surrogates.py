@@ -38,7 +38,7 @@ def stochastic_entropy(
     sums = LogSum(samples[centres], sigmas, targets=samples[probes], method=method)
     gradient = np.zeros_like(samples)
     gradient[probes] = sums.slopes / -size
-    gradient[centres] = sums.source_gradient(-1 / size)
+    gradient[centres] = sums.source_gradient(np.full(size, -1 / size))
     value = math.log(size) - log_peak(sigmas) - float(sums.logs.mean())
     return Estimate(value, gradient.reshape(shape), sigmas)
 

@@ -6,8 +6,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from itlviz.kernels.compiler import kernel
-from itlviz.kernels.simd import NARROW, full, lane, load, minimum, total
+from itlviz.kernels.rows import sum_of_squares
 from itlviz.kernels.types import FloatArray, Method, Window
 from itlviz.limits import MAX_FAST_DIMENSIONS, MAX_MAGNITUDE, MIN_SIGMA, InputError
 
@@ -43,7 +42,7 @@ def as_points(values: ArrayLike, name: str = "y", columns: int | None = None) ->
     points = as_table(values, name)
     if columns is not None and points.shape[1] != columns:
         raise InputError(f"{name} must have {columns} columns, not {points.shape[1]}.", name)
-    if not sum_of_squares(points.reshape(-1)) <= MAX_MAGNITUDE**2:
+    if not sum_of_squares(points) <= MAX_MAGNITUDE**2:  # Any NaN, infinity or huge value spoils it.
         for row, column in np.argwhere(~(np.abs(points) <= MAX_MAGNITUDE))[:1]:
             value = points[row, column]
             where = f"{name}[{row}, {column}]"
@@ -93,42 +92,3 @@ def check_method(method: Method, dimensions: int, window: Window = "gaussian") -
             'Use method="auto" or "exact".',
             "method",
         )
-
-
-def bounds(points: FloatArray) -> FloatArray:
-    """The least and greatest value of each of up to three columns: (2, M)."""
-    box = np.empty((2, points.shape[1]))
-    _fill_bounds(points.reshape(-1), box)
-    return box
-
-
-@kernel
-def sum_of_squares(values: FloatArray) -> float:
-    """Any NaN, infinity or huge value spoils this, which makes it a quick check too."""
-    whole = len(values) - len(values) % (2 * NARROW)
-    first = second = full(0.0)
-    for at in range(0, whole, 2 * NARROW):
-        first = first + load(values, at) * load(values, at)
-        second = second + load(values, at + NARROW) * load(values, at + NARROW)
-    rest = 0.0
-    for at in range(whole, len(values)):
-        rest += values[at] * values[at]
-    return total(first + second) + rest
-
-
-@kernel
-def _fill_bounds(values: FloatArray, box: FloatArray) -> None:
-    dimensions = box.shape[1]
-    step = NARROW - NARROW % dimensions  # Whole rows, so that a lane always sees the same column.
-    low = negated_high = full(math.inf)
-    at = 0
-    while at + NARROW <= len(values):
-        low, negated_high = minimum(low, load(values, at)), minimum(negated_high, -1.0 * load(values, at))
-        at += step
-    for axis in range(dimensions):
-        least, greatest = math.inf, -math.inf
-        for index in range(axis, step, dimensions):
-            least, greatest = min(least, lane(low, index)), max(greatest, -lane(negated_high, index))
-        for index in range(at + axis, len(values), dimensions):
-            least, greatest = min(least, values[index]), max(greatest, values[index])
-        box[0, axis], box[1, axis] = least, greatest

@@ -3,11 +3,11 @@
 import numpy as np
 
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.pairs import add_run, as_columns, drain
+from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes
 from itlviz.kernels.simd import WIDE, aligned_zeros
 from itlviz.kernels.threads import count_parts, run_parts
 from itlviz.kernels.types import FloatArray, IntArray, Window
-from itlviz.kernels.windows import WINDOW_CODES
+from itlviz.kernels.windows import GAUSSIAN, WINDOW_CODES
 
 _ROWS = 64
 _CACHED_FLOATS = 2048  # A block of sources and its reactions stay in the first-level cache.
@@ -45,10 +45,11 @@ def exact_sums(
     # Reactions land on other parts' rows, so mutual sums need an output for each part.
     sums = aligned_zeros(parts if mutual else 1, dimensions + 1, columns.shape[1] if mutual else len(points))
     inverse, code = 1 / width, WINDOW_CODES[window]
+    plain = mutual and weights is None and window == "gaussian"
 
     def task(part: int) -> None:
-        lanes = aligned_zeros(dimensions + 1, WIDE)
-        _add_pairs(points, columns, stops, inverse, code, mutual, part, parts, lanes, sums[part % len(sums)])
+        lanes, out = new_lanes(dimensions), sums[part % len(sums)]
+        _add_pairs(points, columns, stops, inverse, code, mutual, plain, part, parts, lanes, out)
 
     run_parts(task, parts)
     return (sums[0] if len(sums) == 1 else sums.sum(axis=0))[:, : len(points)]
@@ -62,11 +63,13 @@ def _add_pairs(
     inverse: FloatArray,
     window: int,
     mutual: bool,
+    plain: bool,
     part: int,
     parts: int,
     lanes: FloatArray,
     sums: FloatArray,
 ) -> None:
+    dimensions = len(inverse)
     block = max(_CACHED_FLOATS // (len(columns) * WIDE), 8) * WIDE
     for first in range(part * _ROWS, len(points), parts * _ROWS):
         last = min(first + _ROWS, len(points))
@@ -74,7 +77,16 @@ def _add_pairs(
             for i in range(first, last):
                 start = max(left, i + 1) if mutual else left
                 stop = min(left + block, stops[i])
-                if start < stop:
-                    weight = columns[len(inverse), i] if mutual else 0.0
-                    add_run(points[i], columns, start, stop, inverse, window, 0.0, lanes, weight, sums)
-                    drain(lanes, sums, i)
+                if start >= stop:
+                    continue
+                run = (points[i], columns, start, stop, inverse)
+                # The commonest sums get copies of the loop with their constants built in.
+                if plain and dimensions == 1:
+                    add_run(*run, 1, GAUSSIAN, 0.0, False, lanes, 1.0, sums)
+                elif plain and dimensions == 2:
+                    add_run(*run, 2, GAUSSIAN, 0.0, False, lanes, 1.0, sums)
+                else:
+                    weight = columns[dimensions, i] if mutual else 0.0
+                    add_run(*run, dimensions, window, 0.0, True, lanes, weight, sums)
+                for row in range(dimensions + 1):
+                    sums[row, i] += drain(lanes, row)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from itlviz.kernels.checks import as_floats, as_points, as_weights, as_width, check_method
 from itlviz.kernels.compiler import inline, kernel
+from itlviz.kernels.rows import ONES
 from itlviz.kernels.simd import NARROW, Vector, fma, full, lane, load, minimum, store
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.types import FloatArray, Window
@@ -60,7 +61,7 @@ def grid_sum(
     points = as_points(sources, "sources", len(axes))
     widths = as_width(width, len(axes), "width")
     given = as_weights(weights, len(points))
-    masses = np.empty(0) if given is None else given
+    masses = ONES if given is None else given
     ticks = [_as_axis(axis) for axis in axes]
     shape = [len(axis) for axis in ticks]
     if window == "gaussian":
@@ -111,7 +112,7 @@ def _place_nodes(ticks: FloatArray, width: float) -> _Nodes:
 def _gaussian_grid(
     points: FloatArray, weights: FloatArray, width: FloatArray, ticks: list[FloatArray]
 ) -> FloatArray:
-    """The sum for a Gaussian of peak 1. No weights stand for weights of 1."""
+    """The sum for a Gaussian of peak 1."""
     nodes = [_place_nodes(axis, float(scale)) for axis, scale in zip(ticks, width, strict=True)]
     grid = np.zeros((nodes[0].size, nodes[1].size if len(nodes) == 2 else 1))
     frame = np.array([(axis.first, 1 / axis.spacing, axis.size, 1 / axis.stencil_width) for axis in nodes])

@@ -1,8 +1,12 @@
 """The logarithm of a kernel sum, which entropies and divergences need even where the sum is tiny."""
 
+from functools import cached_property
+
 import numpy as np
 
 from itlviz.kernels.pairs import as_gauss_sum
+from itlviz.kernels.proxies import Proxies
+from itlviz.kernels.rows import Piece, assemble, scale_rows
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.tree import Tree
 from itlviz.kernels.types import FloatArray, Method, Window
@@ -13,11 +17,15 @@ _EXACT_FLOOR = 1e-100
 _MESH_FLOOR = 1e-2
 _MESH_FLOOR_OF_LARGEST = 1e-5
 
+_WORTH_PROXIES = 1000  # Targets.
+_NEAREST_BAND = 7.0  # Widths.
+
 
 class LogSum:
     """`logs[i]` = log Σ_j k(t_i - y_j), for a kernel of peak 1, and `slopes[i]`, its gradient in t_i.
 
-    The targets default to the sources. Arguments are trusted, as they are by `Plan`.
+    The targets default to the sources. Arguments are trusted, as they are by `Plan`. On the fast
+    path small sums are done again directly, and `floor` raises the level at which that starts.
     """
 
     def __init__(
@@ -29,54 +37,85 @@ class LogSum:
         leave_one_out: bool = False,
         method: Method = "auto",
         window: Window = "gaussian",
+        floor: float = 0.0,
     ) -> None:
         self._plan = plan = Plan(sources, width, targets=targets, method=method, window=window)
-        self._method = method
+        self._method, self._leave_one_out = method, leave_one_out
         values, gradients = plan.sum(leave_one_out=leave_one_out)
-        floor = _EXACT_FLOOR
         if plan.is_fast:
             largest = values.max() if targets is None else len(sources)
-            floor = max(_MESH_FLOOR, _MESH_FLOOR_OF_LARGEST * largest)
+            floor = max(floor, _MESH_FLOOR, _MESH_FLOOR_OF_LARGEST * largest)
+        else:
+            floor = _EXACT_FLOOR
         self._isolated = isolated = np.flatnonzero(values < floor)
+        shifts = np.zeros(len(isolated))
         if len(isolated):
-            where = (sources if targets is None else targets)[isolated]
-            skip = isolated if leave_one_out else np.full(len(isolated), -1)
-            self._tree = Tree(sources, None, where, skip, width, window, shift=True)
-            values[isolated], gradients[isolated] = as_gauss_sum(self._tree.sums, width)
+            if plan.is_fast and targets is not None and len(isolated) >= _WORTH_PROXIES:
+                raw, nearest = _distant_sums(sources, targets[isolated], width)
+            else:
+                raw, nearest = self._tree.sums, self._tree.nearest
+            values[isolated], gradients[isolated] = as_gauss_sum(raw, width)
+            shifts = log_profile(window, nearest, len(width))
         self._reciprocals = 1 / values
         self.slopes = scale_rows(gradients, self._reciprocals)
         self.logs = np.log(values, out=values)
-        if len(isolated):
-            self.logs[isolated] += log_profile(window, self._tree.nearest, len(width))
+        self.logs[isolated] += shifts
 
-    def source_gradient(self, coefficients: FloatArray | float) -> FloatArray:
+    def source_gradient(self, coefficients: FloatArray) -> FloatArray:
         """The gradient of Σ_i c_i logs[i] in the sources, with the targets held still."""
-        plan, isolated = self._plan, self._isolated
-        weights = coefficients * self._reciprocals
-        isolated_weights = weights[isolated]
-        weights[isolated] = 0
-        if len(isolated) == len(weights):
-            gradient = np.zeros_like(plan.sources)
-        elif plan.targets is None:
-            gradient = plan.sum(weights).gradients
-        else:
-            back = Plan(
-                plan.targets, plan.width, targets=plan.sources, method=self._method, window=plan.window
-            )
-            gradient = back.sum(weights).gradients
-        if len(isolated):
-            gradient += as_gauss_sum(self._tree.reactions(isolated_weights), plan.width).gradients
-        return gradient
+        return assemble(self._plan.sources.shape, self._reactions(coefficients))
 
-    def gradient(self, coefficients: FloatArray | float) -> FloatArray:
+    def gradient(self, coefficients: FloatArray) -> FloatArray:
         """The whole gradient of Σ_i c_i logs[i], when the targets are the sources."""
-        gradient = self.source_gradient(coefficients)
-        gradient += scale_rows(self.slopes, coefficients)
-        return gradient
+        own = Piece(range(self.slopes.shape[1]), self.slopes, 1.0, coefficients)
+        return assemble(self.slopes.shape, [own, *self._reactions(coefficients)])
+
+    @cached_property
+    def _tree(self) -> Tree:
+        plan, isolated = self._plan, self._isolated
+        targets = (plan.sources if plan.targets is None else plan.targets)[isolated]
+        skip = isolated if self._leave_one_out else None
+        return Tree(plan.sources, targets, plan.width, window=plan.window, skip=skip)
+
+    def _reactions(self, coefficients: FloatArray) -> list[Piece]:
+        plan, isolated, sums = self._plan, self._isolated, []
+        if len(isolated) < len(coefficients):
+            weights = coefficients * self._reciprocals
+            weights[isolated] = 0
+            if plan.targets is not None:
+                plan = Plan(
+                    plan.targets, plan.width, targets=plan.sources, method=self._method, window=plan.window
+                )
+            sums.append(plan.sum(weights))
+        if len(isolated):
+            raw = self._tree.reactions(coefficients[isolated] / self._tree.sums[-1])
+            sums.append(as_gauss_sum(raw, plan.width))
+        return [Piece(range(len(plan.width)), each.gradients) for each in sums]
 
 
-def scale_rows(rows: FloatArray, factors: FloatArray | float) -> FloatArray:
-    """`rows * factors[:, None]`, looping the long way: NumPy is slow across two or three columns."""
-    scaled = np.empty_like(rows)
-    np.multiply(rows.T, factors, out=scaled.T, order="C")
-    return scaled
+def _distant_sums(
+    sources: FloatArray, targets: FloatArray, width: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """A tree's sums and nearest distances, for many targets that may all see the same dense sources.
+
+    Proxies bound that work. From d widths away the kernel changes as fast as one 3/d as wide does
+    nearby, so targets are banded by an upper bound on d, and each band has proxies fine enough for it.
+    """
+    landmarks = np.ascontiguousarray(sources[:: len(sources) // 256 + 1])
+    distances = np.sqrt(Tree(landmarks, targets, width).nearest)
+    bands = np.ceil(np.log2(np.maximum(distances / _NEAREST_BAND, 1))).astype(np.int64)
+    bands[np.bincount(bands)[bands] < _WORTH_PROXIES] = -1
+    raw, nearest = np.empty((len(width) + 1, len(targets))), np.empty(len(targets))
+    plain = bands < 0
+    for band in np.unique(bands[~plain]):
+        members = bands == band
+        proxies = Proxies(sources, width * (3 / (_NEAREST_BAND * 2.0**band)))
+        if 2 * len(proxies.points) > len(sources):
+            plain |= members
+            continue
+        tree = Tree(proxies.points, targets[members], width, weights=proxies.weigh(None))
+        raw[:, members], nearest[members] = tree.sums, tree.nearest
+    if plain.any():
+        tree = Tree(sources, targets[plain], width)
+        raw[:, plain], nearest[plain] = tree.sums, tree.nearest
+    return raw, nearest

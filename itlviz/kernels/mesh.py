@@ -11,14 +11,30 @@ from functools import partial
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.simd import NARROW, Vector, aligned_zeros, fma, full, lane, load, store, total
+from itlviz.kernels.simd import (
+    NARROW,
+    Vector,
+    aligned_zeros,
+    fma,
+    full,
+    keep_lanes,
+    lane,
+    load,
+    minimum,
+    on_stack,
+    row_totals,
+    store,
+    total,
+    truncate,
+)
 from itlviz.kernels.stencil import DEGREE, RADIUS, SHARE_SLOPES, SHARES, SPACING, TAPS
 from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, GaussSum
 
 ORIGIN, SCALE, SHIFT, LAST = range(4)
-NO_WEIGHTS = np.empty(0)  # Stands for weights of 1, without compiling each kernel twice.
 
+_BATCH = 32
+_BATCH_LANES = _BATCH * NARROW
 _STRIP = 8 * NARROW  # The columns blurred together, so that their rows stay in cache.
 _NANOSECONDS_PER_POINT = (0.0, 3.0, 6.0, 35.0)  # To spread or to gather, by dimension.
 _NANOSECONDS_PER_NODE = 0.8  # For each axis.
@@ -81,10 +97,27 @@ class Mesh:
 
 
 @inline
-def _locate(coordinate: float, frame: FloatArray, axis: int) -> tuple[int, float]:
-    position = (coordinate - frame[axis, ORIGIN]) * frame[axis, SCALE] + frame[axis, SHIFT]
-    cell = int(min(position, frame[axis, LAST]))
-    return cell, position - 0.5 - cell
+def _locate(points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray) -> None:
+    """For each point, its offset from its cell's centre on each axis, then its first node's flat index."""
+    stride = 1.0
+    for i in range(len(points)):
+        places[3, i] = 0.0
+    for back in range(len(frame)):
+        axis = len(frame) - 1 - back
+        origin, scale, shift, last = (
+            frame[axis, ORIGIN],
+            frame[axis, SCALE],
+            frame[axis, SHIFT],
+            frame[axis, LAST],
+        )
+        for i in range(len(points)):
+            places[back, i] = points[i, axis]
+        for at in range(0, len(points), NARROW):
+            position = fma(load(places[back], at) - origin, scale, shift)
+            cell = truncate(minimum(position, last))
+            store(places[back], at, position - 0.5 - cell)
+            store(places[3], at, fma(cell + float(margin), stride, load(places[3], at)))
+        stride *= grid.shape[2 - back]
 
 
 @inline
@@ -93,6 +126,16 @@ def _polynomials(table: FloatArray, degree: int, offset: float) -> Vector:
     for power in range(degree - 1, -1, -1):
         result = fma(result, offset, load(table, power * NARROW))
     return result
+
+
+@inline
+def _shares(offset: float) -> Vector:
+    return _polynomials(SHARES, DEGREE, offset)
+
+
+@inline
+def _slopes(offset: float) -> Vector:
+    return _polynomials(SHARE_SLOPES, DEGREE - 1, offset)
 
 
 @inline
@@ -105,25 +148,31 @@ def _add_plane(grid: FloatArray, at: int, across: Vector, along: Vector) -> None
 @kernel
 def spread(points: FloatArray, weights: FloatArray, frame: FloatArray, margin: int, grid: FloatArray) -> None:
     """Add each point's weight to the 8, 64 or 512 nodes around it, `margin` nodes in from the corner."""
-    last = len(frame) - 1
-    row, plane = grid.shape[2], grid.shape[1] * grid.shape[2]
-    for i in range(len(points)):
-        cell, offset = _locate(points[i, last], frame, last)
-        at, along = cell + margin, _polynomials(SHARES, DEGREE, offset)
-        if len(weights):
-            along = along * weights[i]
-        if last == 0:
-            store(grid, at, load(grid, at) + along)
-            continue
-        cell, offset = _locate(points[i, last - 1], frame, last - 1)
-        at, across = at + (cell + margin) * row, _polynomials(SHARES, DEGREE, offset)
-        if last == 1:
-            _add_plane(grid, at, across, along)
-            continue
-        cell, offset = _locate(points[i, 0], frame, 0)
-        deep = _polynomials(SHARES, DEGREE, offset)
-        for layer in range(NARROW):
-            _add_plane(grid, at + (cell + margin + layer) * plane, across, along * lane(deep, layer))
+    dimensions, plane = len(frame), grid.shape[1] * grid.shape[2]
+    places = on_stack(4, _BATCH)
+    shares = on_stack(4, _BATCH_LANES)
+    for first in range(0, len(points), _BATCH):
+        size = min(_BATCH, len(points) - first)
+        _locate(points[first : first + size], frame, grid, margin, places)
+        for back in range(dimensions):
+            for i in range(size):
+                store(shares[back], i * NARROW, _shares(places[back, i]))
+        for i in range(size):
+            at, along = int(places[3, i]), load(shares, i * NARROW)
+            if len(weights):
+                along = along * weights[first + i]
+            if dimensions == 1:
+                store(grid, at, load(grid, at) + along)
+            elif dimensions == 2:
+                _add_plane(grid, at, load(shares[1], i * NARROW), along)
+            else:
+                for layer in range(NARROW):
+                    _add_plane(
+                        grid,
+                        at + layer * plane,
+                        load(shares[1], i * NARROW),
+                        along * shares[2, i * NARROW + layer],
+                    )
 
 
 @kernel
@@ -161,12 +210,6 @@ def blur(grid: FloatArray, axis: int, empty: int, parts: int, part: int) -> None
 
 
 @inline
-def _stencil(coordinate: float, frame: FloatArray, axis: int) -> tuple[int, Vector, Vector]:
-    cell, offset = _locate(coordinate, frame, axis)
-    return cell, _polynomials(SHARES, DEGREE, offset), _polynomials(SHARE_SLOPES, DEGREE - 1, offset)
-
-
-@inline
 def _read_plane(grid: FloatArray, at: int, across: Vector, slopes: Vector) -> tuple[Vector, Vector]:
     nodes = load(grid, at)
     line, slope = nodes * lane(across, 0), nodes * lane(slopes, 0)
@@ -174,6 +217,36 @@ def _read_plane(grid: FloatArray, at: int, across: Vector, slopes: Vector) -> tu
         nodes = load(grid, at + row * grid.shape[2])
         line, slope = fma(nodes, lane(across, row), line), fma(nodes, lane(slopes, row), slope)
     return line, slope
+
+
+@inline
+def _read_lines(grid: FloatArray, places: FloatArray, size: int, dimensions: int, lines: FloatArray) -> None:
+    """Interpolate on all axes but the last: `lines[3]` is the field, and `lines[back]` its slopes."""
+    if dimensions == 2:
+        for i in range(size):
+            store(lines[0], i * NARROW, _shares(places[1, i]))
+            store(lines[2], i * NARROW, _slopes(places[1, i]))
+    for i in range(size):
+        at = int(places[3, i])
+        if dimensions == 1:
+            line = load(grid, at)
+        elif dimensions == 2:
+            line, slope = _read_plane(grid, at, load(lines[0], i * NARROW), load(lines[2], i * NARROW))
+            store(lines[1], i * NARROW, slope)
+        else:
+            across, across_slopes = _shares(places[1, i]), _slopes(places[1, i])
+            deep, deep_slopes = _shares(places[2, i]), _slopes(places[2, i])
+            line = across_line = deep_line = full(0.0)
+            for layer in range(NARROW):
+                nodes, slope = _read_plane(
+                    grid, at + layer * grid.shape[1] * grid.shape[2], across, across_slopes
+                )
+                line = fma(nodes, lane(deep, layer), line)
+                across_line = fma(slope, lane(deep, layer), across_line)
+                deep_line = fma(nodes, lane(deep_slopes, layer), deep_line)
+            store(lines[1], i * NARROW, across_line)
+            store(lines[2], i * NARROW, deep_line)
+        store(lines[3], i * NARROW, line)
 
 
 @kernel
@@ -191,35 +264,37 @@ def gather(
 
     The results, but not the squares, are multiplied by their scales.
     """
-    last = len(frame) - 1
-    row, plane = grid.shape[2], grid.shape[1] * grid.shape[2]
-    value_squares = gradient_squares = 0.0
-    for i in range(len(points)):
-        at, along, along_slopes = _stencil(points[i, last], frame, last)
-        if last == 0:
-            line = load(grid, at)
-        else:
-            cell, across, across_slopes = _stencil(points[i, last - 1], frame, last - 1)
-            at += cell * row
-            if last == 1:
-                line, across_line = _read_plane(grid, at, across, across_slopes)
-            else:
-                cell, deep, deep_slopes = _stencil(points[i, 0], frame, 0)
-                line = across_line = deep_line = full(0.0)
-                for layer in range(NARROW):
-                    nodes, slope = _read_plane(grid, at + (cell + layer) * plane, across, across_slopes)
-                    line = fma(nodes, lane(deep, layer), line)
-                    across_line = fma(slope, lane(deep, layer), across_line)
-                    deep_line = fma(nodes, lane(deep_slopes, layer), deep_line)
-                component = total(deep_line * along) * frame[0, SCALE]
-                gradients[i, 0] = component * gradient_scale
-                gradient_squares += component * component
-            component = total(across_line * along) * frame[last - 1, SCALE]
-            gradients[i, last - 1] = component * gradient_scale
-            gradient_squares += component * component
-        value, component = total(line * along), total(line * along_slopes) * frame[last, SCALE]
-        values[i], gradients[i, last] = value * value_scale, component * gradient_scale
-        value_squares += value * value
-        gradient_squares += component * component
-    squares[0] += value_squares
-    squares[1] += gradient_squares
+    dimensions = len(frame)
+    places = on_stack(4, _BATCH)
+    lines = on_stack(4, _BATCH_LANES)
+    value_squares = gradient_squares = full(0.0)
+    for first in range(0, len(points), _BATCH):
+        size = min(_BATCH, len(points) - first)
+        _locate(points[first : first + size], frame, grid, 0, places)
+        _read_lines(grid, places, size, dimensions, lines)
+        for i in range(size):
+            at, along = i * NARROW, _shares(places[0, i])
+            line = load(lines[3], at)
+            store(lines[0], at, line * _slopes(places[0, i]))
+            store(lines[3], at, line * along)
+            if dimensions > 1:
+                store(lines[1], at, load(lines[1], at) * along)
+            if dimensions > 2:
+                store(lines[2], at, load(lines[2], at) * along)
+        for at in range(0, size, NARROW):
+            value = keep_lanes(row_totals(lines[3], at * NARROW), 0, size - at, 0.0)
+            value_squares = fma(value, value, value_squares)
+            store(places[3], at, value * value_scale)
+            for back in range(dimensions):
+                slope = keep_lanes(row_totals(lines[back], at * NARROW), 0, size - at, 0.0)
+                slope = slope * frame[dimensions - 1 - back, SCALE]
+                gradient_squares = fma(slope, slope, gradient_squares)
+                store(places[back], at, slope * gradient_scale)
+        batch_values, batch_gradients = values[first:], gradients[first:]
+        for i in range(size):
+            batch_values[i] = places[3, i]
+        for back in range(dimensions):
+            for i in range(size):
+                batch_gradients[i, dimensions - 1 - back] = places[back, i]
+    squares[0] += total(value_squares)
+    squares[1] += total(gradient_squares)

@@ -10,12 +10,16 @@ import numpy as np
 
 from itlviz.kernels.compiler import inline
 from itlviz.kernels.simd import (
+    NARROW,
     WIDE,
     Vector,
     aligned_zeros,
     fma,
+    fold,
+    full,
     full_wide,
     keep_lanes,
+    load,
     load_wide,
     store,
     total,
@@ -32,12 +36,19 @@ def as_columns(points: FloatArray, weights: FloatArray | None) -> FloatArray:
     return columns
 
 
+def new_lanes(dimensions: int) -> FloatArray:
+    """Running sums for one point: a vector for each axis, then one for values."""
+    return aligned_zeros(dimensions + 1, NARROW)
+
+
 @inline
-def squared_distances(point: FloatArray, columns: FloatArray, at: int, inverse: FloatArray) -> Vector:
+def squared_distances(
+    point: FloatArray, columns: FloatArray, at: int, inverse: FloatArray, dimensions: int
+) -> Vector:
     """From a point to the sources `at : at + WIDE`, in widths."""
     scaled = (load_wide(columns, at) - point[0]) * inverse[0]
     squared = scaled * scaled
-    for axis in range(1, len(inverse)):
+    for axis in range(1, dimensions):
         scaled = (load_wide(columns, axis * columns.shape[1] + at) - point[axis]) * inverse[axis]
         squared = fma(scaled, scaled, squared)
     return squared
@@ -50,46 +61,48 @@ def add_run(
     start: int,
     stop: int,
     inverse: FloatArray,
+    dimensions: int,
     window: int,
     nearest: float,
+    weighted: bool,
     lanes: FloatArray,
     weight: float,
     reactions: FloatArray,
 ) -> None:
-    """Add the terms of sources `start:stop` to `lanes`: a vector for each axis, then one of values.
+    """Add the terms of sources `start:stop` to `lanes`. Gradients lack their factor of 1/width².
 
     Unless `weight` is zero, also add the point's own terms to `reactions`, which is laid out like
-    `columns`. Gradients lack their factor of 1/width².
+    `columns`. Where a caller passes constants, the compiler drops the work that they make needless.
     """
-    dimensions, stride = len(inverse), columns.shape[1]
-    values = load_wide(lanes, dimensions * WIDE)
+    stride = columns.shape[1]
+    values = load(lanes, dimensions * NARROW)
     for vector in range(start // WIDE, (stop + WIDE - 1) // WIDE):
         at = vector * WIDE
-        squared = squared_distances(point, columns, at, inverse)
+        squared = squared_distances(point, columns, at, inverse, dimensions)
         if at < start or at + WIDE > stop:
             squared = keep_lanes(squared, start - at, stop - at, math.inf)
         value, slope = evaluate(window, squared, nearest, dimensions)
         last_row = dimensions * stride + at
-        weights = load_wide(columns, last_row)
-        values = fma(value, weights, values)
+        weights = load_wide(columns, last_row) if weighted else full_wide(1.0)
+        values = fold(value, weights, values)
         pull, push = slope * weights, slope * -weight
-        if weight != 0:
-            store(reactions, last_row, fma(value, weight, load_wide(reactions, last_row)))
         for axis in range(dimensions):
             row = axis * stride + at
             difference = load_wide(columns, row) - point[axis]
-            store(lanes, axis * WIDE, fma(pull, difference, load_wide(lanes, axis * WIDE)))
+            store(lanes, axis * NARROW, fold(pull, difference, load(lanes, axis * NARROW)))
             if weight != 0:
                 store(reactions, row, fma(push, difference, load_wide(reactions, row)))
-    store(lanes, dimensions * WIDE, values)
+        if weight != 0:
+            store(reactions, last_row, fma(value, weight, load_wide(reactions, last_row)))
+    store(lanes, dimensions * NARROW, values)
 
 
 @inline
-def drain(lanes: FloatArray, sums: FloatArray, target: int) -> None:
-    """Add up each vector of `lanes` into a column of `sums`, and clear it for the next point."""
-    for row in range(len(sums)):
-        sums[row, target] += total(load_wide(lanes, row * WIDE))
-        store(lanes, row * WIDE, full_wide(0.0))
+def drain(lanes: FloatArray, row: int) -> float:
+    """The total of one running sum, which is then cleared for the next point."""
+    result = total(load(lanes, row * NARROW))
+    store(lanes, row * NARROW, full(0.0))
+    return result
 
 
 def as_gauss_sum(

@@ -120,6 +120,11 @@ def _sqrt(typing: Any, a: Any) -> Any:
 
 
 @intrinsic
+def _truncate(typing: Any, a: Any) -> Any:
+    return _typed(lambda builder, value: _call(builder, "trunc", value), a)
+
+
+@intrinsic
 def _zero_to(typing: Any, a: Any, replacement: Any) -> Any:
     def emit(builder: Any, value: Any, other: Any) -> Any:
         return builder.select(builder.fcmp_ordered("==", value, value.type(None)), other, value)
@@ -128,13 +133,33 @@ def _zero_to(typing: Any, a: Any, replacement: Any) -> Any:
 
 
 @intrinsic
-def _as_exponent(typing: Any, a: Any) -> Any:
-    def emit(builder: Any, value: Any) -> Any:
+def _add_to_exponent(typing: Any, a: Any, b: Any) -> Any:
+    def emit(builder: Any, value: Any, low_bits: Any) -> Any:
         integers = ir.VectorType(_INT64, value.type.count)
-        shifted = builder.shl(builder.bitcast(value, integers), integers([52] * integers.count))
-        return builder.bitcast(shifted, value.type)
+        shifted = builder.shl(builder.bitcast(low_bits, integers), integers([52] * integers.count))
+        return builder.bitcast(builder.add(builder.bitcast(value, integers), shifted), value.type)
 
-    return _typed(emit, a)
+    return _typed(emit, a, b)
+
+
+@intrinsic
+def _if_less(typing: Any, a: Any, b: Any, chosen: Any, otherwise: Any) -> Any:
+    def emit(builder: Any, left: Any, right: Any, *choices: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", left, right), *choices)
+
+    return _typed(emit, a, b, chosen, otherwise)
+
+
+@intrinsic
+def _fold(typing: Any, a: Any, b: Any, sums: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        result = arguments[2]
+        for at in range(0, a.lanes, sums.lanes):
+            pieces = (_shuffle(builder, each, list(range(at, at + sums.lanes))) for each in arguments[:2])
+            result = _call(builder, "fmuladd", *pieces, result)
+        return result
+
+    return sums(a, a, sums), generate
 
 
 @intrinsic
@@ -185,6 +210,36 @@ def _loader(lanes: int) -> Any:
     return intrinsic(load)
 
 
+@intrinsic
+def _row_totals(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, signature, arguments, NARROW * NARROW), align=8)
+        while (lanes := value.type.count) > NARROW:
+            value = builder.fadd(*(_shuffle(builder, value, list(range(odd, lanes, 2))) for odd in (0, 1)))
+        return value
+
+    return VectorType(NARROW)(array, types.int64), generate
+
+
+@intrinsic(prefer_literal=True)
+def _on_stack(typing: Any, rows: Any, columns: Any) -> Any:
+    kind = types.Array(types.float64, 2, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        size = rows.literal_value * columns.literal_value
+        memory = cgutils.alloca_once(builder, _DOUBLE, size=size)
+        memory.align = 8 * NARROW
+        cgutils.memset(builder, memory, _INT64(8 * size), 0)
+        array, strides = (
+            context.make_array(kind)(context, builder),
+            [_INT64(8 * columns.literal_value), _INT64(8)],
+        )
+        context.populate_array(array, data=memory, shape=arguments, strides=strides, itemsize=8, meminfo=None)
+        return array._getvalue()
+
+    return kind(rows, columns), generate
+
+
 def _filler(lanes: int) -> Any:
     def fill(typing: Any, value: Any) -> Any:
         return VectorType(lanes)(types.float64), _lanewise(lambda builder, vector: vector)
@@ -200,12 +255,14 @@ def _store(typing: Any, array: Any, index: Any, a: Any) -> Any:
     return types.void(array, types.int64, a), generate
 
 
-@intrinsic
-def _exact_fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, "fma", *arguments)
+def _scalar(name: str) -> Any:
+    def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return _call(builder, name, *arguments)
 
-    return types.float64(types.float64, types.float64, types.float64), generate
+        return types.float64(types.float64, types.float64, types.float64), generate
+
+    return intrinsic(multiply_add)
 
 
 load: Callable[[FloatArray, int], Vector] = _loader(NARROW)
@@ -216,10 +273,16 @@ store: Callable[[FloatArray, int, Vector], None] = _store
 fma: Callable[[Vector, Vector, Vector], Vector] = _fma  # a * b + c
 minimum: Callable[[Vector, Vector], Vector] = _minimum
 sqrt: Callable[[Vector], Vector] = _sqrt
+truncate: Callable[[Vector], Vector] = _truncate
 zero_to: Callable[[Vector, float], Vector] = _zero_to  # Replaces the lanes that are zero.
-as_exponent: Callable[[Vector], Vector] = _as_exponent  # Moves each lane's low bits into its exponent.
+add_to_exponent: Callable[[Vector, Vector], Vector] = _add_to_exponent  # a * 2^(the low bits of b)
+if_less: Callable[[Vector, Vector, Vector, Vector], Vector] = _if_less  # c if a < b else d
+fold: Callable[[Vector, Vector, Vector], Vector] = _fold  # Adds the wide a * b into the narrow c.
 keep_lanes: Callable[[Vector, int, int, float], Vector] = _keep_lanes  # Fills those outside start:stop.
 total: Callable[[Vector], float] = _reduction(ir.IRBuilder.fadd)
 smallest: Callable[[Vector], float] = _reduction(_lesser)
 lane: Callable[[Vector, int], float] = _lane
-exact_fma: Callable[[float, float, float], float] = _exact_fma  # For floats, rounded once everywhere.
+exact_fma: Callable[[float, float, float], float] = _scalar("fma")  # Rounded once on any processor.
+scalar_fma: Callable[[float, float, float], float] = _scalar("fmuladd")  # Rounded as `fma` is.
+row_totals: Callable[[FloatArray, int], Vector] = _row_totals  # Of eight consecutive narrow vectors.
+on_stack: Callable[[int, int], FloatArray] = _on_stack  # Zeros of a small, constant shape.

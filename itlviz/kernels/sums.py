@@ -6,21 +6,24 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from itlviz.kernels.checks import as_points, as_weights, as_width, bounds, check_method, sum_of_squares
+from itlviz.kernels.checks import as_points, as_weights, as_width, check_method
 from itlviz.kernels.exact import exact_cost, exact_sums
-from itlviz.kernels.mesh import NO_WEIGHTS, Mesh
+from itlviz.kernels.mesh import Mesh
 from itlviz.kernels.pairs import as_gauss_sum
 from itlviz.kernels.proxies import Proxies
+from itlviz.kernels.rows import ONES, bounds, sum_of_squares
 from itlviz.kernels.tiles import Tiles, tiles_cost
 from itlviz.kernels.tree import Tree
-from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Method, Window
+from itlviz.kernels.types import FloatArray, GaussSum, Method, Window
 from itlviz.kernels.windows import peak
 from itlviz.limits import MAX_FAST_DIMENSIONS
 
 # What each fast method costs beyond the exact path before it does any work, in nanoseconds.
 _MESH_OVERHEAD = 15_000
 _TILES_OVERHEAD = 60_000
+_PROXIES_OVERHEAD = 250_000
 _MAX_NODES_PER_POINT = 48
+_FEW_PROXIES = 2000  # Not worth a tree.
 # A gradient is trusted if its norm, in widths, is at least this share of the values' norm. Each is
 # 1e4 times an error: of the mesh, and of ignoring all but neighbouring tiles.
 _FAINT_ON_MESH = 1e-2
@@ -33,6 +36,9 @@ class Plan:
     The kernel's peak is 1, so no normalising constant can overflow. The arrays are trusted to be
     finite, C-ordered float64; `gauss_sum` is the way in that checks. The path is chosen from sizes
     and extents alone, never from timings, so the same input always gives the same bits.
+
+    A `precise` plan skips the mesh and uses proxies, which are slower and a hundred times as accurate.
+    A plan turns precise by itself once a gradient proves too faint for the mesh.
     """
 
     def __init__(
@@ -43,9 +49,11 @@ class Plan:
         targets: FloatArray | None = None,
         method: Method = "auto",
         window: Window = "gaussian",
+        precise: bool = False,
     ) -> None:
         check_method(method, len(width), window)
         self.sources, self.width, self.targets, self.window = sources, width, targets, window
+        self.precise = precise
         self._exact_cost = math.inf
         if method == "auto":
             self._exact_cost = exact_cost(len(sources), None if targets is None else len(targets), len(width))
@@ -71,14 +79,15 @@ class Plan:
         all but vanishes is left as the mesh gave it, for callers that want only values.
         """
         scales = float(scale), float(scale if gradient_scale is None else gradient_scale)
-        result, faint = self._fast_sum(weights, scales) if self._fast else (None, False)
-        if faint and refine:
-            cheap = self._exact_cost < 4 * _TILES_OVERHEAD
-            result = None if cheap else as_gauss_sum(self._proxy_sums(weights), self.width, *scales)
-        has_own_term = result is not None
-        if result is None:
+        if self._fast and not self.precise:
+            result, faint = self._fast_sum(self._fast, weights, scales)
+            self.precise = faint and refine
+        has_own_term = self._fast is not None
+        if self._fast is None or (self.precise and self._exact_cost < _PROXIES_OVERHEAD):
             raw = exact_sums(self.sources, weights, self.targets, self.width, self.window)
-            result = as_gauss_sum(raw, self.width, *scales)
+            result, has_own_term = as_gauss_sum(raw, self.width, *scales), False
+        elif self.precise:
+            result = as_gauss_sum(self._proxy_sums(weights), self.width, *scales)
         if self.targets is None and has_own_term == leave_one_out:
             own = -scale if leave_one_out else scale
             np.add(result.values, own if weights is None else own * weights, out=result.values)
@@ -96,25 +105,26 @@ class Plan:
             return None
         return mesh if on_mesh <= on_tiles else Tiles(sources, targets, self.width)
 
-    def _fast_sum(self, weights: FloatArray | None, scales: tuple[float, float]) -> tuple[GaussSum, bool]:
+    def _fast_sum(
+        self, fast: Mesh | Tiles, weights: FloatArray | None, scales: tuple[float, float]
+    ) -> tuple[GaussSum, bool]:
         """The sum, and whether its gradient is so faint that the errors would show."""
-        masses = NO_WEIGHTS if weights is None else weights
-        if isinstance(self._fast, Tiles):
-            result, meshed_squares = self._fast.sum(masses)
+        masses = ONES if weights is None else weights
+        if isinstance(fast, Tiles):
+            result, meshed_squares = fast.sum(masses)
             values, gradients = result
-            value_squares, gradient_squares = sum_of_squares(values), sum_of_squares(gradients.ravel())
+            value_squares, gradient_squares = sum_of_squares(values), sum_of_squares(gradients)
             faint = _FAINT_ON_MESH**2 * meshed_squares + _FAINT_ON_TILES**2 * value_squares
             values *= scales[0]
             gradients *= scales[1]
         else:
-            assert self._fast is not None
             targets = self.sources if self.targets is None else self.targets
-            result, (value_squares, gradient_squares) = self._fast.sum(self.sources, masses, targets, scales)
+            result, (value_squares, gradient_squares) = fast.sum(self.sources, masses, targets, scales)
             faint = _FAINT_ON_MESH**2 * value_squares
         if self.targets is not None:  # Targets far from every source see only the blur's own ripple.
             mass = len(self.sources) if weights is None else float(np.abs(weights).sum())
             faint += (_FAINT_ON_TILES * mass) ** 2 * len(self.targets)
-        return result, gradient_squares * min(self.width.tolist()) ** 2 < faint
+        return result, bool(gradient_squares * min(self.width.tolist()) ** 2 < faint)
 
     @cached_property
     def _proxies(self) -> tuple[Proxies, Proxies]:
@@ -123,37 +133,12 @@ class Plan:
 
     def _proxy_sums(self, weights: FloatArray | None) -> FloatArray:
         sources, targets = self._proxies
-        masses, count = sources.weigh(weights), len(targets.points)
-        if len(masses) <= 2000:
+        masses = sources.weigh(weights)
+        if len(masses) <= _FEW_PROXIES:
             raw = exact_sums(sources.points, masses, targets.points, self.width, "gaussian")
         else:
-            none = np.full(count, -1)
-            raw = Tree(sources.points, masses, targets.points, none, self.width, "gaussian", shift=False).sums
+            raw = Tree(sources.points, targets.points, self.width, weights=masses, shift=False).sums
         return targets.interpolate(raw)
-
-
-def class_sums(sources: FloatArray, width: FloatArray, classes: IntArray, method: Method) -> GaussSum:
-    """`Plan(sources, width).sum()` within each class. Small classes share one pass of the exact kernel."""
-    sizes = np.bincount(classes)
-    large = sizes > 600
-    # Small classes first. NumPy sorts 16-bit keys by radix.
-    ranks = np.argsort(np.argsort(large, kind="stable")).astype(
-        np.uint16 if len(sizes) <= 2**16 else np.int64
-    )
-    order = np.argsort(ranks[classes], kind="stable")
-    ordered = sources.take(order, axis=0)
-    results, small = [], sizes[~large]
-    start = int(small.sum())
-    if start:
-        raw = exact_sums(ordered[:start], None, None, width, "gaussian", np.repeat(np.cumsum(small), small))
-        raw[-1] += 1
-        results.append(as_gauss_sum(raw, width))
-    for size in sizes[large]:
-        results.append(Plan(ordered[start : start + size], width, method=method).sum())
-        start += size
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return GaussSum(*(np.concatenate(arrays).take(places, axis=0) for arrays in zip(*results, strict=True)))
 
 
 def gauss_sum(

@@ -10,18 +10,14 @@ import numpy as np
 from itlviz.kernels.cells import Cells, find_slot, split
 from itlviz.kernels.compiler import kernel
 from itlviz.kernels.mesh import LAST, ORIGIN, SCALE, SHIFT, blur, gather, grid_shape, spread
-from itlviz.kernels.pairs import add_run, as_columns
+from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes
 from itlviz.kernels.simd import (
     NARROW,
-    WIDE,
     aligned_zeros,
     full,
-    full_wide,
     keep_lanes,
     load,
-    load_wide,
     store,
-    total,
 )
 from itlviz.kernels.stencil import RADIUS, SPACING
 from itlviz.kernels.threads import count_parts, run_parts
@@ -67,7 +63,7 @@ class Tiles:
             _sum_tiles(
                 targets.points, targets.starts, targets.keys, sources.table, sources.keys, sources.starts,
                 columns, grid_of, grids, side, 1 / self._width, part, parts,
-                np.empty((dimensions, 4)), np.empty((27, 2), np.int64), aligned_zeros(dimensions + 1, WIDE),
+                np.empty((dimensions, 4)), np.empty((27, 2), np.int64), new_lanes(dimensions),
                 aligned_zeros(*grid_shape([_CELLS] * dimensions)), values, gradients, squares[part],
             )  # fmt: skip
 
@@ -173,12 +169,9 @@ def _sum_tiles(
                 points[start:stop], frame, grid, 1.0, 1.0, values[start:stop], gradients[start:stop], squares
             )
         for i in range(start, stop if direct else start):
-            for run in range(direct):
-                add_run(
-                    points[i], columns, runs[run, 0], runs[run, 1], inverse, GAUSSIAN, 0.0, lanes, 0.0, lanes
-                )
-            values[i] += total(load_wide(lanes, dimensions * WIDE))
+            for index in range(direct):
+                run = (points[i], columns, runs[index, 0], runs[index, 1], inverse, dimensions)
+                add_run(*run, GAUSSIAN, 0.0, True, lanes, 0.0, lanes)
+            values[i] += drain(lanes, dimensions)
             for axis in range(dimensions):
-                gradients[i, axis] += total(load_wide(lanes, axis * WIDE)) * inverse[axis] * inverse[axis]
-            for axis in range(dimensions + 1):
-                store(lanes, axis * WIDE, full_wide(0.0))
+                gradients[i, axis] += drain(lanes, axis) * inverse[axis] * inverse[axis]

@@ -5,12 +5,13 @@ to its own size, where the mesh is accurate relative to the largest.
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.pairs import add_run, as_columns, drain, squared_distances
-from itlviz.kernels.simd import WIDE, aligned_zeros, keep_lanes, minimum, smallest, zero_to
+from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes, squared_distances
+from itlviz.kernels.simd import WIDE, aligned_zeros, keep_lanes, minimum, scalar_fma, smallest, zero_to
 from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import GAUSSIAN, LAPLACE, WINDOW_CODES
@@ -39,7 +40,7 @@ def spatial_order(points: FloatArray) -> IntArray:
 
 
 class Tree:
-    """Sums at `targets`, each of which leaves out the source that `skip` names (or none, for -1).
+    """Sums at `targets`, each of which leaves out the source that `skip` names, if any.
 
     With `shift`, `sums` are divided by the kernel at the squared distance `nearest`, and so never
     underflow. They are laid out like those of `exact_sums`.
@@ -48,13 +49,13 @@ class Tree:
     def __init__(
         self,
         sources: FloatArray,
-        weights: FloatArray | None,
         targets: FloatArray,
-        skip: IntArray,
         width: FloatArray,
-        window: Window,
         *,
-        shift: bool,
+        weights: FloatArray | None = None,
+        window: Window = "gaussian",
+        skip: IntArray | None = None,
+        shift: bool = True,
     ) -> None:
         count, dimensions = sources.shape
         sort = len(targets) >= _WORTH_SORTING
@@ -65,10 +66,10 @@ class Tree:
         self._boxes = np.empty((2 << ((count - 1) // WIDE).bit_length(), 2, dimensions))
         _fit_boxes(self._columns, count, self._boxes)
         self._targets, self._visits = targets, spatial_order(targets)
-        self._skip = np.where(skip < 0, -1, self._place[skip])
+        self._skip = np.full(len(targets), -1) if skip is None else self._place[skip]
         self._inverse, self._window = 1 / width, WINDOW_CODES[window]
         self._parts = count_parts(len(targets) * (_NANOSECONDS_PER_TARGET if sort else count), count)
-        self.nearest, self._reach = np.empty(len(targets)), np.empty(len(targets))
+        self.nearest = np.empty(len(targets))
 
         def find(part: int) -> None:
             visits, stack = self._visits[share(len(targets), part, self._parts)], np.empty(128, np.int64)
@@ -82,7 +83,10 @@ class Tree:
         if not shift:
             self._reach = np.minimum(self._reach, _UNDERFLOW)
             self.nearest[:] = 0
-        self.sums = self._add_terms(np.zeros(len(targets)), np.empty((self._parts, 0, 0)))
+
+    @cached_property
+    def sums(self) -> FloatArray:
+        return self._add_terms(np.zeros(len(self._targets)), np.empty((self._parts, 0, 0)))
 
     def reactions(self, weights: FloatArray) -> FloatArray:
         """The same pairs summed at the sources, with a weight for each target: (M + 1, N)."""
@@ -97,7 +101,7 @@ class Tree:
             _add_near_terms(
                 self._targets, self._visits[share(len(weights), part, self._parts)], self._skip,
                 self._columns, len(self._place), self._boxes, self._inverse, self._window, self.nearest,
-                self._reach, weights, aligned_zeros(len(sums), WIDE), sums, reactions[part],
+                self._reach, weights, new_lanes(len(self._inverse)), sums, reactions[part],
             )  # fmt: skip
 
         run_parts(task, self._parts)
@@ -131,10 +135,11 @@ def _fit_boxes(columns: FloatArray, count: int, boxes: FloatArray) -> None:
 
 @inline
 def _squared_gap(point: FloatArray, boxes: FloatArray, node: int, inverse: FloatArray) -> float:
+    """To a box. It rounds as `squared_distances` does, so no source in the box can seem nearer."""
     squared = 0.0
     for axis in range(len(inverse)):
         gap = max(max(boxes[node, 0, axis] - point[axis], point[axis] - boxes[node, 1, axis]), 0.0)
-        squared += (gap * inverse[axis]) * (gap * inverse[axis])
+        squared = scalar_fma(gap * inverse[axis], gap * inverse[axis], squared)
     return squared
 
 
@@ -158,7 +163,7 @@ def _find_nearest(
         while depth > 0:
             depth -= 1
             node = stack[depth]
-            if _squared_gap(point, boxes, node, inverse) >= best * (1 + 1e-14):
+            if _squared_gap(point, boxes, node, inverse) >= best:
                 continue
             if node < leaves:
                 left = _squared_gap(point, boxes, 2 * node, inverse)
@@ -167,7 +172,9 @@ def _find_nearest(
                 depth += 2
                 continue
             at = (node - leaves) * WIDE
-            squared = keep_lanes(squared_distances(point, columns, at, inverse), 0, count - at, math.inf)
+            squared = keep_lanes(
+                squared_distances(point, columns, at, inverse, len(inverse)), 0, count - at, math.inf
+            )
             if ignore_ties:  # A tie exerts no force, so it says nothing of which forces matter.
                 squared = zero_to(squared, math.inf)
             before = keep_lanes(squared, 0, skip[i] - at, math.inf)
@@ -205,11 +212,11 @@ def _add_near_terms(
                 end = min(start + WIDE, count)
                 while start < end:  # Twice, if the skipped source splits the leaf.
                     stop = skip[i] if start <= skip[i] < end else end
-                    add_run(
-                        point, columns, start, stop, inverse, window, nearest[i], lanes, weights[i], reactions
-                    )
+                    run = (point, columns, start, stop, inverse, len(inverse))
+                    add_run(*run, window, nearest[i], True, lanes, weights[i], reactions)
                     start = stop + 1
             while node & 1:  # Climb to the next branch not yet seen.
                 node >>= 1
             node += node > 0
-        drain(lanes, sums, i)
+        for row in range(len(sums)):
+            sums[row, i] = drain(lanes, row)

@@ -11,7 +11,7 @@ def warm_up() -> None:
     width = np.ones(1)
     cloud = np.linspace(0, 1, 200)[:, None]
     grid_sum(cloud, width, [cloud[:, 0]])
+    LogSum(cloud, width, method="exact")
     LogSum(cloud, width, method="fast")
     # An outlier calls for tiles and the tree, and a collapsed cloud for proxies.
     LogSum(np.vstack([cloud * 1e-9, [[1e9]]]), width, leave_one_out=True, method="fast")
-    LogSum(cloud, width, method="exact")

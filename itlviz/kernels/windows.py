@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from itlviz.kernels.compiler import inline
-from itlviz.kernels.simd import Vector, as_exponent, fma, minimum, sqrt, zero_to
+from itlviz.kernels.simd import Vector, add_to_exponent, fma, if_less, sqrt, zero_to
 from itlviz.kernels.types import FloatArray, Window
 from itlviz.limits import InputError
 
@@ -18,8 +18,8 @@ WINDOW_CODES: dict[str, int] = {"gaussian": GAUSSIAN, "laplace": LAPLACE, "cauch
 
 _LOG2_E = 1 / math.log(2)
 _LOG_LARGEST = 680.0  # Leaves room for a sum of many terms below the largest float.
-# Adding this rounds to an integer, and leaves that integer's biased exponent in the low bits.
-_ROUNDER = 1.5 * 2.0**52 + 1023
+# Adding this rounds to an integer, and leaves that integer in the low bits.
+_ROUNDER = 1.5 * 2.0**52
 # 2^f = 1 + f * polynomial(f) on [-1/2, 1/2], to 4e-14.
 _C0, _C1, _C2, _C3, _C4, _C5, _C6, _C7, _C8 = (
     Chebyshev.fit(_nodes := np.cos(np.pi * (np.arange(64) + 0.5) / 64) / 2, np.exp2(_nodes) - 1, 9)
@@ -31,12 +31,14 @@ _C0, _C1, _C2, _C3, _C4, _C5, _C6, _C7, _C8 = (
 @inline
 def decay(x: Vector, rate: float) -> Vector:
     """exp(-rate * x) for x >= 0, and exactly zero where that underflows."""
-    factor = -rate * _LOG2_E
-    x = minimum(x, -1023.0 / factor)
-    rounded = fma(x, factor, _ROUNDER)
-    f = fma(x, factor, _ROUNDER - rounded)
-    high = fma(fma(fma(fma(f, _C8, _C7), f, _C6), f, _C5), f, _C4)
-    return fma(fma(fma(fma(fma(high, f, _C3), f, _C2), f, _C1), f, _C0), f, 1.0) * as_exponent(rounded)
+    power = x * (-rate * _LOG2_E)
+    rounded = power + _ROUNDER
+    f = power - (rounded - _ROUNDER)
+    square = f * f  # Even and odd powers apart make two short chains for the processor, not one long.
+    even = fma(fma(fma(fma(square, _C7, _C5), square, _C3), square, _C1), square, 1.0)
+    odd = fma(fma(fma(fma(square, _C8, _C6), square, _C4), square, _C2), square, _C0)
+    fraction = fma(odd, f, even)
+    return if_less(-1021.0, power, add_to_exponent(fraction, rounded), 0.0)
 
 
 @inline

@@ -1,0 +1,116 @@
+"""Passes over tall, narrow arrays, at which NumPy is several times slower than memory allows."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from itlviz.kernels.compiler import kernel
+from itlviz.kernels.simd import NARROW, fma, full, lane, load, minimum, total
+from itlviz.kernels.threads import run_shares
+from itlviz.kernels.types import FloatArray
+
+ONES = np.empty(0)  # Stands for a vector of ones, without compiling each kernel twice.
+_CACHED_ROWS = 16_384
+
+
+class Piece(NamedTuple):
+    """`factor * row_factors[:, None] * block`, to be added to some columns of a table."""
+
+    columns: Sequence[int]
+    block: FloatArray
+    factor: float = 1.0
+    row_factors: FloatArray = ONES
+
+
+def assemble(shape: tuple[int, ...], pieces: Sequence[Piece]) -> FloatArray:
+    """The sum of the pieces, as an (N, M) table."""
+    table = np.empty(shape)
+
+    def task(rows: slice) -> None:
+        for start in range(rows.start, rows.stop, _CACHED_ROWS):
+            stop = min(start + _CACHED_ROWS, rows.stop)
+            table[start:stop] = 0
+            for columns, block, factor, row_factors in pieces:
+                for place, column in enumerate(columns):
+                    _add_column(block, place, factor, row_factors, start, stop, table, column)
+
+    run_shares(task, len(table), sum(piece.block.size for piece in pieces))
+    return table
+
+
+def scale_rows(block: FloatArray, factors: FloatArray) -> FloatArray:
+    return assemble(block.shape, [Piece(range(block.shape[1]), block, 1.0, factors)])
+
+
+def take_columns(table: FloatArray, columns: list[int]) -> FloatArray:
+    if columns == list(range(table.shape[1])):
+        return table
+    taken = np.empty((len(table), len(columns)))
+
+    def task(rows: slice) -> None:
+        for place, column in enumerate(columns):
+            taken[rows, place] = table[rows, column]
+
+    run_shares(task, len(table), taken.size)
+    return taken
+
+
+def bounds(points: FloatArray) -> FloatArray:
+    """The least and greatest value of each of up to three columns: (2, M)."""
+    box = np.empty((2, points.shape[1]))
+    _fill_bounds(points.reshape(-1), box)
+    return box
+
+
+@kernel
+def _add_column(
+    block: FloatArray,
+    place: int,
+    factor: float,
+    row_factors: FloatArray,
+    start: int,
+    stop: int,
+    table: FloatArray,
+    column: int,
+) -> None:
+    source, target, factors = block[start:stop, place], table[start:stop, column], row_factors[start:stop]
+    for i in range(len(target)):
+        target[i] += source[i] * (factor * factors[i] if len(factors) else factor)
+
+
+@kernel
+def dot(left: FloatArray, right: FloatArray) -> float:
+    """Of two vectors, in a fixed order and on one thread, neither of which BLAS promises."""
+    whole = len(left) - len(left) % (2 * NARROW)
+    first = second = full(0.0)
+    for at in range(0, whole, 2 * NARROW):
+        first = fma(load(left, at), load(right, at), first)
+        second = fma(load(left, at + NARROW), load(right, at + NARROW), second)
+    rest = 0.0
+    for at in range(whole, len(left)):
+        rest += left[at] * right[at]
+    return total(first + second) + rest
+
+
+def sum_of_squares(array: FloatArray) -> float:
+    return dot(array.reshape(-1), array.reshape(-1))
+
+
+@kernel
+def _fill_bounds(values: FloatArray, box: FloatArray) -> None:
+    dimensions = box.shape[1]
+    step = NARROW - NARROW % dimensions  # Whole rows, so that a lane always sees the same column.
+    low = negated_high = full(math.inf)
+    at = 0
+    while at + NARROW <= len(values):
+        low, negated_high = minimum(low, load(values, at)), minimum(negated_high, -1.0 * load(values, at))
+        at += step
+    for axis in range(dimensions):
+        least, greatest = math.inf, -math.inf
+        for index in range(axis, step, dimensions):
+            least, greatest = min(least, lane(low, index)), max(greatest, -lane(negated_high, index))
+        for index in range(at + axis, len(values), dimensions):
+            least, greatest = min(least, values[index]), max(greatest, values[index])
+        box[0, axis], box[1, axis] = least, greatest
