@@ -19,7 +19,7 @@ from itlviz.criteria.entropy import shannon_entropy
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.kernels import Method
+from itlviz.kernels import FloatArray, Method
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.classes import class_sums
 from itlviz.kernels.rows import Piece, assemble, dot, take_columns
