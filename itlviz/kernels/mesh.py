@@ -7,6 +7,7 @@ Blurring works in place and moves the result RADIUS nodes toward the grid's firs
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -76,7 +77,7 @@ class Mesh:
 
         def spread_part(part: int) -> None:
             rows = share(len(sources), part, len(grids))
-            spread(sources[rows], weights[rows], frame, RADIUS, grids[part])
+            self._spread(sources[rows], weights[rows], grids[part])
 
         run_parts(spread_part, len(grids))
         grid = grids[0]
@@ -90,32 +91,41 @@ class Mesh:
 
         def gather_part(part: int) -> None:
             rows = share(len(targets), part, parts)
-            gather(targets[rows], frame, grid, *scales, values[rows], gradients[rows], squares[part])
+            self._gather(targets[rows], grid, *scales, values[rows], gradients[rows], squares[part])
 
         run_parts(gather_part, parts)
         return GaussSum(values, gradients), squares.sum(axis=0)
 
+    def _spread(self, points: FloatArray, weights: FloatArray, grid: FloatArray) -> None:
+        spread(points, weights, self._frame, RADIUS, grid)
+
+    def _gather(self, points: FloatArray, grid: FloatArray, *outputs: Any) -> None:
+        gather(points, self._frame, grid, *outputs)
+
 
 @inline
-def _locate(points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray) -> None:
+def locate(coordinates: Vector, frame: FloatArray, axis: int) -> tuple[Vector, Vector]:
+    """Each coordinate's cell, and its offset from the cell's centre."""
+    position = fma(coordinates - frame[axis, ORIGIN], frame[axis, SCALE], frame[axis, SHIFT])
+    cell = truncate(minimum(position, frame[axis, LAST]))
+    return cell, position - 0.5 - cell
+
+
+@inline
+def _locate_batch(
+    points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray
+) -> None:
     """For each point, its offset from its cell's centre on each axis, then its first node's flat index."""
     stride = 1.0
     for i in range(len(points)):
         places[3, i] = 0.0
     for back in range(len(frame)):
         axis = len(frame) - 1 - back
-        origin, scale, shift, last = (
-            frame[axis, ORIGIN],
-            frame[axis, SCALE],
-            frame[axis, SHIFT],
-            frame[axis, LAST],
-        )
         for i in range(len(points)):
             places[back, i] = points[i, axis]
         for at in range(0, len(points), NARROW):
-            position = fma(load(places[back], at) - origin, scale, shift)
-            cell = truncate(minimum(position, last))
-            store(places[back], at, position - 0.5 - cell)
+            cell, offset = locate(load(places[back], at), frame, axis)
+            store(places[back], at, offset)
             store(places[3], at, fma(cell + float(margin), stride, load(places[3], at)))
         stride *= grid.shape[2 - back]
 
@@ -153,7 +163,7 @@ def spread(points: FloatArray, weights: FloatArray, frame: FloatArray, margin: i
     shares = on_stack(4, _BATCH_LANES)
     for first in range(0, len(points), _BATCH):
         size = min(_BATCH, len(points) - first)
-        _locate(points[first : first + size], frame, grid, margin, places)
+        _locate_batch(points[first : first + size], frame, grid, margin, places)
         for back in range(dimensions):
             for i in range(size):
                 store(shares[back], i * NARROW, _shares(places[back, i]))
@@ -270,7 +280,7 @@ def gather(
     value_squares = gradient_squares = full(0.0)
     for first in range(0, len(points), _BATCH):
         size = min(_BATCH, len(points) - first)
-        _locate(points[first : first + size], frame, grid, 0, places)
+        _locate_batch(points[first : first + size], frame, grid, 0, places)
         _read_lines(grid, places, size, dimensions, lines)
         for i in range(size):
             at, along = i * NARROW, _shares(places[0, i])

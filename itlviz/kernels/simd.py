@@ -12,14 +12,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-
-import itlviz.kernels.compiler  # noqa: F401  (settles the cache folder before Numba loads)
-
-# isort: split
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from itlviz.kernels.compiler import inline
 from itlviz.kernels.types import FloatArray
 
 NARROW = 8  # One row of a mesh stencil.
@@ -221,6 +218,33 @@ def _row_totals(typing: Any, array: Any, index: Any) -> Any:
     return VectorType(NARROW)(array, types.int64), generate
 
 
+@intrinsic
+def _transpose(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        first = _address(context, builder, signature, arguments, NARROW)
+        addresses = [builder.gep(first, [_INT32(row)]) for row in range(NARROW)]
+        rows = [builder.load(address, align=8) for address in addresses]
+        for _ in range(3):  # Dealing the 64 entries into evens and odds three times swaps row and column.
+            picks = [ir.VectorType(_INT32, NARROW)(list(range(odd, 2 * NARROW, 2))) for odd in (0, 1)]
+            rows = [
+                builder.shuffle_vector(*rows[at : at + 2], pick)
+                for pick in picks
+                for at in range(0, NARROW, 2)
+            ]
+        for row, address in zip(rows, addresses, strict=True):
+            builder.store(row, address, align=8)
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
+def _with_lane(typing: Any, a: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.insert_element(arguments[0], arguments[2], arguments[1])
+
+    return a(a, types.int64, types.float64), generate
+
+
 @intrinsic(prefer_literal=True)
 def _on_stack(typing: Any, rows: Any, columns: Any) -> Any:
     kind = types.Array(types.float64, 2, "C")
@@ -286,3 +310,24 @@ exact_fma: Callable[[float, float, float], float] = _scalar("fma")  # Rounded on
 scalar_fma: Callable[[float, float, float], float] = _scalar("fmuladd")  # Rounded as `fma` is.
 row_totals: Callable[[FloatArray, int], Vector] = _row_totals  # Of eight consecutive narrow vectors.
 on_stack: Callable[[int, int], FloatArray] = _on_stack  # Zeros of a small, constant shape.
+transpose: Callable[[FloatArray, int], None] = _transpose  # Eight consecutive narrow vectors, in place.
+
+
+@inline
+def load_first(array: FloatArray, at: int, count: int) -> Vector:
+    """A narrow vector of which only `count` lanes may exist in the array. The rest repeat the first."""
+    if count >= NARROW:
+        return load(array, at)
+    vector = full(array.flat[at])
+    for index in range(1, count):
+        vector = _with_lane(vector, index, array.flat[at + index])
+    return vector
+
+
+@inline
+def store_first(array: FloatArray, at: int, count: int, vector: Vector) -> None:
+    if count >= NARROW:
+        store(array, at, vector)
+    else:
+        for index in range(count):
+            array.flat[at + index] = lane(vector, index)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from itlviz.kernels.checks import as_points, as_weights, as_width, check_method
 from itlviz.kernels.exact import exact_cost, exact_sums
+from itlviz.kernels.line import Line
 from itlviz.kernels.mesh import Mesh
 from itlviz.kernels.pairs import as_gauss_sum
 from itlviz.kernels.proxies import Proxies
@@ -23,6 +24,7 @@ _MESH_OVERHEAD = 15_000
 _TILES_OVERHEAD = 60_000
 _PROXIES_OVERHEAD = 250_000
 _MAX_NODES_PER_POINT = 48
+_POINTS_PER_LINE_NODE = 40
 _FEW_PROXIES = 2000  # Not worth a tree.
 # A gradient is trusted if its norm, in widths, is at least this share of the values' norm. Each is
 # 1e4 times an error: of the mesh, and of ignoring all but neighbouring tiles.
@@ -103,7 +105,13 @@ class Plan:
         on_mesh = mesh.cost(points) + _MESH_OVERHEAD if fits else math.inf
         if self._exact_cost <= min(on_mesh, on_tiles):
             return None
-        return mesh if on_mesh <= on_tiles else Tiles(sources, targets, self.width)
+        if on_tiles < on_mesh:
+            return Tiles(sources, targets, self.width)
+        return (
+            Line(box, self.width)
+            if len(self.width) == 1 and points > _POINTS_PER_LINE_NODE * mesh.nodes
+            else mesh
+        )
 
     def _fast_sum(
         self, fast: Mesh | Tiles, weights: FloatArray | None, scales: tuple[float, float]
