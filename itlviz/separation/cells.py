@@ -20,7 +20,9 @@ _MOST_PRODUCTS = 2**22
 _LARGEST_STEP = 0.35
 # Variances are raised by a floor that falls in stages: a high one smooths the criterion.
 _FLOORS = (1e-2, 1e-5, 1e-9)
+_TOLERANCES = (2e-2, 2e-3, 2e-4)
 _STEPS_PER_FLOOR = 40
+_NOISE_PASSES, _NOISE_MARGIN = 3, 20
 
 
 def cosine_transform(signals: FloatArray) -> FloatArray:
@@ -104,32 +106,39 @@ def _cost(unmixing: FloatArray, variances: FloatArray) -> float:
 def descend_cells(cells: Cells, channels: int, tick: Tick = ignore) -> list[FloatArray]:
     """The unmixing matrices from the identity to the minimum."""
     path = [np.eye(channels)]
-    for level, floor in enumerate(_FLOORS):
-        tolerance = 1e-6 if floor == _FLOORS[-1] else 0.05 * math.sqrt(floor)
+    for level, (floor, tolerance) in enumerate(zip(_FLOORS, _TOLERANCES, strict=True)):
         for index in range(_STEPS_PER_FLOOR):
             tick((level + index / _STEPS_PER_FLOOR) / len(_FLOORS))
             step = cells.newton_step(path[-1], cells.variances(path[-1], floor))
-            largest = np.abs(step).max()
-            step /= np.maximum(np.maximum(np.abs(step), np.abs(step.T)) / _LARGEST_STEP, 1)
-            step /= max(np.linalg.norm(step, 2) / (2 * _LARGEST_STEP), 1)
-            path.append(unit_rows(path[-1] - step @ path[-1]))
-            if largest < tolerance:
+            path.append(unit_rows(path[-1] - _bounded(step) @ path[-1]))
+            if np.abs(step).max() < tolerance:
                 break
     return path
 
 
-def remove_noise_bias(cells: Cells, unmixing: FloatArray) -> FloatArray:
-    """Correct for sensor noise, which leaves the true sources' outputs correlated.
+def remove_noise_bias(cells: Cells, unmixing: FloatArray, skipped: np.ndarray) -> FloatArray:
+    """Correct each pair not `skipped` for sensor noise, which leaves even the right outputs correlated.
 
     In cell k the covariance of outputs i and j is e_ij v_jk + e_ji v_ik + n_ij, with leaks e and a noise
-    term n that is the same in every cell. Weighted least squares tells the three apart.
+    term n that is the same in every cell. Weighted least squares tells the three apart. Once n is known,
+    the weights level off well above it, or they would follow the noise's own chance variations.
     """
-    variances = cells.variances(unmixing)
-    leaks = np.zeros_like(unmixing)
-    for i, j in zip(*np.triu_indices(len(unmixing), 1), strict=True):
-        shared = cells.covariances(unmixing[[i]], unmixing[[j]])[0]
-        design = np.stack([variances[j], variances[i], np.ones_like(shared)])
-        weighted = design / (variances[i] * variances[j])
-        normal, moments = weighted @ design.T, weighted @ shared
-        leaks[i, j], leaks[j, i], _ = np.linalg.solve(normal, moments)
-    return unit_rows(unmixing - leaks @ unmixing)
+    noise = np.zeros_like(unmixing)
+    for _ in range(_NOISE_PASSES):
+        variances, leaks = cells.variances(unmixing), np.zeros_like(unmixing)
+        for i, j in np.argwhere(np.triu(~skipped, 1)):
+            shared = cells.covariances(unmixing[[i]], unmixing[[j]])[0]
+            design = np.stack([variances[j], variances[i], np.ones_like(shared)])
+            level = _NOISE_MARGIN * abs(noise[i, j])
+            weighted = design / ((variances[i] + level) * (variances[j] + level))
+            normal = weighted @ design.T
+            normal[np.diag_indices(3)] *= 1 + 1e-9
+            leaks[i, j], leaks[j, i], noise[i, j] = np.linalg.solve(normal, weighted @ shared)
+        unmixing = unit_rows(unmixing - _bounded(leaks) @ unmixing)
+    return unmixing
+
+
+def _bounded(step: FloatArray) -> FloatArray:
+    """No pair turns too far at once, and I - step stays far from singular."""
+    step = step / np.maximum(np.maximum(np.abs(step), np.abs(step.T)) / _LARGEST_STEP, 1)
+    return step / max(float(np.linalg.norm(step, 2)) / (2 * _LARGEST_STEP), 1)

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from itlviz.criteria import choose_sigma
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.limits import MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA, InputError
@@ -89,8 +90,7 @@ def _most_accurate(signals: FloatArray, sigma: float | None, tick: Tick) -> Desc
     groups, labels = connected_components(linked, directed=False)
     if groups == 1:
         return _shannon(signals, sigma, part(tick, 0.5, 1))
-    for _ in range(2):
-        path.append(remove_noise_bias(cells, path[-1]))
+    path.append(remove_noise_bias(cells, path[-1], skipped=labels == labels[:, None]))
     for label in np.flatnonzero(np.bincount(labels) > 1):
         members, settled = labels == label, path[-1]
         basis = np.linalg.qr(settled[members].T)[0].T
@@ -113,17 +113,27 @@ def _shannon(signals: FloatArray, sigma: float | None, tick: Tick) -> Descent:
     """Find the rotation with a wide window, then let the outputs correlate and narrow each one's window."""
     channels = len(signals)
     search, signals = thin(signals, _SEARCH_ROWS), thin(signals, _DESCENT_VALUES // channels)
-    path = sweep_pairs(_SHANNON, search, sigma or search.shape[1] ** -0.2, part(tick, 0, 0.4))
-    for start in (0.4, 0.7)[: 1 if sigma else 2]:
-        sigmas = np.full(channels, float(sigma)) if sigma else _narrow_sigmas(path[-1] @ signals)
-        cost = standardised(objective(_SHANNON, signals, sigmas))
-        path += descend(cost, path[-1], part(tick, start, start + 0.3))
+    path = sweep_pairs(_SHANNON, search, sigma or 0.8 * search.shape[1] ** -0.2, part(tick, 0, 0.4))
+    if sigma:
+        sigmas = np.full(channels, float(sigma))
+    else:
+        sigmas = np.array([_fineness(output) for output in path[-1] @ search]) * signals.shape[1] ** -0.2
+    cost = standardised(objective(_SHANNON, signals, sigmas))
+    path += descend(cost, path[-1], part(tick, 0.4, 1))
     return Descent(path, _SHANNON.label, lambda unmixing: cost(unmixing)[0])
 
 
-def _narrow_sigmas(outputs: FloatArray) -> FloatArray:
-    low, high = np.percentile(outputs, [25, 75], axis=1)
-    return np.clip((high - low) / 1.34, 0.05, 1) * outputs.shape[1] ** -0.2
+def _fineness(output: FloatArray) -> float:
+    """The factor on the rule σ = N^(-1/5): about 1 for a smooth density, less for edges and peaks.
+
+    The most likely σ sees that detail but is noisy, so it is averaged with the rule. A few outliers
+    inflate it, which the quartiles make up for.
+    """
+    if np.ptp(output) < 1e-6:
+        return 1.0
+    likely = choose_sigma(output, "ml")[0] * len(output) ** 0.2
+    low, high = np.percentile(output, [25, 75])
+    return float(np.clip(min(1.05 * np.sqrt(likely), 1.1 * (high - low)), 0.05, 1.2))
 
 
 def _rotate(signals: FloatArray, method: str, sigma: float, tick: Tick) -> Descent:

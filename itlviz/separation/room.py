@@ -1,78 +1,43 @@
 """Unmixing a room recording: one complex matrix for each frequency.
 
 The cost is the outputs' mutual information when each is Gaussian with a variance r(f, t) that ties its
-frequencies together: mean(|y|²/r + log r) summed over outputs, less the mean of log|det W(f)|². At first
-r is one loudness per frame (independent vector analysis), which keeps the frequencies in order. Then it
-is a non-negative matrix of low rank (Kitamura and others' ILRMA), which fits each source more closely.
+frequencies together: mean(|y|²/r + log r) summed over outputs, less the mean of log|det W(f)|². The model
+of r grows finer as the outputs grow cleaner. First it is one loudness for each frame (independent vector
+analysis), then one for each band, and last a non-negative matrix of low rank (as in ILRMA).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 from itlviz.kernels import FloatArray
-from itlviz.separation.progress import Tick, ignore
+from itlviz.separation.bins import FLOOR, Bins, update_pairs
+from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.recording import Samples
-from itlviz.separation.spectra import OVERLAP, Spectra, frame_length, stft
+from itlviz.separation.spectra import Spectra, frame_length, stft
 
-FRAME_SECONDS = 0.256
-_LOUDNESS_STEPS, _LOW_RANK_STEPS = 15, 25
-_BASES = 4
-_FLOOR = 1e-5
+FRAME_SECONDS = 0.32
+
+_OVERLAP = 3
+_FRAMES_PER_CHANNEL = 8  # At least, side by side. A short recording gets shorter frames.
+_BAND_STEPS = ((2**20, 4), (256, 3), (32, 2))  # Frequencies in a band, and steps.
+_LOW_RANK_STEPS, _BASES = 12, 16
+
+Model = Callable[[Samples], Samples]  # From |y|² to r.
 
 
 @dataclass(frozen=True, eq=False)
 class RoomFilters:
     matrices: Spectra
-    """(frequencies, outputs, channels), each output scaled to how a microphone hears it."""
+    """(outputs, channels, frequencies). Each output is as a microphone hears it, the loudest first."""
     length: int
     costs: FloatArray
 
     def apply(self, spectra: Spectra) -> Spectra:
-        return np.einsum("ijf,jtf->itf", np.ascontiguousarray(self.matrices.transpose(1, 2, 0)), spectra)
-
-
-class _Bins:
-    """The products x xᴴ of every frequency and frame, as real numbers, so that BLAS does each pass."""
-
-    def __init__(self, spectra: Spectra) -> None:
-        spectra = np.ascontiguousarray(spectra.transpose(2, 0, 1), dtype=np.complex128)
-        frequencies, self.channels, self.frames = spectra.shape
-        # Whitening each frequency keeps single precision enough where microphones nearly agree.
-        variances, axes = np.linalg.eigh(spectra @ spectra.conj().mT / self.frames)
-        variances = variances + 1e-7 * variances[:, -1:] + 1e-10 * variances.mean()
-        self.whitening = axes / np.sqrt(variances)[:, None] @ axes.conj().mT
-        white = (self.whitening @ spectra).astype(np.complex64)
-        self.products = np.empty((frequencies, self.channels**2, self.frames), dtype=np.float32)
-        for i in range(self.channels):
-            for j in range(i, self.channels):
-                product = white[:, i] * white[:, j].conj()
-                self.products[:, j * self.channels + i] = product.imag
-                self.products[:, i * self.channels + j] = product.real
-        self._upper = np.triu(np.ones((self.channels, self.channels)), 1)
-
-    def powers(self, unmixing: Spectra) -> Samples:
-        """|y|² as (frequencies, outputs, frames)."""
-        outer = unmixing[..., :, None] * unmixing[..., None, :].conj()
-        weights = outer.real * (2 * self._upper + np.eye(self.channels)) + outer.imag * (2 * self._upper.T)
-        powers = weights.reshape(*unmixing.shape[:2], -1).astype(np.float32) @ self.products
-        return np.maximum(powers, _FLOOR, out=powers)
-
-    def covariances(self, precisions: Samples) -> Spectra:
-        """mean_t x xᴴ / r for each frequency and output."""
-        packed = (precisions @ self.products.mT).astype(np.float64) / self.frames
-        packed = packed.reshape(len(packed), self.channels, self.channels, self.channels)
-        upper = packed * self._upper + 1j * packed.mT * self._upper
-        diagonal = packed * np.eye(self.channels)
-        ridge = 1e-6 * diagonal.sum(axis=(2, 3), keepdims=True) + 1e-9
-        return upper + upper.conj().mT + diagonal + ridge * np.eye(self.channels)
-
-
-def _project(unmixing: Spectra, covariances: Spectra) -> None:
-    for i in range(unmixing.shape[1]):
-        row = np.linalg.solve(unmixing @ covariances[:, i], np.eye(unmixing.shape[1])[i])
-        size = np.einsum("fa,fab,fb->f", row.conj(), covariances[:, i], row).real
-        unmixing[:, i] = row.conj() / np.sqrt(size)[:, None]
+        return np.stack([(row[:, None] * spectra).sum(axis=0) for row in self.matrices])
 
 
 def learn_filters(
@@ -80,29 +45,115 @@ def learn_filters(
 ) -> RoomFilters:
     """Filters for white `signals`, of which `microphones @ signals` are the recorded channels."""
     channels, count = signals.shape
-    length = frame_length(FRAME_SECONDS, rate, count / (4 * channels))
-    bins = _Bins(stft(np.pad(signals, ((0, 0), (length // 2, length // 2))), length, length // OVERLAP))
-    unmixing = np.tile(np.eye(channels, dtype=np.complex128), (len(bins.products), 1, 1))
-    random = np.random.default_rng(seed)
-    bases = random.uniform(0.5, 1, (channels, len(unmixing), _BASES)).astype(np.float32)
-    gains = random.uniform(0.5, 1, (channels, _BASES, bins.frames)).astype(np.float32)
-    costs = []
-    for step in range(_LOUDNESS_STEPS + _LOW_RANK_STEPS):
-        tick(step / (_LOUDNESS_STEPS + _LOW_RANK_STEPS))
-        powers = bins.powers(unmixing).transpose(1, 0, 2)
-        if step < _LOUDNESS_STEPS:
-            precisions = np.broadcast_to(1 / powers.mean(axis=1, keepdims=True), powers.shape)
-        else:
-            if step == _LOUDNESS_STEPS:
-                gains *= powers.mean(axis=1, keepdims=True)
-            precisions = 1 / (bases @ gains + _FLOOR)
-            bases *= np.sqrt((powers * precisions**2) @ gains.mT / (precisions @ gains.mT))
-            precisions = 1 / (bases @ gains + _FLOOR)
-            gains *= np.sqrt(bases.mT @ (powers * precisions**2) / (bases.mT @ precisions))
-            precisions = 1 / (bases @ gains + _FLOOR)
-        fit = (powers * precisions - np.log(precisions)).mean() * channels
-        costs.append(fit - 2 * np.linalg.slogdet(unmixing)[1].mean())
-        _project(unmixing, bins.covariances(precisions.transpose(1, 0, 2)))
-    unmixing = unmixing @ bins.whitening
-    images = microphones @ np.linalg.inv(unmixing)
-    return RoomFilters((images[:, 0, :, None] * unmixing).astype(np.complex64), length, np.array(costs))
+    length = frame_length(FRAME_SECONDS, rate, count / (_FRAMES_PER_CHANNEL * channels))
+    padded = np.pad(signals.astype(np.float32), ((0, 0), (length // 2, length // 2)))
+    bins = Bins(stft(padded, length, length // _OVERLAP), part(tick, 0, 0.1))
+    unmixing = np.repeat(np.eye(channels, dtype=np.complex128)[..., None], bins.frequencies, axis=2)
+    costs: list[float] = []
+    total = sum(steps for _, steps in _BAND_STEPS) + _LOW_RANK_STEPS
+
+    def report(_: float = 0) -> None:
+        tick(0.1 + 0.9 * len(costs) / total)
+
+    def fit(model: Model, steps: int) -> None:
+        for _ in range(steps):
+            powers = bins.powers(unmixing)
+            report()
+            variances = model(powers)
+            costs.append(_cost(unmixing, powers, variances))
+            covariances = bins.covariances(np.reciprocal(variances, out=variances))
+            report()
+            update_pairs(unmixing, covariances)
+
+    def mixing() -> Spectra:
+        return microphones @ np.linalg.inv(unmixing.transpose(2, 0, 1) @ bins.whitening)
+
+    for width, steps in _BAND_STEPS:
+        fit(partial(_band_means, width=width), steps)
+    gains = np.square(np.abs(mixing())).sum(axis=1).T.astype(np.float32)
+    order = _align(bins.powers(unmixing) * gains[..., None], report)
+    unmixing = np.take_along_axis(unmixing, order[:, None], axis=0)
+    fit(_LowRank(bins.powers(unmixing), np.random.default_rng(seed), report), _LOW_RANK_STEPS)
+    matrices = _as_heard(unmixing.transpose(2, 0, 1) @ bins.whitening, mixing(), bins.powers(unmixing))
+    return RoomFilters(matrices, length, np.array(costs))
+
+
+def _cost(unmixing: Spectra, powers: Samples, variances: Samples) -> float:
+    """In nats for each bin. It is only shown, so every eighth frequency is enough."""
+    fit = (powers[:, ::8] / variances[:, ::8] + np.log(variances[:, ::8])).mean() * len(powers)
+    return float(fit - 2 * np.linalg.slogdet(unmixing[..., ::8].transpose(2, 0, 1))[1].mean())
+
+
+def _band_means(values: Samples, width: int) -> Samples:
+    """Each value replaced by the mean over its band of about `width` frequencies."""
+    frequencies = values.shape[1]
+    edges = np.linspace(0, frequencies, max(round(frequencies / width), 1) + 1).astype(np.intp)
+    return np.repeat(
+        np.add.reduceat(values, edges[:-1], axis=1) / np.diff(edges)[:, None].astype(np.float32),
+        np.diff(edges),
+        axis=1,
+    )
+
+
+class _LowRank:
+    """r = bases @ gains for each output, refined at each call by the Itakura-Saito multiplicative rule."""
+
+    def __init__(self, powers: Samples, random: np.random.Generator, tick: Tick) -> None:
+        outputs, frequencies, frames = powers.shape
+        count = min(_BASES, max(frames // 8, 1))
+        self.bases = random.uniform(0.1, 1, (outputs, frequencies, count)).astype(np.float32) / count
+        self.gains = random.uniform(0.1, 1, (outputs, count, frames)).astype(np.float32)
+        self.gains *= powers.mean(axis=1, keepdims=True)
+        for _ in range(3):
+            tick(0)
+            self._refine(powers)
+
+    def __call__(self, powers: Samples) -> Samples:
+        self._refine(powers)
+        return self.bases @ self.gains
+
+    def _refine(self, powers: Samples) -> None:
+        for bases, gains, power in zip(self.bases, self.gains, powers, strict=True):
+            precisions, ratios = self._weigh(bases, gains, power)
+            bases *= (ratios @ gains.T) / (precisions @ gains.T)
+            np.maximum(bases, FLOOR, out=bases)
+            precisions, ratios = self._weigh(bases, gains, power)
+            gains *= (bases.T @ ratios) / (bases.T @ precisions)
+            np.maximum(gains, FLOOR, out=gains)
+
+    @staticmethod
+    def _weigh(bases: Samples, gains: Samples, power: Samples) -> tuple[Samples, Samples]:
+        precisions = bases @ gains
+        np.reciprocal(precisions, out=precisions)
+        ratios = power * precisions
+        ratios *= precisions
+        return precisions, ratios
+
+
+def _align(powers: Samples, tick: Tick) -> np.ndarray:
+    """For each frequency, the order of outputs under which each dominates when its neighbours do.
+
+    Descent alone can leave whole bands swapped between sources. Returns (outputs, frequencies).
+    """
+    outputs, frequencies, _ = powers.shape
+    shares = powers / powers.sum(axis=0)
+    shares -= shares.mean(axis=2, keepdims=True)
+    shares /= np.sqrt(np.einsum("ift,ift->if", shares, shares))[..., None] + FLOOR
+    order = np.repeat(np.arange(outputs)[:, None], frequencies, axis=1)
+    for width in (frequencies, frequencies, frequencies, 256, 32):
+        tick(0)
+        others = _band_means(shares, width) - shares / max(min(width, frequencies), 2)
+        agreement = others.swapaxes(0, 1) @ shares.transpose(1, 2, 0)
+        for at in np.flatnonzero((agreement.argmax(axis=2) != np.arange(outputs)).any(axis=1)):
+            best = linear_sum_assignment(agreement[at], maximize=True)[1]
+            shares[:, at], order[:, at] = shares[best, at], order[best, at]
+    return order
+
+
+def _as_heard(unmixing: Spectra, mixing: Spectra, powers: Samples) -> Spectra:
+    """Scale each output to its sound at the first microphone, unless that one hardly hears it."""
+    energies = np.einsum("fmi,if->mi", np.square(np.abs(mixing)), powers.mean(axis=2))
+    chosen = np.where(energies[0] > 0.05 * energies.max(axis=0), 0, energies.argmax(axis=0))
+    matrices = mixing[:, chosen, np.arange(len(chosen)), None] * unmixing
+    loudest = np.argsort(-energies.sum(axis=0), kind="stable")
+    return np.ascontiguousarray(matrices[:, loudest].transpose(1, 2, 0), dtype=np.complex64)
