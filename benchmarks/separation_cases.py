@@ -127,7 +127,7 @@ def picard(samples: np.ndarray) -> np.ndarray:
 def ilrma(
     samples: np.ndarray, seed: int, length: int = 4096, overlap: int = 4, iterations: int = 50
 ) -> np.ndarray:
-    """pyroomacoustics' ILRMA through SciPy's transform, which is quicker than its own. Returns the sources."""
+    """pyroomacoustics' ILRMA through SciPy's transform, which is quicker than its own."""
     import pyroomacoustics as pra
     from scipy.signal import istft, stft
 

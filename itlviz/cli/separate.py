@@ -64,7 +64,7 @@ def run(options: argparse.Namespace) -> None:
     before, after = result.before, result.after
     print(
         f"Dependence of the worst pair: CS-QMI {before.qmi:.4f} before and {after.qmi:.4f} after; "
-        f"shared energy {before.shared:.1%} before and {after.shared:.1%} after."
+        f"shared detail {before.shared:.0%} before and {after.shared:.0%} after."
     )
     print(result.verdict.text)
     print(f"Wrote {', '.join(written)} in {options.out}.")

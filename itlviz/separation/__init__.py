@@ -1,13 +1,15 @@
 """Blind separation of instant mixtures and room recordings. `estimator.ICA` loads scikit-learn."""
 
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation, rotation_curve
+from itlviz.separation.dependence import Dependence
 from itlviz.separation.detection import ROOM_THRESHOLD
 from itlviz.separation.instant import METHODS
-from itlviz.separation.pipeline import Learning, Mixing, Separation, separate
+from itlviz.separation.pipeline import Mixing, separate
 from itlviz.separation.progress import Progress
 from itlviz.separation.recording import Recording
+from itlviz.separation.results import Learning, Separation
 from itlviz.separation.scores import Scores, amari_error, score
-from itlviz.separation.verdict import Dependence, Verdict
+from itlviz.separation.verdict import Verdict
 
 __all__ = [
     "CONTRASTS",

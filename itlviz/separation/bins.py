@@ -23,7 +23,7 @@ class Bins:
     def __init__(self, spectra: Spectra, tick: Tick) -> None:
         self.channels, self.frames, self.frequencies = channels, frames, frequencies = spectra.shape
         self.whitening = np.empty((frequencies, channels, channels), dtype=np.complex128)
-        self._products = np.empty((frequencies, channels, channels, frames), dtype=np.float32)
+        packed = np.empty((frequencies, channels, channels, frames), dtype=np.float32)
         self._upper = np.triu(np.ones((channels, channels)), 1)[..., None]
         self._identity = np.eye(channels)[..., None]
         faintest = 1e-10 * np.vdot(spectra, spectra).real / spectra.size + 1e-30
@@ -36,11 +36,11 @@ class Bins:
             white = (self.whitening[band] @ block).astype(np.complex64)
             for i in range(channels):
                 products = white[:, i : i + 1] * white[:, i:].conj()
-                self._products[band, i:, i], self._products[band, i, i:] = products.imag, products.real
-        self._products = self._products.reshape(frequencies, -1, frames)
+                packed[band, i:, i], packed[band, i, i:] = products.imag, products.real
+        self._products = packed.reshape(frequencies, -1, frames)
 
     def powers(self, unmixing: Spectra) -> Samples:
-        """|y|² as (outputs, frequencies, frames), for an unmixing of shape (outputs, channels, frequencies)."""
+        """|y|² as (outputs, frequencies, frames), for a matrix (outputs, channels, frequencies)."""
         outer = unmixing[:, :, None] * unmixing[:, None].conj()
         weights = outer.real * (2 * self._upper + self._identity) + outer.imag * (
             2 * self._upper.swapaxes(0, 1)

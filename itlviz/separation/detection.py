@@ -4,20 +4,60 @@ A real mixing matrix cannot shift the phase between channels, so an instant mixt
 real apart from chance. Delays and echoes make it complex.
 """
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.limits import MIN_ROOM_SAMPLES
+from itlviz.separation.cells import Cells, descend_cells
+from itlviz.separation.dependence import shared_detail
+from itlviz.separation.progress import Tick, part
 from itlviz.separation.spectra import frame_length, stft
+from itlviz.separation.verdict import MOST_SHARED
+from itlviz.separation.whitening import spread
 
-ROOM_THRESHOLD = 0.15
-_MOST_FRAMES = 400
+Kind = Literal["instant", "room"]
+
+ROOM_THRESHOLD = 0.1
+_MOST_FRAMES, _MOST_BINS = 400, 2**19
+
+
+class Detection(NamedTuple):
+    kind: Kind
+    phase_share: float
+    evidence: str
+
+
+def detect(signals: FloatArray, rate: float, is_sound: bool, tick: Tick) -> Detection:
+    """The kind of mixture that white signals are."""
+    if not is_sound or signals.shape[1] < MIN_ROOM_SAMPLES:
+        why = "it is too short to show echoes" if is_sound else "it is a table"
+        return Detection("instant", 0.0, f"Taken as an instant mixture, because {why}.")
+    share = phase_share(signals, rate)
+    phase = f"{share:.0%} of the channels' coherence is out of phase"
+    if share <= ROOM_THRESHOLD:
+        rule = f"delays or echoes give more than {ROOM_THRESHOLD:.0%}"
+        return Detection("instant", share, f"This looks like an instant mixture: {phase}, and {rule}.")
+    # Instruments that hold the same note also keep a steady phase, so see whether one matrix is enough.
+    tick(0.3)
+    sample = np.asarray(spread(signals, 2**18), dtype=np.float64)
+    unmixing = descend_cells(Cells(sample), len(sample), part(tick, 0.3, 0.8))[-1]
+    if shared_detail(unmixing @ sample, rate, part(tick, 0.8, 1))[0].max() <= MOST_SHARED["instant"]:
+        return Detection(
+            "instant", share, f"This looks like an instant mixture: {phase}, yet one matrix unmixes it."
+        )
+    return Detection(
+        "room", share, f"This looks like a room recording: {phase}, and no single matrix unmixes it."
+    )
 
 
 def phase_share(signals: FloatArray, rate: float) -> float:
     """The imaginary coherence beyond chance, from 0 to 1. No instant mixing or unmixing changes it."""
     channels, count = signals.shape
-    length = frame_length(0.064, rate, count / 32)
-    spectra = stft(signals, length, max(length, count // _MOST_FRAMES))[..., 1:-1]
+    length = frame_length(0.064, max(rate, 4000), count / 32)
+    frames = min(_MOST_FRAMES, max(2 * _MOST_BINS // (channels * length), 32))
+    spectra = stft(signals, length, max(length, count // frames))[..., 1:-1]
     spectra = np.ascontiguousarray(spectra.transpose(2, 0, 1), dtype=np.complex128)
     powers = np.square(np.abs(spectra)).sum(axis=1, keepdims=True)
     levels = powers.mean(axis=(1, 2))

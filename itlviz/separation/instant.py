@@ -86,7 +86,7 @@ def _most_accurate(signals: FloatArray, sigma: float | None, tick: Tick) -> Desc
     cells = Cells(signals)
     path = descend_cells(cells, channels, part(tick, 0, 0.4))
     linked = cells.alike(path[-1])
-    linked |= _clearly_turned(path[-1] @ thin(signals, _SEARCH_ROWS), part(tick, 0.4, 0.5))
+    linked |= _clearly_turned(path[-1] @ thin(signals, _SEARCH_ROWS // 2), part(tick, 0.4, 0.5))
     groups, labels = connected_components(linked, directed=False)
     if groups == 1:
         return _shannon(signals, sigma, part(tick, 0.5, 1))
@@ -105,7 +105,7 @@ def _clearly_turned(outputs: FloatArray, tick: Tick) -> np.ndarray:
     turned = np.zeros((len(outputs), len(outputs)), dtype=np.bool_)
     for i, j in combinations(range(len(outputs)), 2):
         tick(i / len(outputs))
-        turned[i, j] = best_turn(_SHANNON, outputs[[i, j]], 0.2, 4)[1] > 0.05
+        turned[i, j] = best_turn(_SHANNON, outputs[[i, j]], 0.2, 3)[1] > 0.05
     return turned
 
 

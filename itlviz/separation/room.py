@@ -33,6 +33,7 @@ Model = Callable[[Samples], Samples]  # From |y|² to r.
 class RoomFilters:
     matrices: Spectra
     """(outputs, channels, frequencies). Each output is as a microphone hears it, the loudest first."""
+    powers: FloatArray
     length: int
     costs: FloatArray
 
@@ -74,8 +75,10 @@ def learn_filters(
     order = _align(bins.powers(unmixing) * gains[..., None], report)
     unmixing = np.take_along_axis(unmixing, order[:, None], axis=0)
     fit(_LowRank(bins.powers(unmixing), np.random.default_rng(seed), report), _LOW_RANK_STEPS)
-    matrices = _as_heard(unmixing.transpose(2, 0, 1) @ bins.whitening, mixing(), bins.powers(unmixing))
-    return RoomFilters(matrices, length, np.array(costs))
+    matrices, powers = _as_heard(
+        unmixing.transpose(2, 0, 1) @ bins.whitening, mixing(), bins.powers(unmixing)
+    )
+    return RoomFilters(matrices, powers, length, np.array(costs))
 
 
 def _cost(unmixing: Spectra, powers: Samples, variances: Samples) -> float:
@@ -150,10 +153,12 @@ def _align(powers: Samples, tick: Tick) -> np.ndarray:
     return order
 
 
-def _as_heard(unmixing: Spectra, mixing: Spectra, powers: Samples) -> Spectra:
-    """Scale each output to its sound at the first microphone, unless that one hardly hears it."""
+def _as_heard(unmixing: Spectra, mixing: Spectra, powers: Samples) -> tuple[Spectra, FloatArray]:
+    """Each output as the first microphone hears it, unless that one hardly does, and its power over all."""
     energies = np.einsum("fmi,if->mi", np.square(np.abs(mixing)), powers.mean(axis=2))
     chosen = np.where(energies[0] > 0.05 * energies.max(axis=0), 0, energies.argmax(axis=0))
     matrices = mixing[:, chosen, np.arange(len(chosen)), None] * unmixing
     loudest = np.argsort(-energies.sum(axis=0), kind="stable")
-    return np.ascontiguousarray(matrices[:, loudest].transpose(1, 2, 0), dtype=np.complex64)
+    return matrices[:, loudest].transpose(1, 2, 0).astype(np.complex64, order="C"), energies.sum(axis=0)[
+        loudest
+    ]

@@ -25,8 +25,8 @@ def _window(length: int) -> Samples:
 
 def stft(signals: Samples, length: int, hop: int) -> Spectra:
     """Hann-windowed frames that lie wholly within the signals, as (channels, frames, frequencies)."""
-    frames = sliding_window_view(signals.astype(np.float32, copy=False), length, axis=1)[:, ::hop]
-    return fft.rfft(frames * _window(length), overwrite_x=True)
+    frames = sliding_window_view(signals, length, axis=1)[:, ::hop]
+    return fft.rfft(np.multiply(frames, _window(length), dtype=np.float32), overwrite_x=True)
 
 
 def filter_frames(

@@ -1,40 +1,24 @@
-"""How dependent signals are, and whether a separation has worked, judged without the true sources."""
+"""Whether a separation has worked, and if not why, judged without the true sources."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
 from scipy.special import log_ndtr
 
-from itlviz.criteria import independence_test, quadratic_mi
+from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
-from itlviz.separation.cells import MIN_SAMPLES, Cells, cosine_transform
+from itlviz.separation.cells import MIN_SAMPLES, Cells
+from itlviz.separation.dependence import QMI_ROWS, QMI_SIGMA, Dependence
 from itlviz.separation.progress import Tick, ignore
 from itlviz.separation.whitening import thin
 
-Reason = Literal["separated", "gaussian", "dependent", "faint"]
+Reason = Literal["separated", "single", "dependent", "gaussian"]
 
-_QMI_SIGMA, _QMI_ROWS = 0.4, 5000
-_MOST_SHARED = {"instant": 0.05, "room": 0.1}
-
-
-@dataclass(frozen=True, eq=False)
-class Dependence:
-    """Two measures for each pair of signals, both zero for independent ones."""
-
-    pair_qmi: FloatArray
-    """CS-QMI of the standardised samples."""
-    pair_shared: FloatArray
-    """The share of their energy that is coherent within time-frequency cells, from 0 to 1."""
-
-    @property
-    def qmi(self) -> float:
-        return float(self.pair_qmi.max())
-
-    @property
-    def shared(self) -> float:
-        return float(self.pair_shared.max())
+# The most `Dependence.shared` of a clean separation. Every room leaves some echo, so it is allowed more.
+MOST_SHARED = {"instant": 0.12, "room": 0.45}
+_AUDIBLE_ECHO, _MOST_SUDDEN = 0.25, 0.06
+_FAINT = 0.02  # Of the loudest source's power.
 
 
 @dataclass(frozen=True)
@@ -49,55 +33,68 @@ class Verdict:
         return self.reason == "separated"
 
 
-def standardise(signals: FloatArray) -> FloatArray:
-    signals = signals - signals.mean(axis=1, keepdims=True)
-    spread = signals.std(axis=1, keepdims=True)
-    return signals / np.where(spread > 0, spread, 1)
+def judge(
+    outputs: FloatArray, powers: FloatArray, after: Dependence, mixing: str, causes: str, tick: Tick = ignore
+) -> Verdict:
+    """The verdict on standardised outputs in rows, which contribute `powers` to the recording.
 
-
-def measure_dependence(signals: FloatArray, tick: Tick = ignore) -> Dependence:
-    """For standardised signals in rows."""
-    channels, count = signals.shape
-    qmi, shared = np.zeros((2, channels, channels))
-    few = thin(signals, _QMI_ROWS)
-    cells = cosine_transform(signals).reshape(channels, -1, 8) if count >= MIN_SAMPLES else signals[:, None]
-    energies = np.einsum("ikl,ikl->ik", cells, cells) + 1e-30
-    for i, j in combinations(range(channels), 2):
-        tick(i / channels)
-        qmi[i, j] = quadratic_mi(few[[i, j]].T, _QMI_SIGMA).value
-        products = cells[i] * cells[j]
-        # Leaving out each product's own square removes what independent signals share by chance.
-        coherent = products.sum(axis=1) ** 2 - np.einsum("kl,kl->k", products, products)
-        total = np.sqrt(energies[i].sum() * energies[j].sum())
-        shared[i, j] = max((coherent / np.sqrt(energies[i] * energies[j])).sum() / total, 0)
-    return Dependence(qmi + qmi.T, shared + shared.T)
-
-
-def judge(outputs: FloatArray, after: Dependence, mixing: str, tick: Tick = ignore) -> Verdict:
-    """The verdict on standardised outputs in rows."""
+    `causes` is the sentence that explains any dependence that remains.
+    """
     channels, count = outputs.shape
-    alike = np.ones((channels, channels), dtype=np.bool_)
-    if count >= MIN_SAMPLES:
-        alike = Cells(outputs).alike(np.eye(channels))
+    alike = (
+        Cells(outputs).alike(np.eye(channels))
+        if count >= MIN_SAMPLES
+        else np.ones((channels, channels), bool)
+    )
     np.fill_diagonal(alike, False)
     gaussian = np.array([_looks_gaussian(output) for output in thin(outputs, 20_000)])
     hopeless = alike & gaussian & gaussian[:, None]
-    dependent = after.pair_shared > _MOST_SHARED[mixing]
+    dependent = after.pair_shared > MOST_SHARED[mixing]
+    if mixing == "room":
+        dependent |= after.pair_sudden > _MOST_SUDDEN
+    # Where the spectrograms say little the samples decide. Elsewhere they would blame shared pauses.
     for i, j in np.argwhere(np.triu(alike & ~hopeless & ~dependent)):
         tick(i / channels)
-        test = independence_test(thin(outputs[[i, j]], _QMI_ROWS).T, _QMI_SIGMA, permutations=19)
+        test = independence_test(thin(outputs[[i, j]], QMI_ROWS).T, QMI_SIGMA, permutations=19)
         dependent[i, j] = dependent[j, i] = test.statistic > max(3 * test.null.mean(), 0.002)
-    if dependent.any():
-        doubtful = tuple(np.flatnonzero((dependent | hopeless).any(axis=1)).tolist())
+
+    loudest, *others = np.argsort(-powers).tolist()
+    if all(
+        powers[k] < _FAINT * powers[loudest] and _is_residue(outputs[k], outputs[loudest]) for k in others
+    ):
         return Verdict(
-            "dependent", f"Not separated: sources {doubtful} still depend on each other.", doubtful
+            "single",
+            "Not separated: the channels seem to hold one sound. What differs between them is faint, and "
+            "looks like noise, echo or the traces of compression. Two different sounds are needed.",
+            tuple(sorted(others)),
+        )
+    doubtful = np.asarray((dependent | hopeless).any(axis=1))
+    if not doubtful.any():
+        echoes = " Echoes of each can still be heard in the others." if after.shared > _AUDIBLE_ECHO else ""
+        return Verdict(
+            "separated", f"Separated into {channels} sources, with little dependence left.{echoes}"
+        )
+    sentences = [
+        "Not separated." if doubtful.all() else f"Partly separated: {_named(~doubtful)} came out clean."
+    ]
+    if dependent.any():
+        shared, qmi = after.pair_shared[dependent].max(), after.pair_qmi[dependent].max()
+        sentences.append(
+            f"Dependence remains among {_named(dependent.any(axis=1))}: {shared:.0%} shared detail, "
+            f"and CS-QMI {qmi:.3f}. {causes}"
         )
     if hopeless.any():
-        doubtful = tuple(np.flatnonzero(hopeless.any(axis=1)).tolist())
-        return Verdict("gaussian", "Not separated: Gaussian sources cannot be identified.", doubtful)
-    return Verdict(
-        "separated", f"Separated into {channels} sources, with little dependence left between them."
-    )
+        sentences.append(
+            f"{_named(hopeless.any(axis=1)).capitalize()} look like Gaussian noise. Such sources cannot be "
+            "identified, because every rotation of them is equally independent."
+        )
+    reason: Reason = "dependent" if dependent.any() else "gaussian"
+    return Verdict(reason, " ".join(sentences), tuple(np.flatnonzero(doubtful).tolist()))
+
+
+def _named(chosen: np.ndarray) -> str:
+    *first, last = (str(index + 1) for index in np.flatnonzero(chosen))
+    return f"sources {', '.join(first)} and {last}" if first else f"source {last}"
 
 
 def _looks_gaussian(output: FloatArray) -> bool:
@@ -107,3 +104,15 @@ def _looks_gaussian(output: FloatArray) -> bool:
     logs = log_ndtr(ordered) + log_ndtr(-ordered[::-1])
     statistic = -count - (2 * np.arange(count) + 1) @ logs / count
     return bool(statistic < max(2.0, 3e-4 * count))
+
+
+def _is_residue(faint: FloatArray, main: FloatArray) -> bool:
+    """Whether a faint output is plain hiss, or swells and fades with the main one."""
+    if len(faint) < 8 * MIN_SAMPLES:
+        return False
+    blocks = np.stack([faint, main])[:, : len(faint) // 128 * 128].reshape(2, 128, -1)
+    loudness = np.log(np.square(blocks).mean(axis=2) + 0.01)
+    spread = loudness.std(axis=1)
+    if spread[0] < 0.2:
+        return _looks_gaussian(thin(faint[None], 20_000)[0])
+    return bool(spread[1] > 0.2 and np.corrcoef(loudness)[0, 1] > 0.65)

@@ -77,19 +77,19 @@ def whiten(
     `precision` is the type that the samples once had, if it was coarser than their own.
     """
     mean, covariance = _moments(samples, tick)
-    spread = np.sqrt(np.diag(covariance))
-    steps = np.maximum(resolution, np.finfo(precision or samples.dtype).eps * (np.abs(mean) + spread))
-    live = spread**2 > _ROUNDING_VARIANCE * steps**2
+    sizes = np.sqrt(np.diag(covariance))
+    steps = np.maximum(resolution, np.finfo(precision or samples.dtype).eps * (np.abs(mean) + sizes))
+    live = sizes**2 > _ROUNDING_VARIANCE * steps**2
     if not live.any():
         raise InputError("Every channel is silent or constant. Two different recordings are needed.")
-    scale = np.divide(1, spread, out=np.zeros_like(spread), where=live)
+    scale = np.divide(1, sizes, out=np.zeros_like(sizes), where=live)
     variances, axes = np.linalg.eigh(covariance * scale * scale[:, None])
     rounding = _ROUNDING_VARIANCE * (steps * scale) ** 2 @ axes**2
     kept = variances > np.maximum(rounding, _RANK_TOLERANCE * variances[-1])
     kept[-1] = True
     deviations, axes = np.sqrt(variances[kept]), axes[:, kept]
     turn = axes if kept.all() else np.eye(len(deviations))[::-1]
-    matrix, inverse = turn @ (axes / deviations).T * scale, spread[:, None] * (axes * deviations) @ turn.T
+    matrix, inverse = turn @ (axes / deviations).T * scale, sizes[:, None] * (axes * deviations) @ turn.T
     return Whitening(mean, matrix, inverse, tuple(np.flatnonzero(~live).tolist()))
 
 
@@ -124,6 +124,15 @@ def excerpt(samples: Samples, whitening: Whitening, most: int, block: int, tick:
         energies[index] = np.square(whitening.apply(samples[rows])).sum()
     stretches = np.array_split(np.arange(len(blocks)), max(most // block, 1))
     return np.concatenate([samples[blocks[each[energies[each].argmax()]]] for each in stretches])
+
+
+def spread(signals: Samples, most: int = 2**19, block: int = 2**14) -> Samples:
+    """At most `most` instants of signals in rows, as evenly spaced blocks."""
+    count = signals.shape[1]
+    if count <= most:
+        return signals
+    starts = np.linspace(0, count - block, most // block).astype(np.intp)
+    return np.hstack([signals[:, start : start + block] for start in starts])
 
 
 def thin(signals: FloatArray, most: int) -> FloatArray:

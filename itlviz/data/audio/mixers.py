@@ -12,10 +12,10 @@ from itlviz.data.audio.rooms import Room
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import as_points
 from itlviz.limits import MAX_CHANNELS, MAX_MIXER_SECONDS, InputError
-from itlviz.separation.pipeline import PEAK
+from itlviz.separation.dependence import standardise
 from itlviz.separation.recording import Recording, Samples
+from itlviz.separation.results import PEAK
 from itlviz.separation.scores import ROOM_TAPS, Scores, score
-from itlviz.separation.verdict import standardise
 
 
 @dataclass(frozen=True, eq=False)

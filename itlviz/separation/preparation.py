@@ -1,0 +1,74 @@
+"""Checking a recording and whitening it, which every kind of unmixing starts with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from itlviz.kernels import FloatArray
+from itlviz.limits import MAX_CHANNELS, MIN_SEPARATION_SAMPLES, InputError
+from itlviz.separation.instant import EXCERPT_BLOCK, EXCERPT_ROWS
+from itlviz.separation.progress import Tick, part
+from itlviz.separation.recording import Recording, Samples
+from itlviz.separation.whitening import Whitening, excerpt, find_silences, whiten, without
+
+_TWO_NEEDED = "Two different recordings of the same sounds are needed"
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    samples: Samples
+    silences: list[slice]
+    active: Samples
+    """The samples without the silences."""
+    whitening: Whitening
+    white: FloatArray
+    """As much of `active` as is worth learning from, whitened, with a row per channel."""
+    notes: tuple[str, ...]
+
+    def read(self, rows: slice) -> FloatArray:
+        """Some rows, whitened. Silence stays silent, whatever offset the sound has."""
+        white = self.whitening.apply(self.samples[rows])
+        for gap in self.silences:
+            white[:, max(gap.start - rows.start, 0) : max(gap.stop - rows.start, 0)] = 0
+        return white
+
+
+def prepare(recording: Recording, tick: Tick) -> Prepared:
+    samples = _checked(recording)
+    silences = find_silences(samples, part(tick, 0, 0.2)) if recording.is_sound else []
+    active = without(samples, silences)
+    whitening = whiten(active, recording.resolution, part(tick, 0.2, 0.6))
+    notes = (*recording.notes, *_rank_notes(recording, whitening))
+    white = whitening.apply(excerpt(active, whitening, EXCERPT_ROWS, EXCERPT_BLOCK, part(tick, 0.6, 1)))
+    return Prepared(samples, silences, active, whitening, white, notes)
+
+
+def _checked(recording: Recording) -> Samples:
+    samples = np.asarray(recording.samples)
+    if samples.ndim not in (1, 2) or samples.dtype.kind not in "fiu" or not 0 < recording.rate < np.inf:
+        raise InputError("A recording needs real samples, one column per channel, and a positive rate.")
+    if samples.ndim == 1 or samples.shape[1] < 2:
+        raise InputError(
+            f"There is only one channel. {_TWO_NEEDED}: a stereo file, or one file from each microphone."
+        )
+    if samples.shape[1] > MAX_CHANNELS:
+        raise InputError(f"There are {samples.shape[1]} channels, and the limit is {MAX_CHANNELS}.")
+    if len(samples) < MIN_SEPARATION_SAMPLES:
+        raise InputError(f"Separation takes at least {MIN_SEPARATION_SAMPLES} samples, not {len(samples)}.")
+    return samples if samples.dtype in (np.float32, np.float64) else samples.astype(np.float64)
+
+
+def _rank_notes(recording: Recording, whitening: Whitening) -> list[str]:
+    channels = len(whitening.mean)
+    names = recording.names or tuple(f"Channel {number}" for number in range(1, channels + 1))
+    notes = [f"{names[index]} is silent, so it was left out." for index in whitening.silent]
+    live = channels - len(whitening.silent)
+    if whitening.rank < 2:
+        cause = "The channels are copies of one signal" if live > 1 else "Only one channel is not silent"
+        raise InputError(f"{cause}. {_TWO_NEEDED}.")
+    if whitening.rank < live:
+        notes.append(
+            f"The {live} channels hold only {whitening.rank} different signals, as some are copies or blends "
+            f"of others, so there are {whitening.rank} sources."
+        )
+    return notes

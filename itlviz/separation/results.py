@@ -1,0 +1,47 @@
+"""What a separation returns: the sources, and everything that a page shows about them."""
+
+from dataclasses import dataclass
+
+from itlviz.kernels import FloatArray
+from itlviz.separation.dependence import Dependence
+from itlviz.separation.detection import Kind
+from itlviz.separation.recording import Samples
+from itlviz.separation.verdict import Verdict
+
+PEAK = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    """How the unmixer got there. A room has a matrix for each frequency, so it has only the curve."""
+
+    criterion: str
+    curve: FloatArray
+    path: FloatArray | None = None
+    """(steps, sources, sources): for each point of the curve, the matrix for the whitened channels."""
+    unmixing: FloatArray | None = None
+    """(sources, channels): applied to a centred row it gives the sources, in order, at unit variance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    sources: Samples
+    """One column per source, loudest first. Sounds peak at `PEAK`; a table's have unit variance."""
+    rate: float
+    mixing: Kind
+    """How it was unmixed, which is `detected` unless the caller chose."""
+    detected: Kind
+    phase_share: float
+    """The share of the channels' coherence that is out of phase, from 0 to 1."""
+    evidence: str
+    """Why `detected`, in a sentence."""
+    notes: tuple[str, ...]
+    verdict: Verdict
+    before: Dependence
+    after: Dependence
+    mean: FloatArray
+    whitening: FloatArray
+    """(sources, channels), for centred rows."""
+    learning: Learning
+    particles: FloatArray
+    """A few thousand centred rows of the recording, to draw."""
