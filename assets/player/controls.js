@@ -1,5 +1,7 @@
 // Connects Dash's controls to the player: a move becomes a change, and the controls follow the timeline.
 
+import { showLayers } from "./layers.js";
+
 const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 
 export class Controls {
@@ -26,7 +28,7 @@ export class Controls {
     if (echo >= 0 || same(widget.value, value)) return;
     widget.value = value;
     // Dash clears a dropdown whose options have not come yet; `optionsCame` fills it again.
-    if (value == null) return;
+    if (value == null || (this.specs[setting].kind === "Columns" && !value.length)) return;
     this.change({ [setting]: settingOf(this.specs[setting], part, value) });
   }
 
@@ -38,7 +40,7 @@ export class Controls {
     const restarts = Object.keys(values).some((name) => this.specs[name].effect === "restart");
     this.asked = {
       ...values,
-      ...(restarts ? Object.fromEntries(retried) : {}),
+      ...this.player.log.changedBy(restarts ? Object.fromEntries(retried) : {}, values),
       ...this.player.uploads.withRemembered(values),
     };
     this.draft = {};
@@ -78,11 +80,24 @@ export class Controls {
   show(frame) {
     if (!frame || frame === this.shownFrame) return;
     this.shownFrame = frame;
+    this.#offer(frame.offered, frame.settings);
     this.#display(frame.settings, frame.chosen);
   }
 
   optionsCame() {
     this.#display(this.player.settings, this.player.frame?.chosen ?? {});
+  }
+
+  /** The value goes with the options, since Dash would clear one that is not among them. */
+  #offer(offered, settings) {
+    for (const [setting, values] of Object.entries(offered)) {
+      const widget = this.widgets.get(`${setting}/choice`);
+      if (same(values, widget.offered)) continue;
+      const options = values.map((value) => ({ value, label: this.specs[setting].options[value] }));
+      if (!same(widget.value, settings[setting])) widget.echoes.push(settings[setting]);
+      Object.assign(widget, { offered: values, value: settings[setting] });
+      setProps({ setting, part: "choice" }, { options, value: widget.value });
+    }
   }
 
   #display(accepted, chosen) {
@@ -100,6 +115,10 @@ export class Controls {
       widget.echoes.push(position);
       setProps({ setting, part }, { value: position });
     }
+    for (const element of this.player.element.querySelectorAll("[data-layers]")) {
+      const name = element.dataset.layers;
+      showLayers(element, this.specs[name], settings[name], (value) => this.change({ [name]: value }));
+    }
     for (const element of this.player.element.querySelectorAll("[data-control]")) {
       const applies = Object.entries(this.specs[element.dataset.control].when).every(([name, values]) =>
         values.includes(settings[name]),
@@ -115,6 +134,7 @@ const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 
 function settingOf(spec, part, position) {
   if (part === "toggle") return position.length > 0;
+  if (spec.kind === "Columns") return position.join("\n");
   if (part !== "slider" || spec.slider !== "log") return position;
   const value = Math.min(
     spec.high,
@@ -127,6 +147,7 @@ function settingOf(spec, part, position) {
 function positionOf(spec, part, value, refusedPosition) {
   if (part === "toggle") return value ? ["on"] : [];
   if (part === "rule") return value in spec.automatic ? value : null;
+  if (spec.kind === "Columns") return value ? value.split("\n") : [];
   if (part === "column") return value || null;
   if (part === "text") return value === undefined ? undefined : String(value);
   if (part !== "slider") return value;

@@ -20,6 +20,13 @@ export class Log {
     return Object.assign({}, this.run.settings, ...changes.map((edit) => edit.values));
   }
 
+  /** `settings` with `values`, and without those that they reset. An uploaded table stays in use. */
+  changedBy(settings, values) {
+    const reset = Object.keys(values).flatMap((name) => this.controls[name].resets);
+    const stays = ([name, value]) => value === "table" || !reset.includes(name);
+    return { ...Object.fromEntries(Object.entries(settings).filter(stays)), ...values };
+  }
+
   /** Makes what follows one step of undo, unless it continues the same gesture. */
   begin(gesture, step) {
     if (gesture === this.gesture) return;
@@ -68,7 +75,8 @@ export class Log {
 }
 
 function join(first, second) {
-  if (["step", "kind", "layer", "index", "radius"].some((key) => first[key] !== second[key])) return null;
+  if (["step", "kind", "layer", "ink", "index", "radius"].some((key) => first[key] !== second[key]))
+    return null;
   if (first.kind === "change") return { ...first, values: { ...first.values, ...second.values } };
   return first.points ? { ...first, points: [...first.points, ...second.points] } : second;
 }

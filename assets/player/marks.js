@@ -45,7 +45,7 @@ const PAINTERS = {
     for (let i = 0; i < xy.length; i += 2) {
       context.beginPath();
       context.arc(px(xy[i]), py(xy[i + 1]), radius, 0, 2 * Math.PI);
-      context.fill();
+      context[mark.hollow ? "stroke" : "fill"]();
     }
   },
 
@@ -83,8 +83,32 @@ const PAINTERS = {
     if (fill) Object.assign(context, { globalAlpha: fill }).fill();
   },
 
-  Text({ context, px, py }, { x, y, text, align }) {
-    Object.assign(context, { font: `600 13px ${FONT}`, textAlign: align, textBaseline: "middle" });
+  Images({ context, px, py }, { rgb, boxes, columns, rows, framed }) {
+    // One tall image holds them all, so that a frame costs a single upload.
+    const { pixels, finish } = scratch(columns, (rows * boxes.length) / 4);
+    pixels.set(new Uint32Array(rgb.buffer, rgb.byteOffset, pixels.length));
+    const sheet = finish();
+    for (let i = 0; i < boxes.length / 4; i++) {
+      const [left, bottom, right, top] = boxes.subarray(4 * i);
+      const box = [px(left), py(top), px(right) - px(left), py(bottom) - py(top)];
+      context.drawImage(sheet, 0.5, i * rows + 0.5, columns - 1, rows - 1, ...box);
+      if (framed) context.strokeRect(...box);
+    }
+  },
+
+  Links({ context, px, py }, { xy, widths }) {
+    for (let i = 0; i < widths.length; i++) {
+      const [x0, y0, x1, y1] = [px(xy[4 * i]), py(xy[4 * i + 1]), px(xy[4 * i + 2]), py(xy[4 * i + 3])];
+      context.lineWidth = widths[i];
+      context.beginPath();
+      context.moveTo(x0, y0);
+      context.bezierCurveTo((2 * x0 + x1) / 3, y0, (x0 + 2 * x1) / 3, y1, x1, y1);
+      context.stroke();
+    }
+  },
+
+  Text({ context, px, py }, { x, y, text, align, size }) {
+    Object.assign(context, { font: `600 ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 3 }).strokeText(text, px(x), py(y));
     context.fillText(text, px(x), py(y));
   },

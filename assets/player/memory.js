@@ -18,11 +18,8 @@ export function keep(key, value) {
   }
 }
 
-export function queryOf(controls, settings) {
-  const linked = Object.entries(settings).filter(
-    ([name, value]) => controls[name].kind !== "Upload" && value !== controls[name].default,
-  );
-  return linked.length ? `?${new URLSearchParams(linked)}` : "";
+export function queryOf(linked) {
+  return Object.keys(linked).length ? `?${new URLSearchParams(linked)}` : "";
 }
 
 export function showInAddress(query) {

@@ -62,7 +62,7 @@ export class Panel {
       textAlign: "center",
       textBaseline: "bottom",
     });
-    context.fillText(drawing.title, area.left + area.width / 2, area.top - 4);
+    context.fillText(drawing.title, area.left + area.width / 2, area.top - 4, this.width - 4);
   }
 
   #fit(colourBar) {

@@ -8,6 +8,7 @@ import { Pointer } from "./pointer.js";
 import { Readouts } from "./readouts.js";
 import { Session } from "./session.js";
 import { Stage } from "./stage.js";
+import { Tools } from "./tools.js";
 import { Transport } from "./transport.js";
 import { Uploads } from "./uploads.js";
 
@@ -29,6 +30,7 @@ export class Player {
     this.stage = new Stage(this);
     this.controls = new Controls(this, widgets);
     this.pointer = new Pointer(this);
+    this.tools = new Tools(this);
     this.transport = new Transport(this);
     this.readouts = new Readouts(this);
     this.uploads = new Uploads(this);
@@ -42,7 +44,8 @@ export class Player {
   }
 
   get settings() {
-    return { ...this.log.settingsAt(this.clock.step), ...this.shown };
+    // The log leaves out what was reset, and the server fills that in.
+    return { ...(this.frame ?? this.spec).settings, ...this.log.settingsAt(this.clock.step), ...this.shown };
   }
 
   on(target, type, listener, options = {}) {
@@ -105,7 +108,7 @@ export class Player {
   restart(values, gesture = Symbol("restart")) {
     this.session.submit(gesture, () => {
       this.log.begin(gesture, this.clock.step);
-      this.log.restart({ ...this.log.settingsAt(this.clock.step), ...values });
+      this.log.restart(this.log.changedBy(this.log.settingsAt(this.clock.step), values));
       this.#startOver(0);
     });
   }
@@ -216,6 +219,7 @@ export class Player {
     const { frames } = this.session.feed;
     this.frame = frames.get(this.clock.step) ?? this.frame;
     if (this.frame) this.stage.show(this.frame, frames, this.clock.position);
+    if (this.frame) this.tools.show(this.frame);
     if (this.session.settled) this.controls.show(this.session.feed.fresh(this.clock.step));
   }
 
@@ -223,7 +227,7 @@ export class Player {
   #link(now) {
     const frame = this.session.settled && this.session.feed.fresh(this.clock.step);
     if (!frame || now - (this.linkedAt ?? -Infinity) < 350) return;
-    const query = queryOf(this.spec.controls, frame.settings);
+    const query = queryOf(frame.linked);
     if (query === this.query && query === location.search) return;
     Object.assign(this, { query, linkedAt: now });
     showInAddress(query);

@@ -14,6 +14,7 @@ export class Pointer {
     this.player = player;
     this.press = null;
     this.hand = null;
+    this.ink = 0;
     const stage = player.stage.element;
     player.on(stage, "pointerdown", (event) => this.#down(event));
     player.on(stage, "pointermove", (event) => this.#move(event));
@@ -102,7 +103,7 @@ export class Pointer {
     if (press.moved && press.grabbed) this.#drag(false);
     else if (!press.moved && event.type === "pointerup") {
       if (this.tool === "add" && !press.grabbed)
-        this.#edit({ kind: "add", points: [rounded(press.position)] });
+        this.#edit({ kind: "add", ink: this.ink, points: [rounded(press.position)] });
       else if (this.tool === "add" || this.tool === "move") {
         const index = press.grabbed?.layer === 0 ? press.grabbed.index : null;
         player.look(({ selected }) => ({ selected: index === selected ? null : index }));
@@ -114,7 +115,7 @@ export class Pointer {
 
   #wheel(event) {
     const panel = this.#panelUnder(event);
-    if (!panel) return;
+    if (!panel || !this.player.frame.tools.includes("zoom")) return;
     event.preventDefault();
     this.zoom(Math.exp(-Math.max(-200, Math.min(200, event.deltaY)) / 500), panel.locate(event));
   }
@@ -143,7 +144,7 @@ export class Pointer {
       ];
       return rounded([position[0] + dx, position[1] + dy]);
     });
-    this.#edit({ kind: "add", points });
+    this.#edit({ kind: "add", ink: this.ink, points });
   }
 
   /** Covers the whole way from the last position, so that a fast stroke leaves no gaps. */

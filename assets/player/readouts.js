@@ -1,29 +1,22 @@
 // The words and numbers around the stage, and the charts beside it. All text is set as text.
 
-const CURVES_EVERY_MS = 400;
+import { Curves } from "./curves.js";
+import { make, setText } from "./elements.js";
+
 const REPORT_QUIET_MS = 250;
 const REPORT_EVERY_MS = 2000;
 // A larger cloud's report waits for a pause, so that it takes nothing from playback.
 const MOST_BYTES_TO_REPORT_LIVE = 90e3;
 const FLASH_MS = 6000;
 
-export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
-
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
 export class Readouts {
   constructor(player) {
     this.player = player;
-    const ids = ["formula", "explanation", "details", "curves", "report", "legend", "notes", "status"];
+    const ids = ["formula", "explanation", "details", "score", "report", "legend", "notes", "status"];
     this.elements = Object.fromEntries(ids.map((id) => [id, player.element.querySelector(`#${id}`)]));
     this.seen = {};
-    this.curvesAt = this.reportAt = this.movedAt = -Infinity;
+    this.curves = new Curves(player);
+    this.reportAt = this.movedAt = -Infinity;
   }
 
   flash(text) {
@@ -45,7 +38,7 @@ export class Readouts {
     }
     if (!session.settled) this.movedAt = now;
     else if (!frame.stale && frame.step === clock.step) {
-      this.#drawCurves(now);
+      this.curves.tick(frame, now);
       this.#askForReport(now);
     }
   }
@@ -55,7 +48,7 @@ export class Readouts {
     return key !== this.seen[name] && Boolean((this.seen[name] = key));
   }
 
-  #describe({ formulas, explanation, notes, details, panels }) {
+  #describe({ formulas, explanation, notes, details, score, panels }) {
     const { elements } = this;
     const tex = formulas.map((formula) => formula.tex);
     if (this.#changed("tex", tex)) window.dash_clientside.set_props("formula-tex", { data: tex });
@@ -64,11 +57,20 @@ export class Readouts {
 
     const marks = Object.values(panels).flatMap((panel) => panel.marks);
     const labelled = marks.filter((mark) => mark.label && mark.type !== "Field");
-    const entries = [...new Map(labelled.map(({ label, type, colour }) => [label, { type, colour }]))];
+    const entries = [
+      ...new Map(
+        labelled.map(({ label, type, colour, hollow }) => [label, { type: hollow ? "Rings" : type, colour }]),
+      ),
+    ];
     if (this.#changed("legend", entries)) {
       const entry = ([label, { type, colour }]) =>
         make("span", {}, make("i", { className: type, style: `color: ${colour}` }), label);
       elements.legend.replaceChildren(...entries.map(entry));
+    }
+
+    if (this.#changed("score", score)) {
+      elements.score.hidden = !score;
+      if (score) elements.score.replaceChildren(...tableOf(score));
     }
 
     if (!this.#changed("details", details)) return;
@@ -80,34 +82,7 @@ export class Readouts {
       close.dataset.action = "deselect";
       elements.details.append(close, make("div", {}));
     }
-    const row = (cells, index) => make("tr", {}, ...cells.map((cell) => make(index ? "td" : "th", {}, cell)));
-    elements.details.lastChild.replaceChildren(
-      make("h2", {}, details.title),
-      ...details.lines.map((line) => make("p", {}, line)),
-      make("table", {}, ...details.rows.map(row)),
-    );
-  }
-
-  #drawCurves(now) {
-    const { clock, session, spec } = this.player;
-    const { curves } = session.feed;
-    if (!window.Plotly || now - this.curvesAt < CURVES_EVERY_MS || this.frame === this.charted) return;
-    Object.assign(this, { curvesAt: now, charted: this.frame });
-    const { data: styles, layout } = structuredClone(spec.curvesFigure);
-    const shown = [...curves]
-      .map(([name, values]) => ({ name, y: values.slice(0, clock.reached + 1) }))
-      .filter(({ y }) => y.some(Number.isFinite));
-    const traces = shown.map((curve, index) => ({
-      ...styles[index % styles.length],
-      ...curve,
-      x: undefined,
-      mode: curve.y.filter(Number.isFinite).length > 1 ? "lines" : "markers",
-    }));
-    Object.assign(layout.shapes[0], { x0: clock.step, x1: clock.step });
-    layout.xaxis.range = [-1, Math.max(50, 1.02 * clock.reached)];
-    layout.yaxis.title.text = traces.length === 1 ? traces[0].name : "";
-    layout.showlegend = traces.length > 1;
-    window.Plotly.react(this.elements.curves, traces, layout, spec.plotlyConfig);
+    elements.details.lastChild.replaceChildren(...tableOf(details));
   }
 
   #askForReport(now) {
@@ -122,4 +97,13 @@ export class Readouts {
     Object.assign(this, { reportAt: now, reported: { run: log.run, step: clock.step } });
     window.dash_clientside.set_props("snapshot", { data: JSON.stringify(this.player.request(clock.step)) });
   }
+}
+
+function tableOf({ title, lines, rows }) {
+  const row = (cells, index) => make("tr", {}, ...cells.map((cell) => make(index ? "td" : "th", {}, cell)));
+  return [
+    make("h2", {}, title),
+    ...lines.map((line) => make("p", {}, line)),
+    make("table", {}, ...rows.map(row)),
+  ];
 }

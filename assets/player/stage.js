@@ -1,5 +1,6 @@
 // Lays out a frame's panels, and redraws them when anything has changed.
 
+import { Hints } from "./hints.js";
 import { Panel } from "./panel.js";
 
 const TRAIL_STEPS = 24;
@@ -9,6 +10,7 @@ export class Stage {
     this.player = player;
     this.element = player.element.querySelector("#stage");
     this.panels = new Map();
+    this.hints = new Hints(player, this);
     this.resizes = new ResizeObserver(() => this.invalidate());
     player.on(player.listeners.signal, "abort", () => this.resizes.disconnect());
   }
@@ -37,6 +39,7 @@ export class Stage {
         hand: this.player.pointer.hand,
       });
     }
+    this.hints.show();
   }
 
   #arrange({ layout, panels }) {

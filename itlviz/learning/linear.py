@@ -7,10 +7,13 @@ import numpy as np
 from itlviz.criteria.sigma import is_constant
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
+from itlviz.limits import MIN_SIGMA
 
 # Directions with less than this share of the largest variance are rounding noise of dependent columns.
 _LEAST_VARIANCE = 1e-13
 _ROWS_FOR_MEDIANS = 5_000
+# In spreads. A value further out is an outlier in any case, and its square would swamp the others'.
+FURTHEST = 1e6
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,15 @@ def centre_and_spread(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     # Heavily tied columns, such as indicators, have no median deviation to speak of.
     usual, high = np.quantile(distances, [0.5, 0.75], axis=0)
     spread = np.where(usual > 1e-3 * high, usual / 0.6745, high)
-    for index in np.flatnonzero(spread <= 1e-14 * np.abs(centre)):
+    for index in np.flatnonzero(spread <= 1e-14 * np.abs(centre) + MIN_SIGMA):
         column = values[:, index]
-        spread[index] = np.inf if is_constant(column.min(), column.max()) else column.std()
+        varies = not is_constant(column.min(), column.max()) and column.std() > MIN_SIGMA
+        spread[index] = column.std() if varies else np.inf
     return centre, spread
+
+
+def tamed(scaled: FloatArray) -> FloatArray:
+    return scaled.clip(-FURTHEST, FURTHEST)
 
 
 def inverse_root(covariance: FloatArray) -> FloatArray:
@@ -53,9 +61,9 @@ def covariance_of(values: FloatArray, weights: FloatArray | None = None) -> Floa
 
 
 def whitening(values: FloatArray) -> Affine:
-    """The map to unit covariance. It drops constant and repeated columns, and is not set by a few wild rows."""
+    """The map to unit covariance. It drops constant and repeated columns, and ignores a few wild rows."""
     centre, spread = centre_and_spread(values)
-    usual = (values - centre) / spread
+    usual = tamed((values - centre) / spread)
     matrix = inverse_root(covariance_of(usual))
     for _ in range(4):
         white = (usual - usual.mean(axis=0)) @ matrix
@@ -84,10 +92,10 @@ def pca(values: FloatArray, count: int) -> Affine:
 
 
 def lda(values: FloatArray, classes: IntArray, count: int) -> Affine:
-    """Fisher's discriminants, of which there is one fewer than there are classes."""
+    """Fisher's discriminants, one fewer than the classes at most, with unit variance within a class."""
     frame = Affine(values.mean(axis=0), inverse_root(covariance_of(values)))
     white, present = frame(values), np.unique(classes)
     means = np.array([white[classes == k].sum(axis=0) / np.sum(classes == k) ** 0.5 for k in present])
-    return Affine(
-        frame.centre, frame.matrix @ leading_axes(means.T @ means)[: min(count, len(present) - 1)].T
-    )
+    axes = leading_axes(means.T @ means)[: min(count, len(present) - 1)].T
+    within = 1 - ((means @ axes) ** 2).sum(axis=0) / len(values)
+    return Affine(frame.centre, frame.matrix @ axes / np.sqrt(np.maximum(within, 1e-6)))

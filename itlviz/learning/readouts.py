@@ -5,7 +5,7 @@ import numpy as np
 from itlviz.criteria import information_potential
 from itlviz.kernels import FloatArray, Plan
 from itlviz.kernels.types import IntArray
-from itlviz.learning.linear import centre_and_spread
+from itlviz.learning.linear import centre_and_spread, tamed
 from itlviz.learning.starts import trimmed_fits
 
 _PAIRS = 20_000
@@ -41,7 +41,7 @@ def error_centre(errors: FloatArray) -> float:
 def line_through(outputs: FloatArray, desired: FloatArray) -> tuple[float, float]:
     """The gain and bias that take one output to the desired response, in spite of outliers."""
     (centre,), (spread,) = centre_and_spread(outputs)
-    scaled = (outputs - centre) / spread
+    scaled = tamed((outputs - centre) / spread)
     trimmed = trimmed_fits(scaled, desired[:, 0], 0, np.random.default_rng(0))[0, 0]
     plain = np.linalg.lstsq(scaled - scaled.mean(), desired)[0].item()
     gain = min(plain, trimmed, key=lambda slope: error_spread(desired - slope * scaled)) / spread
@@ -74,3 +74,16 @@ def class_shares(
 ) -> FloatArray:
     """The Parzen classifier: the probability of each of `count` classes."""
     return kernel_means(known, np.eye(count)[classes], asked)
+
+
+def centre_shares(
+    known: FloatArray, classes: IntArray, count: int, asked: FloatArray | None = None
+) -> FloatArray:
+    """Like `class_shares`, but from one round Gaussian for each class: the nearest centre wins."""
+    sizes = np.bincount(classes, minlength=count)
+    centres = np.eye(count)[classes].T @ known / np.maximum(sizes, 1)[:, None]
+    variance = max(np.mean((known - centres[classes]) ** 2), 0.1 * known.var(axis=0).mean(), 1e-30)
+    logs = ((known if asked is None else asked) @ centres.T - (centres**2).sum(axis=1) / 2) / variance
+    logs[:, sizes == 0] = -np.inf
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

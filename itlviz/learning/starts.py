@@ -62,8 +62,7 @@ def unusual_directions(white: FloatArray, count: int, rng: Generator) -> FloatAr
             directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-20
             directions = slope(directions @ samples.T) @ samples / rows - echo * directions
         found.append(directions.astype(np.float64))
-    directions = unit_rows(np.vstack(found))
-    return _distinct(directions)
+    return _distinct(unit_rows(np.vstack(found)))
 
 
 def kurtosis_directions(white: FloatArray) -> FloatArray:

@@ -1,14 +1,24 @@
 """Dash controls made from a settings model."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from itlviz.experiments.shared.settings import Choice, Column, Control, Number, Settings, Toggle, Upload
+from itlviz.experiments.shared.settings import (
+    Choice,
+    Column,
+    Columns,
+    Control,
+    Layers,
+    Number,
+    Settings,
+    Toggle,
+    Upload,
+)
 
-SECTIONS = ("Data", "Criterion", "Show")
 FOLDED_SECTION = "More"
 
 
@@ -30,7 +40,7 @@ def control_panel(settings: Settings) -> list[Component]:
         return html.Div([_control(name, settings) for name in names], className="controls")
 
     return [
-        *(html.Section([html.H2(title), section(title)]) for title in SECTIONS),
+        *(html.Section([html.H2(title), section(title)]) for title in settings.sections),
         html.Details([html.Summary("More settings"), section(FOLDED_SECTION)]),
     ]
 
@@ -38,11 +48,7 @@ def control_panel(settings: Settings) -> list[Component]:
 def control_specs(settings_type: type[Settings]) -> dict[str, dict[str, Any]]:
     """What the player needs to know of each control."""
     return {
-        name: {
-            "kind": type(control).__name__,
-            "default": settings_type.model_fields[name].default,
-            **vars(control),
-        }
+        name: {"kind": type(control).__name__, **vars(control)}
         | ({"whole": control.whole} if isinstance(control, Number) else {})
         for name, control in settings_type.controls().items()
     }
@@ -50,6 +56,8 @@ def control_specs(settings_type: type[Settings]) -> dict[str, dict[str, Any]]:
 
 def _control(name: str, settings: Settings) -> Component:
     control = settings.controls()[name]
+    if isinstance(control, Choice) and (offered := settings.offered().get(name)):
+        control = replace(control, options={option: control.options[option] for option in offered})
     message = html.P(className="message", role="alert", **data(message=name))
     style = "buttons" if getattr(control, "buttons", False) else type(control).__name__.lower()
     return html.Div(
@@ -75,6 +83,10 @@ def _widgets(name: str, control: Control, value: Any) -> list[Component]:
             return [label, dcc.RadioItems(_options(control.options), value, inline=True, id=part("choice"))]
         case Choice():
             return [label, _dropdown(_options(control.options), value, part("choice"))]
+        case Layers():
+            return [label, html.Div(**data(layers=name))]
+        case Columns():
+            return [label, dcc.Dropdown([], [], multi=True, closeOnSelect=False, id=part("column"))]
         case Column():
             return [label, _dropdown([], None, part("column"))]
         case Upload():

@@ -14,6 +14,7 @@ BASE_LAYOUT = {
     "dragmode": False,
 }
 CONFIG = {"displayModeBar": False, "responsive": True}
+LOG_AXIS = {"type": "log", "tickvals": [digit * 10.0**power for power in range(-4, 5) for digit in (1, 3)]}
 _AXIS = {
     "fixedrange": True,
     "zeroline": False,
@@ -78,15 +79,11 @@ def chart_figure(chart: Chart) -> dict[str, Any]:
         }
         for text, x in chart.rules.items()
     ]
-    log_axis = {
-        "type": "log",
-        "tickvals": [digit * 10.0**power for power in range(-4, 5) for digit in (1, 3)],
-    }
     layout = {
         **BASE_LAYOUT,
         "font": {**FONT, "size": 11},
         "margin": {"l": 46, "r": 10, "t": 16, "b": 32},
-        "xaxis": {**axis(chart.x_label), **(log_axis if chart.log_x else {}), "hoverformat": ".4~g"},
+        "xaxis": {**axis(chart.x_label), **(LOG_AXIS if chart.log_x else {}), "hoverformat": ".4~g"},
         "yaxis": {**axis(chart.y_label), "hoverformat": ".4~g", "nticks": 5},
         "hovermode": "x unified",
         "bargap": 0.05,

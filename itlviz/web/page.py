@@ -10,7 +10,7 @@ from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_STEPS, MAX_TABLE_BYTES
 from itlviz.web.controls import control_panel, control_specs, data
-from itlviz.web.figures import BASE_LAYOUT, CONFIG, chart_figure
+from itlviz.web.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
 from itlviz.web.routes import too_large_message
 
 TOOLS = {
@@ -36,6 +36,7 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
         "upload": {"limit": MAX_TABLE_BYTES, "tooLarge": too_large_message(MAX_TABLE_BYTES)},
         "axesLayout": BASE_LAYOUT,
         "curvesFigure": chart_figure(Chart("step", "", curves, rules={"": 0})),
+        "logAxis": LOG_AXIS,
         "plotlyConfig": CONFIG,
     }
     return html.Main(
@@ -44,7 +45,7 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
             html.Div(
                 [
                     html.P(experiment.invitation, className="invitation"),
-                    _toolbar(),
+                    _toolbar(experiment.downloads),
                     html.Div(
                         [html.Div(id="stage"), html.P(id="status", role="status")], className="stage-frame"
                     ),
@@ -67,23 +68,36 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
     )
 
 
-def _button(action: str, label: str, help: str) -> Component:
-    return html.Button(label, title=help, **data(action=action))
+def _button(action: str, label: str, help: str, **more: str) -> Component:
+    return html.Button(label, title=help, **data(action=action, **more))
 
 
-def _toolbar() -> Component:
-    tools = [html.Button(label, title=help, **data(tool=tool)) for tool, (label, help) in TOOLS.items()]
+def _toolbar(downloads: tuple[str, ...]) -> Component:
+    """A button that `needs` a tool shows only while the picture offers it."""
+    tools = [
+        html.Button(label, title=help, **data(tool=tool, needs=tool)) for tool, (label, help) in TOOLS.items()
+    ]
     edits = [
         _button("undo", "Undo", "Take back the last change (Ctrl+Z)"),
-        _button("clear", "Clear", "Remove all"),
+        _button("clear", "Clear", "Remove all", needs="erase"),
+    ]
+    sheets = [
+        html.Button(f"↓ {name.title()}", title=f"Download the {name} at this step as CSV", **data(sheet=name))
+        for name in downloads
     ]
     zoom = [
-        _button("zoom-out", "−", "Zoom out"),
-        _button("zoom-in", "+", "Zoom in"),
-        _button("zoom-reset", "Fit", "Show the whole box"),
+        _button("zoom-out", "−", "Zoom out", needs="zoom"),
+        _button("zoom-in", "+", "Zoom in", needs="zoom"),
+        _button("zoom-reset", "Fit", "Show the whole box", needs="zoom"),
     ]
     return html.Div(
-        [html.Div(group, className="group") for group in (tools, edits, zoom)], className="toolbar"
+        [
+            html.Div(tools, className="group"),
+            html.Div(id="inks", className="group"),
+            html.Div(edits, className="group"),
+            html.Div([*sheets, *zoom], className="group"),
+        ],
+        className="toolbar",
     )
 
 
@@ -104,8 +118,9 @@ def _transport() -> Component:
 
 def _readouts() -> list[Component]:
     return [
+        html.Section(id="score", hidden=True),
         html.Section([html.H2("Formula"), html.Div(id="formula"), html.P(id="explanation")]),
         html.Section(id="details", hidden=True),
-        html.Section([html.H2("Criterion against step"), html.Div(id="curves", className="chart")]),
+        html.Div(id="curve-cards"),
         html.Div(id="report"),
     ]

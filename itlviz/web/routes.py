@@ -1,4 +1,4 @@
-"""The routes that bypass Dash's JSON: binary frames for the player, and uploads."""
+"""The routes that bypass Dash's JSON: binary frames for the player, uploads and downloads."""
 
 import time
 from functools import partial
@@ -12,6 +12,7 @@ from itlviz.experiments.shared.edits import Step
 from itlviz.experiments.shared.picture import View
 from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Value
+from itlviz.experiments.shared.sheets import as_csv
 from itlviz.limits import MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
 from itlviz.web.backend import Backend, RunRequest, TableGone, parse_request
 from itlviz.web.wire import pack, picture_content
@@ -31,6 +32,10 @@ class FramesRequest(RunRequest):
     known: Step = 0
     shown: dict[str, Value] = Field(default_factory=dict)
     view: View = View()
+
+
+class SheetRequest(RunRequest):
+    sheet: str
 
 
 def api_routes(backend: Backend) -> Blueprint:
@@ -61,6 +66,15 @@ def api_routes(backend: Backend) -> Blueprint:
         curves = {name: values[asked.known :] for name, values in moment.curves.items()}
         return _packet({"frames": chunk, "curves": curves})
 
+    @api.post("/api/sheets")
+    def sheet() -> Response:
+        asked = parse_request(SheetRequest, request.get_data())
+        run = backend.open_run(asked)
+        moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+        if moment.step < asked.step:
+            return Response(status=202)
+        return Response(as_csv(run.sheet(asked.sheet, moment)), mimetype="text/csv")
+
     @api.post("/api/tables")
     def upload() -> Response:
         request.max_content_length = MAX_TABLE_BYTES
@@ -87,7 +101,8 @@ def _frame(run: Run, moment: Moment, asked: FramesRequest) -> bytes:
     settings = moment.settings.changed(asked.shown, "view")
     picture = run.experiment.draw(moment.state, settings, asked.view)
     about = {"step": moment.step, "halt": run.halt(moment), "settings": vars(settings)}
-    return pack({**picture_content(picture), **about})
+    choices = {"linked": settings.linked(), "offered": settings.offered()}
+    return pack({**picture_content(picture), **about, **choices})
 
 
 def _packet(content: dict[str, Any]) -> Response:

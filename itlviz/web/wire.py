@@ -11,7 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from itlviz.experiments.shared.picture import Arrows, Axis, Drawing, Field, Lines, Mark, Picture, Points
+from itlviz.experiments.shared.picture import (
+    Arrows,
+    Axis,
+    Drawing,
+    Field,
+    Images,
+    Lines,
+    Links,
+    Mark,
+    Picture,
+    Points,
+)
 from itlviz.kernels import FloatArray
 from itlviz.web.figures import axis_layout
 
@@ -70,6 +81,13 @@ def _compact(mark: Mark, x: Axis, y: Axis) -> dict[str, Any]:
             return {"xy": xy, "origin": origin, "unit": [span / 65535 for span in spans]}
         case Arrows():
             return {"xy": _single(mark.xy), "vectors": _single(mark.vectors)}
+        case Images():
+            count, columns, rows, _ = mark.rgb.shape
+            pixels = np.full((count, rows, columns, 4), 255, np.uint8)
+            pixels[..., :3] = mark.rgb.transpose(0, 2, 1, 3)[:, ::-1].clip(0, 255)
+            return {"rgb": pixels, "boxes": _single(mark.boxes), "columns": columns, "rows": rows}
+        case Links():
+            return {"xy": _single(mark.xy), "widths": _single(mark.widths), "values": mark.values}
         case Lines():
             return {"xy": _single(mark.xy)}
     return {}

@@ -37,6 +37,16 @@ Goal = Annotated[
         section="Criterion",
     ),
 ]
+TableUpload = Annotated[
+    str,
+    Upload(
+        "Upload a table",
+        "CSV, text, XLSX or NPY. Or drop it on the page.",
+        "data",
+        effect="restart",
+        replaces=0,
+    ),
+]
 Decimal = Annotated[
     str,
     Choice(
@@ -50,22 +60,13 @@ Decimal = Annotated[
 ]
 
 
-def layer(label: str, help: str, **when: list[str]) -> Toggle:
-    return Toggle(label, help, section="Show", effect="view", when=when)
+def layer(label: str, help: str, section: str = "Show", **when: list[str]) -> Toggle:
+    return Toggle(label, help, section=section, effect="view", when=when)
 
 
 class CloudSettings(Settings):
     data: Source = "clusters"
-    table: Annotated[
-        str,
-        Upload(
-            "Upload a table",
-            "CSV, text, XLSX or NPY. Or drop it on the page.",
-            "data",
-            effect="restart",
-            replaces=0,
-        ),
-    ] = ""
+    table: TableUpload = ""
     x: Annotated[
         str,
         Column(

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from itlviz.experiments.shared.settings import Value
 from itlviz.kernels import FloatArray
-from itlviz.limits import MAX_COORDINATE, MAX_PAINTED_POINTS, MAX_STEPS
+from itlviz.limits import MAX_CLASSES, MAX_COORDINATE, MAX_PAINTED_POINTS, MAX_STEPS
 
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Position = tuple[Coordinate, Coordinate]
@@ -32,7 +32,10 @@ class LayerEdit(Strict):
 
 
 class Add(LayerEdit):
+    """`ink` is the colour painted with, where the picture offers several."""
+
     kind: Literal["add"] = "add"
+    ink: Annotated[int, Field(ge=0, lt=MAX_CLASSES)] = 0
     points: Annotated[list[Position], Field(min_length=1, max_length=MAX_PAINTED_POINTS)]
 
     def applied_to(self, points: FloatArray) -> FloatArray:

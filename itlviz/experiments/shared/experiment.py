@@ -8,6 +8,7 @@ from itlviz.data.tables import Table
 from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.picture import Chart, Matrix, Picture, View
 from itlviz.experiments.shared.settings import Settings
+from itlviz.experiments.shared.sheets import Sheet
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 StateT = TypeVar("StateT")
@@ -24,6 +25,8 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     title: ClassVar[str]
     order: ClassVar[int]
     invitation: ClassVar[str]
+    # The sheets on offer. The run itself provides "curves", and `sheet` the others.
+    downloads: ClassVar[tuple[str, ...]] = ()
     settings_type: type[SettingsT]
 
     @abstractmethod
@@ -50,6 +53,10 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     def report(self, state: StateT, settings: SettingsT) -> dict[str, Chart]:
         """Charts, by title, that cost too much to make for every step."""
         return {}
+
+    def sheet(self, name: str, state: StateT, settings: SettingsT) -> Sheet:
+        """One of the `downloads`."""
+        return []
 
     def survey(self, table: Table) -> list[Matrix]:
         """What to show about the pairs of an uploaded table's columns."""

@@ -19,6 +19,21 @@ FORCE = "#d1401a"
 CROSS = "#00835f"
 SELECTED = "#a3219c"
 GUIDE = "#66748c"
+# Classes, in order. The first four are told apart with any colour vision.
+CLASS_COLOURS = (
+    REAL,
+    "#e08a00",
+    CROSS,
+    "#b0489c",
+    "#56b4e9",
+    "#8c510a",
+    "#b5b000",
+    INK,
+    "#f28eb1",
+    "#8a94a6",
+    "#7fcf7a",
+    "#6a3d9a",
+)
 
 REAL_SHADES = ("#ffffff", "#d9ecf8", "#a5d2ef", "#6db3e2", "#3b8fd0")
 VIRTUAL_SHADES = ("#ffffff", "#fdefcf", "#fad894", "#f4bb57", "#e69f1f")
@@ -77,6 +92,7 @@ class Points(Mark):
     radius: float = 3.5
     layer: int | None = None
     trails: bool = False
+    hollow: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,6 +118,29 @@ class Text(Mark):
     y: float
     text: str
     align: str = "center"
+    size: float = 13
+
+
+@dataclass(frozen=True)
+class Images(Mark):
+    """`rgb[k, i, j]` fills `boxes[k]`, which is left, bottom, right, top; i runs across and j up.
+
+    A `framed` image is outlined in the mark's colour. `hints` show under the pointer.
+    """
+
+    rgb: FloatArray
+    boxes: FloatArray
+    framed: bool = False
+    hints: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Links(Mark):
+    """A level curve for each row x0, y0, x1, y1, `widths` pixels wide. The pointer reads its value."""
+
+    xy: FloatArray
+    widths: FloatArray
+    values: FloatArray
 
 
 @dataclass(frozen=True)
@@ -130,11 +169,28 @@ class Formula:
 
 @dataclass(frozen=True)
 class Details:
-    """A small table about the selection. Its first row is the heading and its last the total."""
+    """A small table. Its first row is the heading; in one about the selection, the last is the total."""
 
     title: str
     lines: Sequence[str]
     rows: Sequence[Sequence[str]] = ()
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`key` is the curve's name among the experiment's scores."""
+
+    key: str
+    label: str
+    colour: str = REAL
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class CurveChart:
+    title: str
+    curves: Sequence[Curve]
+    log_y: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,6 +199,9 @@ class Picture:
 
     layout: rows of panel names, as in a CSS grid.
     chosen: the values that automatic settings came to, for their controls to show.
+    score: a table of plain results, above the formula.
+    charts: how the scores are charted against the step. By default they share one chart.
+    tools, inks: the pointer tools that apply, and the names and colours to paint with.
     """
 
     panels: dict[str, Drawing]
@@ -152,6 +211,10 @@ class Picture:
     details: Details | None = None
     notes: Sequence[str] = ()
     chosen: dict[str, Value] = field(default_factory=dict)
+    score: Details | None = None
+    charts: Sequence[CurveChart] = ()
+    tools: Sequence[str] = ("add", "move", "brush", "erase", "zoom")
+    inks: Sequence[tuple[str, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -195,6 +258,16 @@ def vector(values: FloatArray, digits: int = 4) -> str:
 
 def column_vector(values: FloatArray) -> str:
     return "\n".join(number(value) for value in values)
+
+
+def rgb(colours: Sequence[str]) -> FloatArray:
+    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours], np.float64)
+
+
+def shaded(levels: FloatArray, shades: Sequence[str]) -> FloatArray:
+    """Levels from 0 to 1 as colours that run through `shades`, along a new last axis."""
+    stops = np.linspace(0, 1, len(shades))
+    return np.stack([np.interp(levels, stops, channel) for channel in rgb(shades).T], axis=-1)
 
 
 def broken_path(pieces: Sequence[FloatArray]) -> FloatArray:

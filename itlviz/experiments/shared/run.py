@@ -14,6 +14,7 @@ import numpy as np
 from itlviz.experiments.shared.edits import Add, Change, Edit, Erase
 from itlviz.experiments.shared.experiment import Experiment, Tables
 from itlviz.experiments.shared.settings import Settings
+from itlviz.experiments.shared.sheets import Sheet, curves_sheet
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_EDITS, MAX_PAINTED_POINTS, MAX_STEPS, InputError
 
@@ -106,6 +107,13 @@ class Run:
         if moment.step >= MAX_STEPS:
             return f"Stopped at the limit of {MAX_STEPS:,} steps."
         return self.experiment.halt(moment.state, moment.settings)
+
+    def sheet(self, name: str, moment: Moment) -> Sheet:
+        if name not in self.experiment.downloads:
+            raise InputError(f"There is no sheet {name[:40]!r} to download here.")
+        if name == "curves":
+            return curves_sheet(moment.curves, moment.step)
+        return self.experiment.sheet(name, moment.state, moment.settings)
 
     def _nearest(self, step: int) -> Moment:
         for earlier in range(step, -1, -1):

@@ -4,13 +4,14 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 from urllib.parse import parse_qsl
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
-from itlviz.limits import MAX_NAME_LENGTH, InputError
+from itlviz.learning.mappers import ACTIVATIONS, Layer
+from itlviz.limits import MAX_HIDDEN_LAYERS, MAX_LAYER_UNITS, MAX_NAME_LENGTH, MAX_NETWORK_INPUTS, InputError
 
 Value = bool | int | float | str
 
@@ -23,6 +24,7 @@ class Control:
         points, and "view" changes only the picture.
     first: the control goes above those that its settings model inherits.
     replaces: the layer of points that a restart brings anew, painted ones included.
+    resets: the settings that a change of this one, which must restart, returns to what is suggested.
     when: the control shows only while each of these settings has one of the given values.
     """
 
@@ -33,6 +35,7 @@ class Control:
     effect: Literal["live", "restart", "view"] = "live"
     first: bool = False
     replaces: int | None = None
+    resets: tuple[str, ...] = ()
     when: Mapping[str, Collection[Value]] = field(default_factory=dict)
 
     def parse(self, value: Any) -> Value:
@@ -110,10 +113,47 @@ class Column(Control):
     table: str
 
 
+@dataclass(frozen=True, eq=False)
+class Columns(Column):
+    """The names of several columns, one to a line."""
+
+    def parse(self, value: Any) -> Value:
+        names = value.split("\n") if isinstance(value, str) else [value]
+        if len(names) > MAX_NETWORK_INPUTS:
+            raise ValueError(f"{self.label} can be at most {MAX_NETWORK_INPUTS} columns.")
+        return "\n".join(str(Column.parse(self, name)) for name in names)
+
+
+@dataclass(frozen=True, eq=False)
+class Layers(Control):
+    """A network's hidden layers, as in "8tanh-4relu". A bare width means tanh."""
+
+    most_layers: int = MAX_HIDDEN_LAYERS
+    most_units: int = MAX_LAYER_UNITS
+    activations: tuple[str, ...] = tuple(ACTIVATIONS)
+
+    @staticmethod
+    def read(text: str) -> tuple[Layer, ...]:
+        found = [re.fullmatch(r"\s*([0-9]{1,6})\s*([a-z]*)\s*", part) for part in re.split("[-,]", text)]
+        return tuple(Layer(int(part[1]), part[2] or "tanh") for part in found if part) if all(found) else ()
+
+    def parse(self, value: Any) -> Value:
+        layers = self.read(str(value)[:MAX_NAME_LENGTH].lower())
+        if not 1 <= len(layers) <= self.most_layers or not all(
+            1 <= width <= self.most_units and activation in self.activations for width, activation in layers
+        ):
+            raise ValueError(
+                f"{self.label} must be 1 to {self.most_layers} layers of 1 to {self.most_units} units, "
+                f"such as 8tanh-4relu. The activations are {', '.join(self.activations)}."
+            )
+        return "-".join(f"{width}{activation}" for width, activation in layers)
+
+
 class Settings(BaseModel):
     """Subclasses declare each setting as `name: Annotated[type, Control] = default`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+    sections: ClassVar[tuple[str, ...]] = ("Data", "Criterion", "Show")
 
     @classmethod
     @cache
@@ -121,14 +161,28 @@ class Settings(BaseModel):
         return {name: about.metadata[0] for name, about in cls.model_fields.items()}
 
     @classmethod
+    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
+        """Defaults that depend on other settings. Those `given` are not yet checked."""
+        return {}
+
+    def offered(self) -> dict[str, Collection[Value]]:
+        """The options that apply now, for each choice whose options depend on other settings."""
+        return {}
+
+    @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         try:
-            return cls.model_validate(values)
+            settings = cls.model_validate({**cls.suggested(values), **values})
         except ValidationError as error:
             first = error.errors()[0]
             if first["type"] == "extra_forbidden":
                 raise InputError(f"There is no setting {str(first['loc'][0])[:40]!r}.") from None
             raise InputError(str(first["ctx"]["error"]), str(first["loc"][0])) from None
+        for name, options in settings.offered().items():
+            if getattr(settings, name) not in options:
+                label, listed = cls.controls()[name].label, ", ".join(map(str, options))
+                raise InputError(f"With these settings, {label} must be one of {listed}.", name)
+        return settings
 
     @classmethod
     def from_query(cls, query: str) -> tuple[Self, dict[str, str]]:
@@ -142,7 +196,23 @@ class Settings(BaseModel):
                 values[name] = control.parse(text)
             except ValueError as error:
                 problems[name] = f"{error} The link's value was not used."
-        return cls.parse(values), problems
+        while True:
+            try:
+                return cls.parse(values), problems
+            except InputError as error:
+                name = str(error.setting)
+                problems[name] = f"{error} The link's value was not used."
+                del values[name]
+
+    def linked(self) -> dict[str, Value]:
+        """The few values from which `parse` gives these settings back, without their uploads."""
+        values: dict[str, Value] = {}
+        implied = self.parse({})
+        for name, control in self.controls().items():
+            if getattr(self, name) != getattr(implied, name) and not isinstance(control, Upload):
+                values[name] = getattr(self, name)
+                implied = self.parse(values) if control.resets else implied
+        return values
 
     def changed(self, values: Mapping[str, Any], effect: str) -> Self:
         """These settings with `values`, all of which must have the given effect."""

@@ -15,7 +15,7 @@ from itlviz.criteria.inputs import as_classes, as_count
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.learning.estimators import checks
-from itlviz.learning.linear import Affine, centre_and_spread, upright, whitening
+from itlviz.learning.linear import Affine, centre_and_spread, tamed, upright, whitening
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import of_outputs, qmi_with_labels
 from itlviz.learning.starts import (
@@ -103,7 +103,7 @@ class QMIProjection(Projector):
         if not classes.any():
             raise InputError("y has only one class. Give samples of at least two.", "y")
         frame = self._whitening(samples)
-        white, count = frame(samples), self.n_components
+        white, count = tamed(frame(samples)), self.n_components
         mapper = Projection(white.shape[1], count)
         self.sigma_ = checks.optional_sigma(self.sigma) or _kernel_size(len(white), count)
         training = Training(
@@ -153,7 +153,7 @@ class ProjectionPursuit(Projector):
         # In the potential, two windows meet in each pair, so each must be narrower.
         usual = _kernel_size(len(samples), 1) / (1 if self.index == "shannon" else 2**0.5)
         self.sigma_ = checks.optional_sigma(self.sigma) or usual
-        white = frame(samples)
+        white = tamed(frame(samples))
         found = _pursue(
             white, _columns(samples, white), self.n_components, self.index, self.sigma_, starts, rng
         )
@@ -175,7 +175,7 @@ def _columns(samples: FloatArray, white: FloatArray) -> FloatArray:
     some = slice(None, None, 1 + len(white) // FINAL_BATCH)
     centre, spread = centre_and_spread(samples[some])
     design = np.column_stack([white[some], np.ones(len(white[some]))])
-    return unit_rows(np.linalg.lstsq(design, (samples[some] - centre) / spread)[0][:-1].T)
+    return unit_rows(np.linalg.lstsq(design, tamed((samples[some] - centre) / spread))[0][:-1].T)
 
 
 def _most_informative(
@@ -203,7 +203,7 @@ def _most_informative(
     weights = judge.best([closing.run(each, 25).weights for each in finalists], [(0, 1)])
     final = replace(training, sigma=sigma, batch=affordable_batch(count, FINAL_BATCH))
     weights = _polish(final, weights, Schedule(wide, sigma, 20), rng)
-    # Free weights gain some QMI by fitting noise. If that is all they gained, plain columns generalise better.
+    # Free weights gain some QMI by fitting noise. If that is all, plain columns generalise better.
     by_chance = min(0.5 * count * (mapper.inputs - count) / len(white), 0.3)
     trained, untrained = (
         replace(final, objective=judge.objective).read(each).reading.estimate.value

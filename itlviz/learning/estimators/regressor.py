@@ -1,6 +1,7 @@
 """Regression by minimum error entropy."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -15,7 +16,8 @@ from itlviz.criteria.inputs import as_count
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.learning.estimators import checks
-from itlviz.learning.linear import centre_and_spread, covariance_of, inverse_root
+from itlviz.learning.linear import centre_and_spread, covariance_of, inverse_root, tamed
+from itlviz.learning.loop import Diverged
 from itlviz.learning.mappers import ACTIVATIONS, Layer, Network
 from itlviz.learning.objectives import of_errors
 from itlviz.learning.optimisers import Descent
@@ -69,7 +71,7 @@ class MEERegressor(RegressorMixin, BaseEstimator):
         checks.check_magnitude(target, "y")
         self._centre, self._spread = centre_and_spread(samples)
         (middle,), (unit,) = centre_and_spread(target)
-        inputs, desired = (samples - self._centre) / self._spread, (target - middle) / unit
+        inputs, desired = tamed((samples - self._centre) / self._spread), tamed((target - middle) / unit)
         unit = unit if np.isfinite(unit) else 0.0
 
         self._network = network = Network(inputs.shape[1], (*hidden, Layer(1, "linear")))
@@ -85,7 +87,7 @@ class MEERegressor(RegressorMixin, BaseEstimator):
         output[0, -1] += middle
         self._weights, self.sigma_ = weights, width * unit
         for name in ("coef_", "intercept_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         if not hidden:
             self.coef_ = weights[:-1] / self._spread
             self.intercept_ = float(weights[-1] - self.coef_ @ self._centre)
@@ -109,6 +111,7 @@ class MEERegressor(RegressorMixin, BaseEstimator):
 
 
 def _errors(training: Training, weights: FloatArray) -> FloatArray:
+    assert training.signal is not None
     return training.mapper.forward(weights, training.inputs)[0] - training.signal
 
 
@@ -150,7 +153,8 @@ def _descend(
         root = inverse_root(covariance_of(training.inputs, potentials.clip(0) / potentials.max()))
         natural = partial(Descent, inverse_metric=np.pad(root @ root.T, (0, 1)))
         # The entropy's curvature is at most about 1/σ² in that metric.
-        weights = replace(training, sigma=width, rate=width**2, optimiser=natural).run(weights, 6).weights
+        with suppress(Diverged):  # Only nearly dependent columns do that, and then the start stands.
+            weights = replace(training, sigma=width, rate=width**2, optimiser=natural).run(weights, 6).weights
     return weights.copy(), width
 
 

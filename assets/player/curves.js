@@ -1,0 +1,77 @@
+// The charts against the step. A frame says which curves go on which; by default all share one.
+
+import { make } from "./elements.js";
+
+const EVERY_MS = 400;
+
+export class Curves {
+  constructor(player) {
+    this.player = player;
+    this.element = player.element.querySelector("#curve-cards");
+    this.cards = [];
+    this.drawnAt = -Infinity;
+  }
+
+  tick(frame, now) {
+    const { curves } = this.player.session.feed;
+    const charts = frame.charts.length
+      ? frame.charts
+      : [{ title: "Criterion against step", curves: [...curves.keys()].map((key) => ({ key })) }];
+    while (this.cards.length > charts.length) {
+      const { section, chart } = this.cards.pop();
+      window.Plotly?.purge(chart);
+      section.remove();
+    }
+    while (this.cards.length < charts.length) this.cards.push(this.#card(this.cards.length));
+    if (!window.Plotly || now - this.drawnAt < EVERY_MS / charts.length) return;
+    // One at a time, the stalest first: two together would cost a frame of playback.
+    const [card] = this.cards.filter((each) => each.frame !== frame).sort((a, b) => a.at - b.at);
+    if (!card) return;
+    Object.assign(card, { frame, at: (this.drawnAt = now) });
+    this.#draw(card, charts[card.index], curves);
+  }
+
+  #card(index) {
+    const heading = make("h2", {});
+    const chart = make("div", { className: "chart", id: index ? `curves-${index + 1}` : "curves" });
+    return {
+      index,
+      heading,
+      chart,
+      at: 0,
+      section: this.element.appendChild(make("section", {}, heading, chart)),
+    };
+  }
+
+  #draw({ heading, chart }, { title, curves: wanted, log_y: logY }, curves) {
+    const { clock, spec } = this.player;
+    const { data: styles, layout } = structuredClone(spec.curvesFigure);
+    const shown = wanted
+      .map((curve) => ({ ...curve, y: curves.get(curve.key)?.slice(0, clock.reached + 1) ?? [] }))
+      .filter(({ y }) => y.some(Number.isFinite));
+    const traces = shown.map(({ key, label, colour, dashed, y }, index) => {
+      const style = styles[index % styles.length];
+      const color = colour ?? style.line.color;
+      return {
+        ...style,
+        name: label ?? key,
+        x: undefined,
+        y,
+        line: { ...style.line, color, dash: dashed ? "dot" : "solid" },
+        marker: { color, symbol: dashed ? "circle-open" : "circle" },
+        mode: y.filter(Number.isFinite).length > 1 ? "lines" : "markers",
+      };
+    });
+    const entry = ({ name, line }) =>
+      make("span", {}, make("i", { className: line.dash, style: `color: ${line.color}` }), name);
+    // Plotly's own legend would take a third of so small a chart.
+    heading.replaceChildren(title, make("small", {}, ...(traces.length > 1 ? traces.map(entry) : [])));
+    Object.assign(layout.shapes[0], { x0: clock.step, x1: clock.step });
+    layout.xaxis.range = [-1, Math.max(50, 1.02 * clock.reached)];
+    layout.yaxis.title.text = traces.length === 1 ? traces[0].name : "";
+    if (logY) Object.assign(layout.yaxis, spec.logAxis);
+    layout.showlegend = false;
+    layout.margin.t = 6;
+    window.Plotly.react(chart, traces, layout, spec.plotlyConfig);
+  }
+}

@@ -1,0 +1,33 @@
+// The toolbar follows the frame: the tools that apply, and the inks to paint with.
+
+import { make } from "./elements.js";
+
+export class Tools {
+  constructor(player) {
+    this.player = player;
+    this.element = player.element.querySelector(".toolbar");
+    this.inks = this.element.querySelector("#inks");
+  }
+
+  show({ tools, inks }) {
+    const key = JSON.stringify([tools, inks]);
+    if (key === this.key) return;
+    this.key = key;
+    const { pointer } = this.player;
+    for (const button of this.element.querySelectorAll("[data-needs]")) {
+      button.hidden = !tools.includes(button.dataset.needs);
+    }
+    if (!tools.includes(pointer.tool)) pointer.choose("add");
+    const choose = (chosen) => {
+      pointer.ink = chosen;
+      [...this.inks.children].forEach((button, ink) => button.setAttribute("aria-pressed", ink === chosen));
+    };
+    const swatch = ([label, colour], ink) => {
+      const onclick = () => (choose(ink), pointer.tool === "erase" && pointer.choose("brush"));
+      const dot = make("i", { style: `background: ${colour}` });
+      return make("button", { title: `Paint ${label}`, ariaLabel: `Paint ${label}`, onclick }, dot);
+    };
+    this.inks.replaceChildren(...inks.map(swatch));
+    choose(pointer.ink < inks.length ? pointer.ink : 0);
+  }
+}

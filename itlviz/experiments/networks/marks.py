@@ -1,0 +1,82 @@
+"""What the page's panels share: the plane of the inputs, and rows as coloured dots."""
+
+import numpy as np
+
+from itlviz.experiments.networks.problem import Problem
+from itlviz.experiments.networks.settings import NetworkSettings
+from itlviz.experiments.networks.sources import Rows
+from itlviz.experiments.shared.picture import CLASS_COLOURS, INK, Mark, Points
+from itlviz.kernels import FloatArray
+
+ASPECT = 1.3
+SECTORS = 6
+TIMES_SHOWN = 100
+
+
+def is_planar(problem: Problem) -> bool:
+    return len(problem.source.units.names) > 1 and not problem.source.series
+
+
+def reach_of(problem: Problem) -> float:
+    """Half the height of the inputs' plane, or half the length of the one input's axis."""
+    return 2.4 if problem.source.units.is_plain and is_planar(problem) else 2.8
+
+
+def input_plane(problem: Problem, across: int, up: int, square: bool = False) -> FloatArray:
+    """A grid over the first two inputs, with the others at their centres."""
+    reach = reach_of(problem)
+    xs = np.linspace(-reach, reach, across) * (1 if square else ASPECT)
+    probes = np.zeros((across, up, len(problem.source.units.names)))
+    probes[:, :, 0] = xs[:, None]
+    probes[:, :, 1:2] = np.linspace(-reach, reach, up)[:, None]
+    return probes.reshape(across * up, -1)
+
+
+def timeline(problem: Problem) -> Rows:
+    """The stretch of a series that is drawn: held out, if enough of it is."""
+    return (problem.held if len(problem.held) >= TIMES_SHOWN / 2 else problem.training).take(
+        slice(TIMES_SHOWN)
+    )
+
+
+def groups(problem: Problem, rows: Rows) -> np.ndarray:
+    """Classes, or else sectors of the inputs' plane, which let the eye follow rows through the mapper."""
+    if problem.source.class_names or problem.is_numeric or not is_planar(problem):
+        return rows.labels
+    turns = np.arctan2(rows.inputs[:, 0], rows.inputs[:, 1]) / (2 * np.pi) + 0.5
+    return (SECTORS * turns).astype(np.intp) % SECTORS
+
+
+def row_dots(
+    problem: Problem, settings: NetworkSettings, shown: FloatArray, held: FloatArray, size: float = 1.0
+) -> list[Mark]:
+    """Training rows as dots and held-out rows as rings, at these positions."""
+    names = problem.source.class_names if settings.job.target != "none" else ()
+    radius = size * float(np.clip(15 / max(len(shown), 1) ** 0.3, 1.8, 4))
+    marks: list[Mark] = []
+    for rows, xy, hollow in ((problem.held, held, True), (problem.shown, shown, False))[
+        not settings.show_held :
+    ]:
+        members = groups(problem, rows)
+        for group in np.unique(members):
+            colour = INK if problem.is_numeric else CLASS_COLOURS[group]
+            label = names[group][:20] if names and not hollow else ""
+            marks.append(
+                Points(
+                    xy[members == group],
+                    radius,
+                    hollow=hollow,
+                    colour=colour,
+                    opacity=0.85,
+                    label=label,
+                    glides=True,
+                )
+            )
+    if settings.show_held and len(held):
+        marks.append(Points(held[:0], hollow=True, label="held out"))
+    return marks
+
+
+def scatter(count: int) -> FloatArray:
+    """Offsets within ±½ that tell apart dots on one axis."""
+    return (np.arange(count) * (5**0.5 - 1) / 2 + 0.5) % 1 - 0.5

@@ -1,0 +1,83 @@
+"""The rows as training, scoring and drawing need them, and what painting does to them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from itlviz.experiments.networks.settings import NetworkSettings
+from itlviz.experiments.networks.sources import LEAST_ROWS, Rows, Source
+from itlviz.experiments.shared.cloud_marks import some_rows
+from itlviz.experiments.shared.edits import Add, Clear, Erase, PointEdit
+from itlviz.kernels import FloatArray
+from itlviz.learning.linear import Affine, tamed, whitening
+
+MOST_SHOWN = 800
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`frame` takes the stage's inputs to the mapper's, and `features` are the training rows' after it.
+
+    shown, held: the training and held-out rows that are drawn and scored.
+    """
+
+    source: Source
+    frame: Affine
+    training: Rows
+    features: FloatArray
+    shown: Rows
+    held: Rows
+
+    @classmethod
+    def of(cls, source: Source, settings: NetworkSettings) -> "Problem":
+        rows = replace(source.rows, inputs=tamed(source.rows.inputs), desired=tamed(source.rows.desired))
+        training, held = rows.take(~rows.held), rows.take(rows.held)
+        columns = rows.inputs.shape[1]
+        frame = Affine(np.zeros(columns), np.eye(columns))
+        # Otherwise an orthonormal projection could please its criterion by variance alone.
+        if settings.task in ("pursuit", "features") and (white := whitening(training.inputs)).matrix.size:
+            frame = white
+        return cls(
+            source, frame, training, frame(training.inputs), _some(training, source), _some(held, source)
+        )
+
+    @property
+    def is_ready(self) -> bool:
+        return len(self.training) >= LEAST_ROWS
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.source.target is not None
+
+    def signal(self, rows: Rows, settings: NetworkSettings) -> np.ndarray | None:
+        """What the switch connects to the criterion."""
+        if settings.switch == 3:
+            return rows.desired if self.is_numeric else rows.labels
+        return rows.inputs if settings.switch == 2 else None
+
+
+def _some(rows: Rows, source: Source) -> Rows:
+    if len(rows) <= MOST_SHOWN:
+        return rows
+    return rows.take(
+        slice(MOST_SHOWN) if source.series and rows.held[0] else np.sort(some_rows(len(rows), MOST_SHOWN))
+    )
+
+
+def painted(source: Source, edit: PointEdit, settings: NetworkSettings) -> Source:
+    """On the stage, a point is two inputs with a class, or one input with its desired response."""
+    rows = source.rows
+    if not source.paintable:
+        return source
+    if isinstance(edit, Clear):
+        rows = rows.take(slice(0))
+    elif isinstance(edit, Erase):
+        rows = rows.take(edit.spares(np.hstack([rows.inputs, rows.desired])[:, :2]))
+    elif isinstance(edit, Add):
+        points, count = np.array(edit.points), len(edit.points)
+        numbers = rows.numbers.max(initial=0) + np.arange(1, count + 1)
+        held = np.floor(numbers * settings.held_out) > np.floor((numbers - 1) * settings.held_out)
+        labels = np.full(count, min(edit.ink, max(len(source.class_names) - 1, 0)))
+        inputs, desired = (points[:, :1], points[:, 1:]) if source.target else (points, np.zeros((count, 1)))
+        rows = rows.joined(Rows(inputs, labels, desired, np.full((count, 1), np.nan), held, numbers))
+    return replace(source, rows=rows)

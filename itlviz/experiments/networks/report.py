@@ -1,0 +1,110 @@
+"""The page's words and numbers: the score table, the curves, the formula and the notes."""
+
+import numpy as np
+
+from itlviz.experiments.networks.criteria import CRITERIA
+from itlviz.experiments.networks.diagram import MOST_LINKS
+from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.scoring import ACCURACY, RMSE, TRUE_RMSE, score_name
+from itlviz.experiments.networks.state import TWIN, State
+from itlviz.experiments.shared.picture import (
+    CROSS,
+    REAL,
+    VIRTUAL,
+    Curve,
+    CurveChart,
+    Details,
+    Formula,
+    number,
+)
+
+RIVAL_COLOURS = {TWIN: VIRTUAL, "PCA": VIRTUAL, "LDA": CROSS}
+PARTS = ("training", "held out")
+
+
+def scores(state: State, model: Model) -> dict[str, float]:
+    if state.assessment is None:
+        return {}
+    pairs = {
+        CRITERIA[model.settings.criterion].symbol: (
+            state.assessment.reading.estimate.value,
+            state.assessment.held_value,
+        ),
+        **{
+            _curve_of(model, name): result.score
+            for name, result in {"network": state.assessment.result, **state.rivals}.items()
+        },
+    }
+    return {
+        f"{name}, {part}": value
+        for name, pair in pairs.items()
+        for part, value in zip(PARTS, pair, strict=True)
+    }
+
+
+def _curve_of(model: Model, method: str) -> str:
+    return f"{score_name(model)} ({method})"
+
+
+def charts(state: State, model: Model) -> list[CurveChart]:
+    def both(name: str, prefix: str = "") -> list[Curve]:
+        return [Curve(f"{name}, {part}", prefix + part, REAL, part != "training") for part in PARTS]
+
+    symbol, name = CRITERIA[model.settings.criterion].symbol, score_name(model)
+    held = len(state.problem.held) > 0
+    rivals = [
+        Curve(f"{_curve_of(model, rival)}, {PARTS[held]}", rival, RIVAL_COLOURS[rival], held)
+        for rival in state.rivals
+    ]
+    return [
+        CurveChart(name, [*both(_curve_of(model, "network")), *rivals], log_y=name == TRUE_RMSE),
+        CurveChart(f"Criterion: {symbol}", both(symbol)),
+    ]
+
+
+def score_table(state: State, model: Model) -> Details | None:
+    if state.assessment is None:
+        return None
+    name, results = score_name(model), {model.method: state.assessment.result, **state.rivals}
+
+    def text(value: float) -> str:
+        return "–" if np.isnan(value) else f"{value:.1f}" if name == ACCURACY else number(value, 3)
+
+    rows = [["", *PARTS]]
+    for method, result in results.items():
+        rows.append([method, *map(text, result.score)])
+    if name == RMSE and (target := state.problem.source.target):
+        # Outliers dominate an RMSE, which then favours the method that chases them.
+        for method, result in results.items():
+            errors = (result.shown - state.problem.shown.desired, result.held - state.problem.held.desired)
+            medians = (np.median(np.abs(each)) * target.scale[0] if len(each) else np.nan for each in errors)
+            rows.append([f"{method}, median |error|", *map(text, medians)])
+    return Details(name, [], rows)
+
+
+def formulas(state: State, model: Model) -> list[Formula]:
+    if state.assessment is None:
+        return []
+    criterion, reading = CRITERIA[model.settings.criterion], state.assessment.reading
+    goal = "maximised" if criterion.maximise else "minimised"
+    return [Formula(criterion.tex, f"= {number(reading.estimate.value, 3)}, {goal}")]
+
+
+def notes(state: State, model: Model) -> list[str]:
+    problem, settings = state.problem, model.settings
+    remarks = list(problem.source.notes)
+    if len(problem.shown) + len(problem.held) < len(problem.source.rows):
+        remarks.append(
+            f"Drawing and scoring {len(problem.shown):,} of {len(problem.training):,} training rows "
+            f"and {len(problem.held):,} held out."
+        )
+    batch = model.training(state.step).batch
+    if batch is not None and batch != settings.batch and batch < len(problem.training):
+        remarks.append(f"The criterion has over three dimensions, so each step takes {batch} rows.")
+    if settings.starts > 1:
+        remarks.append(f"Playing the best of {settings.starts} starts.")
+    if (sigma := model.sigma_at(state.step)) != settings.sigma:
+        remarks.append(f"σ is now {sigma:.2f}.")
+    if state.weights.size - sum(layer.width for layer in model.network.layers) > MOST_LINKS:
+        remarks.append(f"The {MOST_LINKS} strongest weights are drawn.")
+    return [remark for remark in remarks if remark]

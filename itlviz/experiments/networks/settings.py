@@ -1,0 +1,179 @@
+"""The networks page's settings. The switch leads the task, the task the data, and the data the rest."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import Annotated, Any, ClassVar
+
+from itlviz.experiments.networks.criteria import CRITERIA
+from itlviz.experiments.networks.suggestions import suggestions
+from itlviz.experiments.networks.tasks import PRESETS, TASKS, Task
+from itlviz.experiments.shared.cloud_settings import UPLOADED, Decimal, TableUpload, layer
+from itlviz.experiments.shared.settings import Choice, Column, Columns, Layers, Number, Settings, Value
+from itlviz.limits import MAX_NETWORK_INPUTS, MAX_STEPS, MAX_TRAINING_ROWS
+
+SERIES_TASKS = ("identification", "prediction")
+
+
+def _labels(entries: Mapping[str, Any]) -> dict[str, str]:
+    return {name: entry.label for name, entry in entries.items()}
+
+
+def _tasks(*targets: str) -> list[str]:
+    return [name for name, task in TASKS.items() if task.target in targets]
+
+
+_SWITCH = {1: "Outputs", 2: "+ Inputs", 3: "+ Desired"}
+_SOURCES = {**_labels(PRESETS), "table": "Your table"}
+_MAPPERS = {"mlp": "MLP", "linear": "Linear", "projection": "Projection"}
+_OPTIMISERS = {"descent": "Descent", "momentum": "Momentum", "adam": "Adam"}
+_NOISES = {
+    "one-sided": "20% outliers above",
+    "outliers": "15% outliers",
+    "bimodal": "Bimodal",
+    "cauchy": "Cauchy",
+    "gaussian": "Gaussian",
+    "none": "None",
+}
+
+_GENERATED = {"data": [name for name in PRESETS if name not in ("paint", "vowels")]}
+_NOISY = {
+    "data": [name for name, preset in PRESETS.items() if preset.taps or name in ("wave", "line", "mild")]
+}
+_DELAYED = {"task": [*SERIES_TASKS, "layerwise"], "data": [name for name in _SOURCES if name != "xor"]}
+_HAS_INPUTS = {**UPLOADED, "task": [name for name in TASKS if name != "prediction"]}
+_HAS_TARGET = {**UPLOADED, "task": _tasks("colours", "labels", "desired", "either")}
+_HAS_OUTPUTS = {"task": _tasks("none", "colours", "labels")}
+
+_TRAINING = ("sigma", "anneal", "rate", "steps", "starts")
+_BY_DATA = ("criterion", "mapper", "layers", "outputs", "noise", "taps", "n", "held_out", *_TRAINING)
+_BY_TASK = ("data", "inputs", "target", *_BY_DATA)
+
+_choice = partial(Choice, effect="restart")
+_lead = partial(_choice, section="Switch", replaces=0)
+_tuning = partial(Number, slider="log", section="More")
+_setup = partial(Number, section="More", effect="restart")
+
+
+class NetworkSettings(Settings):
+    sections: ClassVar[tuple[str, ...]] = ("Switch", "Data", "Network", "Criterion")
+
+    switch: Annotated[
+        int,
+        _lead(
+            "The criterion sees",
+            "The outputs alone, or with the inputs, or with a desired response.",
+            _SWITCH,
+            buttons=True,
+            resets=("task", *_BY_TASK),
+        ),
+    ] = 3
+    task: Annotated[str, _lead("Task", "What the mapper learns.", _labels(TASKS), resets=_BY_TASK)] = (
+        "classify"
+    )
+    data: Annotated[
+        str, _choice("Samples", "A preset brings its settings.", _SOURCES, replaces=0, resets=_BY_DATA)
+    ] = "pinwheel"
+    table: TableUpload = ""
+    target: Annotated[
+        str,
+        Column(
+            "Target",
+            "The labels, or the desired response.",
+            "table",
+            effect="restart",
+            resets=("inputs",),
+            when=_HAS_TARGET,
+        ),
+    ] = ""
+    inputs: Annotated[
+        str,
+        Columns("Inputs", "The columns that the mapper sees.", "table", effect="restart", when=_HAS_INPUTS),
+    ] = ""
+    noise: Annotated[
+        str, _choice("Noise", "Added to the desired response.", _NOISES, resets=("anneal",), when=_NOISY)
+    ] = "one-sided"
+    mapper: Annotated[
+        str, _choice("Mapper", "A projection is one layer, held orthonormal.", _MAPPERS, section="Network")
+    ] = "mlp"
+    layers: Annotated[
+        str,
+        Layers(
+            "Hidden layers",
+            "The units and activation of each.",
+            section="Network",
+            effect="restart",
+            when={"mapper": ["mlp"]},
+        ),
+    ] = "6tanh-4tanh"
+    criterion: Annotated[
+        str,
+        _choice(
+            "Measure",
+            "The forces' source.",
+            _labels(CRITERIA),
+            section="Criterion",
+            resets=("sigma", "starts"),
+        ),
+    ] = "qmi-ed"
+    sigma: Annotated[
+        float, _tuning("Kernel size σ", "The Parzen window's deviation.", 0.01, 3.0, section="Criterion")
+    ] = 0.4
+    optimiser: Annotated[
+        str,
+        _choice(
+            "Optimiser",
+            "How forces become steps.",
+            _OPTIMISERS,
+            buttons=True,
+            section="More",
+            resets=("rate",),
+        ),
+    ] = "adam"
+    rate: Annotated[float, _tuning("Learning rate", "The size of a step.", 0.0001, 100.0)] = 0.012
+    batch: Annotated[
+        int | str, _tuning("Batch", "The rows in one step.", 4, 4096, automatic={"full": "All rows"})
+    ] = "full"
+    steps: Annotated[int, _tuning("Steps", "How long to train, also after a change.", 10, MAX_STEPS)] = 300
+    anneal: Annotated[
+        float,
+        _tuning("Anneal σ from ×", "σ starts this much wider, and shrinks over half the steps.", 1.0, 20.0),
+    ] = 1.0
+    outputs: Annotated[
+        int,
+        _choice(
+            "Outputs",
+            "How many the mapper has.",
+            {1: "1", 2: "2", 3: "3"},
+            buttons=True,
+            section="More",
+            when=_HAS_OUTPUTS,
+        ),
+    ] = 2
+    taps: Annotated[
+        int, _setup("Delay taps", "How many recent values it sees.", 1, MAX_NETWORK_INPUTS, when=_DELAYED)
+    ] = 5
+    starts: Annotated[int, _setup("Starts", "Each is tried briefly, and the best is played.", 1, 16)] = 1
+    n: Annotated[
+        int, _setup("Samples N", "How many to generate.", 20, MAX_TRAINING_ROWS, "log", when=_GENERATED)
+    ] = 400
+    held_out: Annotated[float, _setup("Held-out share", "Rows scored, never learnt from.", 0.0, 0.9)] = 0.25
+    seed: Annotated[int, _setup("Seed", "Sets the data, split and weights.", 0, 2**32 - 1, None)] = 1
+    decimal: Decimal = "auto"
+    arrows: Annotated[bool, layer("Forces", "An arrow for the force on each output.", "More")] = True
+    show_held: Annotated[bool, layer("Held-out rows", "Draw them as rings.", "More")] = True
+
+    @property
+    def job(self) -> Task:
+        return TASKS[self.task]
+
+    @classmethod
+    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
+        return suggestions(given)
+
+    def offered(self) -> dict[str, Collection[Value]]:
+        return {
+            "task": [name for name, task in TASKS.items() if task.switch == self.switch],
+            "data": [*self.job.presets, "table"],
+            "criterion": self.job.criteria,
+            "mapper": self.job.mappers,
+        }

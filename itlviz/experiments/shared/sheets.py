@@ -1,0 +1,34 @@
+"""Tables that a user can download."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from itlviz.kernels import FloatArray
+
+# Columns by name. A list of pairs, because a user's column may share its name with one of ours.
+Sheet = list[tuple[str, Iterable[object]]]
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def curves_sheet(curves: Mapping[str, FloatArray], step: int) -> Sheet:
+    return [("step", range(step + 1)), *curves.items()]
+
+
+def as_csv(sheet: Sheet) -> bytes:
+    """With a byte-order mark, without which Excel misreads accents. Numbers keep every digit."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_cell(name) for name, _ in sheet)
+    columns = (values.tolist() if isinstance(values, np.ndarray) else values for _, values in sheet)
+    writer.writerows(zip(*(map(_cell, values) for values in columns), strict=True))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    return "" if value != value else value
