@@ -20,7 +20,7 @@ from itlviz.kernels.types import IntArray
 from itlviz.kernels.windows import log_peak
 from itlviz.limits import MAX_PERMUTATIONS, InputError
 
-_TIE = 1e-7  # Shuffles this close to the statistic, relatively, equal it but for rounding.
+_TIE = 1e-6  # Shuffles this close to the statistic, relatively, equal it within its accuracy.
 
 
 @dataclass(frozen=True, eq=False)

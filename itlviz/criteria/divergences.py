@@ -1,7 +1,7 @@
 """Divergences from the samples' density f to a target's density g.
 
 Both use one sigma. A rule chooses it from the two sets pooled, so that swapping them changes nothing.
-Equation numbers are those of Principe, Xu and Fisher, "Information-Theoretic Learning".
+Equation numbers are those of Principe's tutorial, "Information-Theoretic Learning".
 """
 
 import math
@@ -53,13 +53,12 @@ def _integrals(
 ) -> Terms:
     columns, pairs = range(len(width)), len(samples) * len(goal)
     own = mean_kernel(planner(samples, width).sum(), columns)
-    goal_sums = planner(goal, width).sum()
-    theirs = Term(mean_kernel(goal_sums, columns).log, [])
+    theirs = Term(mean_kernel(planner(goal, width).sum(), columns).log, [])
     values, gradients = planner(goal, width, targets=samples).sum()
     overlap = float(values.sum())
     if overlap / pairs > _SAFE_OVERLAP * math.exp((own.log + theirs.log) / 2):
         return own, theirs, Term(math.log(overlap / pairs), [Piece(columns, gradients, 1 / overlap)])
-    sums = LogSum(goal, width, targets=samples, method=method, floor=_SAFE_OVERLAP * goal_sums.values.max())
+    sums = LogSum(goal, width, targets=samples, method=method, cutoff=_SAFE_OVERLAP)
     log_mean, shares = log_power_mean(sums.logs, 1)
     return own, theirs, Term(log_mean - math.log(len(goal)), [Piece(columns, sums.slopes, 1.0, shares)])
 

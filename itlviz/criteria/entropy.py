@@ -1,7 +1,7 @@
 """The information potential and the entropies that are means over the samples.
 
-Equation numbers are those of Principe, Xu and Fisher, "Information-Theoretic Learning"; I.n are
-those of Schraudolph's chapter on entropy optimisation.
+Equation numbers are those of Principe's tutorial, "Information-Theoretic Learning"; I.n are
+those of Schraudolph, "Optimization of Entropy with Neural Networks" (1995), chapter I.
 """
 
 import math

@@ -59,8 +59,8 @@ def quadratic_mi(
 ) -> DistanceEstimate:
     """The distance from the joint density to the product of the marginals.
 
-    I_CS = log(V_J V_M / V_C²) and I_ED = V_J + V_M - 2 V_C (Principe, Xu and Fisher, "Information-
-    Theoretic Learning", eq. 25). Each column is a variable, unless `groups` lists the columns of each.
+    I_CS = log(V_J V_M / V_C²) and I_ED = V_J + V_M - 2 V_C (eq. 25 of Principe's
+    tutorial). Each column is a variable, unless `groups` lists the columns of each.
     `labels` are one more variable, and `y` is then a single one unless `groups` splits it.
 
     >>> round(quadratic_mi([[0.0, 0.0], [1.0, 1.0]], 0.5).value, 4)
@@ -116,7 +116,7 @@ def shannon_mi(
 ) -> Estimate:
     """The sum of the variables' leave-one-out entropies less their joint entropy, in nats.
 
-    This is eq. I.4 of Schraudolph's chapter. The estimate can come out slightly negative.
+    This is eq. I.4 of Schraudolph, 1995. The estimate can come out slightly negative.
 
     >>> round(shannon_mi([[0.0, 0.0], [0.1, 0.1], [3.0, 3.0], [3.1, 3.1]], 0.5).value, 4)
     1.0986

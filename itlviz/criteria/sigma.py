@@ -19,7 +19,7 @@ def choose_sigma(y: ArrayLike, sigma: Sigma = "silverman") -> FloatArray:
     """One sigma for each column, from a number, a number per column, "silverman" or "ml".
 
     Silverman's rule is min(sd, IQR/1.34) (4 / ((M+2) N))^(1/(M+4)). "ml" maximises the leave-one-out
-    likelihood (Schraudolph's chapter on entropy optimisation), above a floor for tied data.
+    likelihood (Schraudolph, 1995, chapter I), above a floor for tied data.
 
     >>> choose_sigma([0.0, 1.0, 2.0, 4.0]).round(3)
     array([1.048])

@@ -25,7 +25,7 @@ def stochastic_entropy(
 ) -> Estimate:
     """-mean_{i∈A} log mean_{j∈B} G(y_i - y_j, σ²), for two random samples of rows with none in common.
 
-    This is eq. I.14 of Schraudolph's chapter. A and B have `sample_size` rows each, or half of all
+    This is eq. I.14 of Schraudolph, 1995. A and B have `sample_size` rows each, or half of all
     if there are too few. The other rows' gradient is zero.
 
     >>> round(stochastic_entropy([0.0, 1.0], 0.5).value, 4)
@@ -44,7 +44,7 @@ def stochastic_entropy(
 
 
 def log_variance(y: ArrayLike, sigma: Sigma = "silverman", *, method: Method = "auto") -> Estimate:
-    """½ log det cov(y): a Gaussian's entropy less a constant (eq. I.11 of Schraudolph's chapter).
+    """½ log det cov(y): a Gaussian's entropy less a constant (eq. I.11 of Schraudolph, 1995).
 
     The covariance divides by N - 1. No window is involved: `sigma` and `method` are taken only so
     that criteria can be swapped, and the result's sigma is zero.
@@ -78,7 +78,7 @@ def uniform_distance(y: ArrayLike, sigma: Sigma = "silverman", *, method: Method
     """∫(f - u)², from the Parzen density f to the uniform density u on [-1, 1]^M.
 
     It is V - (2/2^M) mean_i Π_k [Φ((1 - y_ik)/σ) - Φ((-1 - y_ik)/σ)] + 1/2^M: the integrated
-    squared error of Principe, Xu and Fisher, "Information-Theoretic Learning", in closed form.
+    squared error of Principe's tutorial, in closed form.
 
     >>> round(uniform_distance([-0.5, 0.5], 0.5).value, 4)
     0.0459

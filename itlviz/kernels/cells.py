@@ -43,7 +43,7 @@ def split(coordinate: float, side: float) -> tuple[int, float]:
     rough = np.floor(coordinate * inverse)
     if abs(rough) >= _LARGEST_INDEX:
         # Out here distinct floats are many cells apart, so any index will do that keeps them apart.
-        return np.float64(coordinate).view(np.int64) * _SCRAMBLE, 0.5
+        return int(np.float64(coordinate).view(np.int64)) * _SCRAMBLE, 0.5
     rest = exact_fma(-rough, side, coordinate) * inverse
     correction = np.floor(rest)
     return int(rough) + int(correction), rest - correction

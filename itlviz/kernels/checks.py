@@ -20,7 +20,7 @@ def as_floats(values: Any, name: str) -> FloatArray:
         if array.dtype.kind in "cmM":
             raise TypeError
         if np.ma.isMaskedArray(values):
-            array = values.astype(np.float64).filled(np.nan)
+            array = np.ma.filled(values.astype(np.float64), np.nan)
         array = np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must hold real numbers, in rows of equal length.", name) from None

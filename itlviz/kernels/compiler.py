@@ -2,32 +2,39 @@
 
 Kernels never allocate; their callers pass in every array. That lets them run without Numba's
 reference counting, which would slow both the inner loops and the compiler.
-
-Numba notices a change only in a kernel's own file. After editing a function that other files
-inline, delete the `*.nbi` files in `__pycache__`.
 """
 
+import hashlib
 import os
 from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from itlviz.kernels.cache_folder import settle_cache_folder
 
 settle_cache_folder()
 
-import numba  # noqa: E402
+numba: Any = import_module("numba")  # Only now; and untyped, as its stubs lack the options used here.
 
 # The host program may have imported Numba, and so fixed this setting, before the folder was settled.
 numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR", numba.config.CACHE_DIR)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_SOURCES_DIGEST = hashlib.sha256(
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+).digest()
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    # Numba watches only the kernel's own file, and would miss a change in what it inlines from others.
+    index = compiled._cache._cache_file
+    index._source_stamp = (index._source_stamp, _SOURCES_DIGEST)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from itlviz.kernels.compiler import kernel
+from itlviz.kernels.memory import aligned_zeros
 from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes
-from itlviz.kernels.simd import WIDE, aligned_zeros
+from itlviz.kernels.simd import WIDE
 from itlviz.kernels.threads import count_parts, run_parts
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import GAUSSIAN, WINDOW_CODES

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike
 
 from itlviz.kernels.checks import as_floats, as_points, as_weights, as_width, check_method
 from itlviz.kernels.compiler import inline, kernel
+from itlviz.kernels.memory import load, store
 from itlviz.kernels.rows import ONES
-from itlviz.kernels.simd import NARROW, Vector, fma, full, lane, load, minimum, store
+from itlviz.kernels.simd import NARROW, Vector, fma, full, lane, minimum
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.types import FloatArray, Window
 from itlviz.kernels.windows import decay, peak

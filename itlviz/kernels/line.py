@@ -8,22 +8,11 @@ loops over points, which then handle eight at a time.
 from typing import Any
 
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.mesh import LAST, SCALE, Mesh, locate
-from itlviz.kernels.simd import (
-    NARROW,
-    aligned_zeros,
-    fma,
-    full,
-    keep_lanes,
-    load,
-    load_first,
-    on_stack,
-    store,
-    store_first,
-    total,
-    transpose,
-)
+from itlviz.kernels.memory import aligned_zeros, load, load_first, on_stack, store, store_first, transpose
+from itlviz.kernels.mesh import Mesh
+from itlviz.kernels.simd import NARROW, fma, full, keep_lanes, total
 from itlviz.kernels.stencil import DEGREE, RADIUS, SHARES
+from itlviz.kernels.transfer import LAST, SCALE, locate
 from itlviz.kernels.types import FloatArray
 
 _BATCH = 8 * NARROW

@@ -1,5 +1,6 @@
 """The logarithm of a kernel sum, which entropies and divergences need even where the sum is tiny."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -9,13 +10,13 @@ from itlviz.kernels.proxies import Proxies
 from itlviz.kernels.rows import Piece, assemble, scale_rows
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.tree import Tree
-from itlviz.kernels.types import FloatArray, Method, Window
+from itlviz.kernels.types import FloatArray, IntArray, Method, Window
 from itlviz.kernels.windows import log_profile
 
 # Sums smaller than these, in units of the kernel's peak, are done again directly.
 _EXACT_FLOOR = 1e-100
 _MESH_FLOOR = 1e-2
-_MESH_FLOOR_OF_LARGEST = 1e-5
+_TAIL = 1e-2  # The mesh's relative error nears 1e-6 where the kernel has fallen to this.
 
 _WORTH_PROXIES = 1000  # Targets.
 _NEAREST_BAND = 7.0  # Widths.
@@ -25,7 +26,7 @@ class LogSum:
     """`logs[i]` = log Σ_j k(t_i - y_j), for a kernel of peak 1, and `slopes[i]`, its gradient in t_i.
 
     The targets default to the sources. Arguments are trusted, as they are by `Plan`. On the fast
-    path small sums are done again directly, and `floor` raises the level at which that starts.
+    path sums below `cutoff` times the largest anywhere are done again directly.
     """
 
     def __init__(
@@ -37,17 +38,16 @@ class LogSum:
         leave_one_out: bool = False,
         method: Method = "auto",
         window: Window = "gaussian",
-        floor: float = 0.0,
+        cutoff: float = 1e-5,
     ) -> None:
         self._plan = plan = Plan(sources, width, targets=targets, method=method, window=window)
         self._method, self._leave_one_out = method, leave_one_out
         values, gradients = plan.sum(leave_one_out=leave_one_out)
         if plan.is_fast:
-            largest = values.max() if targets is None else len(sources)
-            floor = max(floor, _MESH_FLOOR, _MESH_FLOOR_OF_LARGEST * largest)
+            isolated = _beyond_the_mesh(values, gradients, width, max(values.max(), plan.unseen), cutoff)
         else:
-            floor = _EXACT_FLOOR
-        self._isolated = isolated = np.flatnonzero(values < floor)
+            isolated = np.flatnonzero(values < _EXACT_FLOOR)
+        self._isolated = isolated
         shifts = np.zeros(len(isolated))
         if len(isolated):
             if plan.is_fast and targets is not None and len(isolated) >= _WORTH_PROXIES:
@@ -91,6 +91,17 @@ class LogSum:
             raw = self._tree.reactions(coefficients[isolated] / self._tree.sums[-1])
             sums.append(as_gauss_sum(raw, plan.width))
         return [Piece(range(len(plan.width)), each.gradients) for each in sums]
+
+
+def _beyond_the_mesh(
+    values: FloatArray, gradients: FloatArray, width: FloatArray, largest: float, cutoff: float
+) -> IntArray:
+    """The targets whose sums are too small to trust, or come wholly from the tail of some distant mass."""
+    floor = max(_MESH_FLOOR, cutoff * largest)
+    low = np.flatnonzero(values < max(floor, _TAIL * largest))
+    pulls = gradients.take(low, axis=0) * width
+    in_tail = np.einsum("ij,ij->i", pulls, pulls) > -2 * math.log(_TAIL) * values[low] ** 2
+    return low[in_tail | (values[low] < floor)]
 
 
 def _distant_sums(

@@ -9,21 +9,8 @@ import math
 import numpy as np
 
 from itlviz.kernels.compiler import inline
-from itlviz.kernels.simd import (
-    NARROW,
-    WIDE,
-    Vector,
-    aligned_zeros,
-    fma,
-    fold,
-    full,
-    full_wide,
-    keep_lanes,
-    load,
-    load_wide,
-    store,
-    total,
-)
+from itlviz.kernels.memory import aligned_zeros, load, load_wide, store
+from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, fold, full, full_wide, keep_lanes, total
 from itlviz.kernels.types import FloatArray, GaussSum
 from itlviz.kernels.windows import evaluate
 

@@ -11,17 +11,8 @@ import numpy as np
 
 from itlviz.kernels.cells import Cells
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.simd import (
-    WIDE,
-    Vector,
-    aligned_zeros,
-    fma,
-    full_wide,
-    keep_lanes,
-    load_wide,
-    store,
-    total,
-)
+from itlviz.kernels.memory import aligned_zeros, load_wide, store
+from itlviz.kernels.simd import WIDE, Vector, fma, full_wide, keep_lanes, total
 from itlviz.kernels.types import FloatArray, IntArray
 
 _SIDE = 2.0  # Of a cell, in widths.

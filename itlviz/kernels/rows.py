@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.simd import NARROW, fma, full, lane, load, minimum, total
+from itlviz.kernels.memory import load
+from itlviz.kernels.simd import NARROW, fma, full, lane, minimum, total
 from itlviz.kernels.threads import run_shares
 from itlviz.kernels.types import FloatArray
 

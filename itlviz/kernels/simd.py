@@ -1,29 +1,24 @@
 """Vectors of floats for Numba kernels, with `+ - * /` and a few functions.
 
 Numba vectorises neither `exp` nor the scattered rows of a mesh, so the kernels say what they mean
-in LLVM's own vector type. LLVM maps that to whatever registers the processor has. Arrays are
-indexed as if flat, and nothing is bounds-checked.
+in LLVM's own vector type. LLVM maps that to whatever registers the processor has.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-
-from itlviz.kernels.compiler import inline
-from itlviz.kernels.types import FloatArray
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 NARROW = 8  # One row of a mesh stencil.
 WIDE = 32  # Several registers at once, which hides the latency of a long polynomial.
 
 Vector = Any
-_DOUBLE, _INT32, _INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
+intrinsic: Any = extending.intrinsic  # Untyped, as its stubs mistake the typing context for an argument.
+DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 
 
 class VectorType(types.Type):
@@ -35,26 +30,18 @@ class VectorType(types.Type):
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(_DOUBLE, vector.lanes))
+        super().__init__(manager, vector, ir.VectorType(DOUBLE, vector.lanes))
 
 
-def aligned_zeros(*shape: int) -> FloatArray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = math.prod(shape)
-    raw = np.zeros(size + NARROW)
-    first = -raw.ctypes.data // 8 % NARROW
-    return raw[first : first + size].reshape(shape)
-
-
-def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_INT32, len(lanes)), lanes))
+def shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(INT32, len(lanes)), lanes))
 
 
 def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
     if isinstance(value.type, ir.VectorType):
         return value
-    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, _INT32(0))
-    return _shuffle(builder, single, [0] * lanes)
+    single = builder.insert_element(ir.Constant(ir.VectorType(value.type, 1), None), value, INT32(0))
+    return shuffle(builder, single, [0] * lanes)
 
 
 def _call(builder: Any, name: str, *arguments: Any) -> Any:
@@ -132,7 +119,7 @@ def _zero_to(typing: Any, a: Any, replacement: Any) -> Any:
 @intrinsic
 def _add_to_exponent(typing: Any, a: Any, b: Any) -> Any:
     def emit(builder: Any, value: Any, low_bits: Any) -> Any:
-        integers = ir.VectorType(_INT64, value.type.count)
+        integers = ir.VectorType(INT64, value.type.count)
         shifted = builder.shl(builder.bitcast(low_bits, integers), integers([52] * integers.count))
         return builder.bitcast(builder.add(builder.bitcast(value, integers), shifted), value.type)
 
@@ -152,7 +139,7 @@ def _fold(typing: Any, a: Any, b: Any, sums: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = arguments[2]
         for at in range(0, a.lanes, sums.lanes):
-            pieces = (_shuffle(builder, each, list(range(at, at + sums.lanes))) for each in arguments[:2])
+            pieces = (shuffle(builder, each, list(range(at, at + sums.lanes))) for each in arguments[:2])
             result = _call(builder, "fmuladd", *pieces, result)
         return result
 
@@ -175,9 +162,9 @@ def _reduction(combine: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             value = arguments[0]
             while (half := value.type.count // 2) > 0:
-                halves = (_shuffle(builder, value, list(range(at, at + half))) for at in (0, half))
+                halves = (shuffle(builder, value, list(range(at, at + half))) for at in (0, half))
                 value = combine(builder, *halves)
-            return builder.extract_element(value, _INT32(0))
+            return builder.extract_element(value, INT32(0))
 
         return types.float64(a), generate
 
@@ -192,91 +179,11 @@ def _lane(typing: Any, a: Any, index: Any) -> Any:
     return types.float64(a, types.int64), generate
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: int) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), ir.VectorType(_DOUBLE, lanes).as_pointer())
-
-
-def _loader(lanes: int) -> Any:
-    def load(typing: Any, array: Any, index: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.load(_address(context, builder, signature, arguments, lanes), align=8)
-
-        return VectorType(lanes)(array, types.int64), generate
-
-    return intrinsic(load)
-
-
-@intrinsic
-def _row_totals(typing: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.load(_address(context, builder, signature, arguments, NARROW * NARROW), align=8)
-        while (lanes := value.type.count) > NARROW:
-            value = builder.fadd(*(_shuffle(builder, value, list(range(odd, lanes, 2))) for odd in (0, 1)))
-        return value
-
-    return VectorType(NARROW)(array, types.int64), generate
-
-
-@intrinsic
-def _transpose(typing: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        first = _address(context, builder, signature, arguments, NARROW)
-        addresses = [builder.gep(first, [_INT32(row)]) for row in range(NARROW)]
-        rows = [builder.load(address, align=8) for address in addresses]
-        for _ in range(3):  # Dealing the 64 entries into evens and odds three times swaps row and column.
-            picks = [ir.VectorType(_INT32, NARROW)(list(range(odd, 2 * NARROW, 2))) for odd in (0, 1)]
-            rows = [
-                builder.shuffle_vector(*rows[at : at + 2], pick)
-                for pick in picks
-                for at in range(0, NARROW, 2)
-            ]
-        for row, address in zip(rows, addresses, strict=True):
-            builder.store(row, address, align=8)
-
-    return types.void(array, types.int64), generate
-
-
-@intrinsic
-def _with_lane(typing: Any, a: Any, index: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.insert_element(arguments[0], arguments[2], arguments[1])
-
-    return a(a, types.int64, types.float64), generate
-
-
-@intrinsic(prefer_literal=True)
-def _on_stack(typing: Any, rows: Any, columns: Any) -> Any:
-    kind = types.Array(types.float64, 2, "C")
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        size = rows.literal_value * columns.literal_value
-        memory = cgutils.alloca_once(builder, _DOUBLE, size=size)
-        memory.align = 8 * NARROW
-        cgutils.memset(builder, memory, _INT64(8 * size), 0)
-        array, strides = (
-            context.make_array(kind)(context, builder),
-            [_INT64(8 * columns.literal_value), _INT64(8)],
-        )
-        context.populate_array(array, data=memory, shape=arguments, strides=strides, itemsize=8, meminfo=None)
-        return array._getvalue()
-
-    return kind(rows, columns), generate
-
-
 def _filler(lanes: int) -> Any:
     def fill(typing: Any, value: Any) -> Any:
         return VectorType(lanes)(types.float64), _lanewise(lambda builder, vector: vector)
 
     return intrinsic(fill)
-
-
-@intrinsic
-def _store(typing: Any, array: Any, index: Any, a: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, a.lanes), align=8)
-
-    return types.void(array, types.int64, a), generate
 
 
 def _scalar(name: str) -> Any:
@@ -289,11 +196,8 @@ def _scalar(name: str) -> Any:
     return intrinsic(multiply_add)
 
 
-load: Callable[[FloatArray, int], Vector] = _loader(NARROW)
-load_wide: Callable[[FloatArray, int], Vector] = _loader(WIDE)
 full: Callable[[float], Vector] = _filler(NARROW)
 full_wide: Callable[[float], Vector] = _filler(WIDE)
-store: Callable[[FloatArray, int, Vector], None] = _store
 fma: Callable[[Vector, Vector, Vector], Vector] = _fma  # a * b + c
 minimum: Callable[[Vector, Vector], Vector] = _minimum
 sqrt: Callable[[Vector], Vector] = _sqrt
@@ -308,26 +212,3 @@ smallest: Callable[[Vector], float] = _reduction(_lesser)
 lane: Callable[[Vector, int], float] = _lane
 exact_fma: Callable[[float, float, float], float] = _scalar("fma")  # Rounded once on any processor.
 scalar_fma: Callable[[float, float, float], float] = _scalar("fmuladd")  # Rounded as `fma` is.
-row_totals: Callable[[FloatArray, int], Vector] = _row_totals  # Of eight consecutive narrow vectors.
-on_stack: Callable[[int, int], FloatArray] = _on_stack  # Zeros of a small, constant shape.
-transpose: Callable[[FloatArray, int], None] = _transpose  # Eight consecutive narrow vectors, in place.
-
-
-@inline
-def load_first(array: FloatArray, at: int, count: int) -> Vector:
-    """A narrow vector of which only `count` lanes may exist in the array. The rest repeat the first."""
-    if count >= NARROW:
-        return load(array, at)
-    vector = full(array.flat[at])
-    for index in range(1, count):
-        vector = _with_lane(vector, index, array.flat[at + index])
-    return vector
-
-
-@inline
-def store_first(array: FloatArray, at: int, count: int, vector: Vector) -> None:
-    if count >= NARROW:
-        store(array, at, vector)
-    else:
-        for index in range(count):
-            array.flat[at + index] = lane(vector, index)

@@ -44,5 +44,5 @@ def _blur(spline: FloatArray) -> FloatArray:
 
 
 SHARES = _spline()
-SHARE_SLOPES = np.ascontiguousarray(polynomial.polyder(SHARES))
+SHARE_SLOPES: FloatArray = np.ascontiguousarray(polynomial.polyder(SHARES), dtype=np.float64)
 TAPS = _blur(SHARES)

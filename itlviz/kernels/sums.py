@@ -12,10 +12,10 @@ from itlviz.kernels.line import Line
 from itlviz.kernels.mesh import Mesh
 from itlviz.kernels.pairs import as_gauss_sum
 from itlviz.kernels.proxies import Proxies
-from itlviz.kernels.rows import ONES, bounds, sum_of_squares
+from itlviz.kernels.rows import ONES, bounds
 from itlviz.kernels.tiles import Tiles, tiles_cost
 from itlviz.kernels.tree import Tree
-from itlviz.kernels.types import FloatArray, GaussSum, Method, Window
+from itlviz.kernels.types import FloatArray, GaussSum, Method, Sizes, Window
 from itlviz.kernels.windows import peak
 from itlviz.limits import MAX_FAST_DIMENSIONS
 
@@ -26,10 +26,10 @@ _PROXIES_OVERHEAD = 250_000
 _MAX_NODES_PER_POINT = 48
 _POINTS_PER_LINE_NODE = 40
 _FEW_PROXIES = 2000  # Not worth a tree.
-# A gradient is trusted if its norm, in widths, is at least this share of the values' norm. Each is
-# 1e4 times an error: of the mesh, and of ignoring all but neighbouring tiles.
+# A gradient, in widths, is trusted down to these shares of the values. Each is over 1e4 times an
+# error: the mesh's near a source, and either fast method's far from one.
 _FAINT_ON_MESH = 1e-2
-_FAINT_ON_TILES = 1e-5
+_FAINT_IN_TAILS = 1e-4
 
 
 class Plan:
@@ -39,8 +39,9 @@ class Plan:
     finite, C-ordered float64; `gauss_sum` is the way in that checks. The path is chosen from sizes
     and extents alone, never from timings, so the same input always gives the same bits.
 
-    A `precise` plan skips the mesh and uses proxies, which are slower and a hundred times as accurate.
-    A plan turns precise by itself once a gradient proves too faint for the mesh.
+    A `precise` plan skips the mesh and uses proxies, which are slower and far more accurate.
+    A plan turns precise by itself once a gradient proves too faint for the mesh. After a fast sum at
+    separate targets, `unseen` is roughly its largest value anywhere, which sets the size of its errors.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class Plan:
     ) -> None:
         check_method(method, len(width), window)
         self.sources, self.width, self.targets, self.window = sources, width, targets, window
-        self.precise = precise
+        self.precise, self.unseen = precise, 0.0
         self._exact_cost = math.inf
         if method == "auto":
             self._exact_cost = exact_cost(len(sources), None if targets is None else len(targets), len(width))
@@ -82,8 +83,9 @@ class Plan:
         """
         scales = float(scale), float(scale if gradient_scale is None else gradient_scale)
         if self._fast and not self.precise:
-            result, faint = self._fast_sum(self._fast, weights, scales)
-            self.precise = faint and refine
+            result, sizes = self._fast.sum(ONES if weights is None else weights, scales)
+            self.precise = refine and self._is_faint(sizes, len(result.values))
+            self.unseen = sizes.unseen
         has_own_term = self._fast is not None
         if self._fast is None or (self.precise and self._exact_cost < _PROXIES_OVERHEAD):
             raw = exact_sums(self.sources, weights, self.targets, self.width, self.window)
@@ -100,39 +102,23 @@ class Plan:
         box, points = bounds(sources), 2 * len(sources)
         if targets is not None:
             box, points = bounds(np.vstack([box, bounds(targets)])), len(sources) + len(targets)
-        mesh, on_tiles = Mesh(box, self.width), tiles_cost(points, len(self.width)) + _TILES_OVERHEAD
+        mesh = Mesh(sources, targets, self.width, box)
+        on_tiles = tiles_cost(points, len(self.width)) + _TILES_OVERHEAD
         fits = mesh.nodes <= _MAX_NODES_PER_POINT * points + 2**18
         on_mesh = mesh.cost(points) + _MESH_OVERHEAD if fits else math.inf
         if self._exact_cost <= min(on_mesh, on_tiles):
             return None
         if on_tiles < on_mesh:
             return Tiles(sources, targets, self.width)
-        return (
-            Line(box, self.width)
-            if len(self.width) == 1 and points > _POINTS_PER_LINE_NODE * mesh.nodes
-            else mesh
-        )
+        if len(self.width) == 1 and points > _POINTS_PER_LINE_NODE * mesh.nodes:
+            return Line(sources, targets, self.width, box)
+        return mesh
 
-    def _fast_sum(
-        self, fast: Mesh | Tiles, weights: FloatArray | None, scales: tuple[float, float]
-    ) -> tuple[GaussSum, bool]:
-        """The sum, and whether its gradient is so faint that the errors would show."""
-        masses = ONES if weights is None else weights
-        if isinstance(fast, Tiles):
-            result, meshed_squares = fast.sum(masses)
-            values, gradients = result
-            value_squares, gradient_squares = sum_of_squares(values), sum_of_squares(gradients)
-            faint = _FAINT_ON_MESH**2 * meshed_squares + _FAINT_ON_TILES**2 * value_squares
-            values *= scales[0]
-            gradients *= scales[1]
-        else:
-            targets = self.sources if self.targets is None else self.targets
-            result, (value_squares, gradient_squares) = fast.sum(self.sources, masses, targets, scales)
-            faint = _FAINT_ON_MESH**2 * value_squares
-        if self.targets is not None:  # Targets far from every source see only the blur's own ripple.
-            mass = len(self.sources) if weights is None else float(np.abs(weights).sum())
-            faint += (_FAINT_ON_TILES * mass) ** 2 * len(self.targets)
-        return result, bool(gradient_squares * min(self.width.tolist()) ** 2 < faint)
+    def _is_faint(self, sizes: Sizes, targets: int) -> bool:
+        """Whether a gradient is so small that the fast path's errors would show in it."""
+        trusted = _FAINT_ON_MESH**2 * sizes.meshed_squares
+        trusted += _FAINT_IN_TAILS**2 * (sizes.value_squares + targets * sizes.unseen**2)
+        return sizes.gradient_squares * min(self.width.tolist()) ** 2 < trusted
 
     @cached_property
     def _proxies(self) -> tuple[Proxies, Proxies]:

@@ -6,8 +6,10 @@ same bit for bit whichever threads turn up to help.
 
 import contextlib
 import os
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MAX_PARTS = 8
@@ -39,11 +41,16 @@ def run_parts(task: Callable[[int], object], parts: int) -> None:
     if parts == 1:
         task(0)
         return
-    waiting = iter(range(parts))
+    # A cancelled helper lingers in the pool's queue, and this way it keeps none of the task's arrays alive.
+    waiting = deque(partial(task, part) for part in range(parts))
 
     def work() -> None:
-        for part in waiting:
-            task(part)
+        while True:
+            try:
+                job = waiting.popleft()
+            except IndexError:
+                return
+            job()
 
     helpers: list[Future[None]] = []
     with contextlib.suppress(RuntimeError):  # No thread can start, as when the interpreter is exiting.

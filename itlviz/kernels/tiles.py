@@ -5,27 +5,29 @@ own. A pair of neighbours meets on the mesh if both are crowded and directly oth
 takes part in a bounded number of direct pairs.
 """
 
+from typing import Any
+
 import numpy as np
 
+from itlviz.kernels.blur import blur
 from itlviz.kernels.cells import Cells, find_slot, split
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.mesh import LAST, ORIGIN, SCALE, SHIFT, blur, gather, grid_shape, spread
+from itlviz.kernels.memory import aligned_zeros, load, store
+from itlviz.kernels.mesh import grid_shape
 from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes
-from itlviz.kernels.simd import (
-    NARROW,
-    aligned_zeros,
-    full,
-    keep_lanes,
-    load,
-    store,
-)
+from itlviz.kernels.rows import sum_of_squares
+from itlviz.kernels.simd import NARROW, full, keep_lanes
 from itlviz.kernels.stencil import RADIUS, SPACING
 from itlviz.kernels.threads import count_parts, run_parts
-from itlviz.kernels.types import FloatArray, GaussSum, IntArray
+from itlviz.kernels.transfer import LAST, ORIGIN, SCALE, SHIFT, gather, spread
+from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Sizes
 from itlviz.kernels.windows import GAUSSIAN
 
 _CELLS = 17  # Along a tile: 6.8 widths, at which the Gaussian is 1e-10.
 _NODES = _CELLS + NARROW - 1
+# Plain integers are typed as literals, for which Numba would compile the mesh's kernels again.
+_ZERO: Any = np.int64(0)
+_ONE: Any = np.int64(1)
 _CROWDED = (0, 6, 24, 128)  # By dimension: from this many points, a grid is quicker than pairs.
 _NANOSECONDS_PER_POINT = (0.0, 40.0, 130.0, 800.0)
 
@@ -41,8 +43,8 @@ class Tiles:
         self._sources = Cells(sources, self._side)
         self._targets = self._sources if targets is None else Cells(targets, self._side)
 
-    def sum(self, weights: FloatArray) -> tuple[GaussSum, float]:
-        """The sum for a kernel of peak 1, and the sum of squares of the values' part that was meshed."""
+    def sum(self, weights: FloatArray, scales: tuple[float, float]) -> tuple[GaussSum, Sizes]:
+        """Values and gradients times their `scales`, and their sizes without."""
         sources, targets, side = self._sources, self._targets, self._side
         dimensions, count = len(side), len(targets.points)
         weights = sources.sort(weights) if len(weights) else weights
@@ -69,7 +71,14 @@ class Tiles:
 
         run_parts(spread_part, parts)
         run_parts(sum_part, parts)
-        return GaussSum(targets.unsort(values), targets.unsort(gradients)), float(squares[:, 0].sum())
+        unseen = 0.0
+        if targets is not sources:
+            masses = np.add.reduceat(np.abs(weights), sources.starts[:-1]) if len(weights) else sources.sizes
+            unseen = float(masses.max())
+        sizes = Sizes(sum_of_squares(values), float(squares[:, 0].sum()), sum_of_squares(gradients), unseen)
+        values *= scales[0]
+        gradients *= scales[1]
+        return GaussSum(targets.unsort(values), targets.unsort(gradients)), sizes
 
 
 @kernel
@@ -95,7 +104,7 @@ def _spread_tiles(
     for index in range(part, len(crowded), parts):
         start, stop = starts[crowded[index]], starts[crowded[index] + 1]
         _place(points[start], side, frame)
-        spread(points[start:stop], weights[start:stop], frame, np.int64(0), grids[index])
+        spread(points[start:stop], weights[start:stop], frame, _ZERO, grids[index])
 
 
 @kernel
@@ -103,12 +112,12 @@ def _paste(tile: FloatArray, a: int, b: int, c: int, grid: FloatArray) -> None:
     """Add the nodes of the tile that is (a, b, c) tiles away into the grid around this one."""
     layers, rows, row = grid.shape
     top = a * _CELLS + RADIUS if layers > 1 else 0
-    side = b * _CELLS + RADIUS if rows > 1 else 0
+    middle = b * _CELLS + RADIUS if rows > 1 else 0
     left = c * _CELLS + RADIUS
     first, last = max(-left, 0), min(row - left, _NODES)
     for i in range(max(-top, 0), min(layers - top, tile.shape[0])):
-        for j in range(max(-side, 0), min(rows - side, tile.shape[1])):
-            source, target = (i * tile.shape[1] + j) * _NODES, ((top + i) * rows + side + j) * row + left
+        for j in range(max(-middle, 0), min(rows - middle, tile.shape[1])):
+            source, target = (i * tile.shape[1] + j) * _NODES, ((top + i) * rows + middle + j) * row + left
             for k in range(0, _NODES, NARROW):
                 at = min(first + k, last - NARROW)  # The last vector may overlap the one before it.
                 nodes = keep_lanes(load(tile, source + at), first + k - at, NARROW, 0.0)
@@ -139,7 +148,6 @@ def _sum_tiles(
     squares: FloatArray,
 ) -> None:
     dimensions = len(side)
-    zero, one = np.int64(0), np.int64(1)  # Literals would compile the kernels called here once more.
     for tile in range(part, len(keys), parts):
         start, stop = starts[tile], starts[tile + 1]
         direct, meshed = 0, False
@@ -163,7 +171,7 @@ def _sum_tiles(
                         direct += 1
         if meshed:
             for axis in range(2, 2 - dimensions, -1):
-                blur(grid, axis, zero, one, zero)
+                blur(grid, axis, _ZERO, _ONE, _ZERO)
             _place(points[start], side, frame)
             gather(
                 points[start:stop], frame, grid, 1.0, 1.0, values[start:stop], gradients[start:stop], squares

@@ -10,8 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
+from itlviz.kernels.memory import aligned_zeros
 from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes, squared_distances
-from itlviz.kernels.simd import WIDE, aligned_zeros, keep_lanes, minimum, scalar_fma, smallest, zero_to
+from itlviz.kernels.simd import WIDE, keep_lanes, minimum, scalar_fma, smallest, zero_to
 from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import GAUSSIAN, LAPLACE, WINDOW_CODES

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 FloatArray = NDArray[np.float64]
-IntArray = NDArray[np.int64]
+IntArray = NDArray[np.signedinteger]
 Method = Literal["auto", "exact", "fast"]
 Window = Literal["gaussian", "laplace", "cauchy"]
 
@@ -16,3 +16,12 @@ class GaussSum(NamedTuple):
 
     values: FloatArray
     gradients: FloatArray
+
+
+class Sizes(NamedTuple):
+    """What a fast sum's error is judged by, for a kernel of peak 1."""
+
+    value_squares: float
+    meshed_squares: float  # Of the part of the values that came from a grid.
+    gradient_squares: float
+    unseen: float  # Roughly the sum's largest value anywhere, if the targets are not the sources.

@@ -13,6 +13,6 @@ def warm_up() -> None:
     grid_sum(cloud, width, [cloud[:, 0]])
     LogSum(cloud, width, method="exact")
     LogSum(cloud, width, method="fast")
-    LogSum(np.tile(cloud, (20, 1)), width, method="fast")
+    LogSum(np.tile(cloud, (20, 1)), width, method="fast")  # Enough points for moments.
     # An outlier calls for tiles and the tree, and a collapsed cloud for proxies.
     LogSum(np.vstack([cloud * 1e-9, [[1e9]]]), width, leave_one_out=True, method="fast")

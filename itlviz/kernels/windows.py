@@ -6,7 +6,7 @@ Gaussian: exp(-r²/2). Laplace: exp(-r). Cauchy, in M dimensions: (1 + r²)^(-(M
 import math
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial
+from numpy.polynomial.polynomial import polyfit
 
 from itlviz.kernels.compiler import inline
 from itlviz.kernels.simd import Vector, add_to_exponent, fma, if_less, sqrt, zero_to
@@ -20,12 +20,9 @@ _LOG2_E = 1 / math.log(2)
 _LOG_LARGEST = 680.0  # Leaves room for a sum of many terms below the largest float.
 # Adding this rounds to an integer, and leaves that integer in the low bits.
 _ROUNDER = 1.5 * 2.0**52
-# 2^f = 1 + f * polynomial(f) on [-1/2, 1/2], to 4e-14.
-_C0, _C1, _C2, _C3, _C4, _C5, _C6, _C7, _C8 = (
-    Chebyshev.fit(_nodes := np.cos(np.pi * (np.arange(64) + 0.5) / 64) / 2, np.exp2(_nodes) - 1, 9)
-    .convert(kind=Polynomial)
-    .coef[1:]
-)
+# 2^f = 1 + C0 f + ... + C8 f⁹ on [-1/2, 1/2], to 5e-14. Least squares leaves no bias for sums to gather.
+_F = np.linspace(-0.5, 0.5, 101)
+_C0, _C1, _C2, _C3, _C4, _C5, _C6, _C7, _C8 = polyfit(_F, np.expm1(_F / _LOG2_E), np.arange(1, 10))[1:]
 
 
 @inline
