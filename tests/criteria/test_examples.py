@@ -1,0 +1,25 @@
+"""The examples in the library's page and in the engine's docstrings."""
+
+import doctest
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from itlviz import criteria, kernels
+
+
+def test_the_library_page():
+    page = Path(__file__).parents[2] / "docs" / "library.md"
+    results = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert results.attempted > 0
+    assert results.failed == 0
+
+
+@pytest.mark.parametrize("package", [criteria, kernels])
+def test_the_docstrings(package):
+    modules = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    results = [doctest.testmod(import_module(module.name)) for module in modules]
+    assert sum(result.attempted for result in results) > 0
+    assert sum(result.failed for result in results) == 0
