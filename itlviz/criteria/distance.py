@@ -9,12 +9,13 @@ from typing import Any, Literal, NamedTuple
 from itlviz.criteria.estimate import Estimate
 from itlviz.kernels import FloatArray, GaussSum, Method, Plan
 from itlviz.kernels.checks import check_choice
-from itlviz.kernels.rows import Piece, assemble
+from itlviz.kernels.rows import Piece, assemble, sum_of_squares
 from itlviz.kernels.windows import log_peak, peak
 
 Kind = Literal["cs", "ed"]
 
 _CLOSE = 0.1  # Below this Cauchy-Schwarz distance, cancellation magnifies the terms' errors.
+_FAINT = 0.03  # And so it does below this share of the gradient that a term typically has.
 
 
 class Term(NamedTuple):
@@ -99,26 +100,38 @@ def distance(kind: Kind, joint: float, marginal: float, cross: float, log_scale:
     return relative * _exp(largest + log_scale) if relative > 0 else 0.0
 
 
-def consistent_terms(compute: Callable[[Planner], Terms], method: Method) -> Terms:
-    """The terms that `compute` makes with plans from the planner it is given.
+def estimate_distance(
+    compute: Callable[[Planner], Terms],
+    kind: Kind,
+    width: FloatArray,
+    sigma: FloatArray,
+    shape: tuple[int, ...],
+    method: Method,
+    partly_exact: bool = False,
+) -> DistanceEstimate:
+    """The estimate from the terms that `compute` makes with plans from the planner it is given.
 
-    Terms that nearly cancel stay accurate because the mesh errs alike in each. If some plans have
-    left the mesh that no longer holds, so the terms are computed again with none on it.
+    Terms that nearly cancel stay accurate because the mesh errs alike in each. That fails if only some
+    sums were on the mesh, so then cancellation calls for computing them again with none on it.
+    `partly_exact` says that `compute` also makes exact sums without a plan.
     """
     plans: list[Plan] = []
 
-    def plan(points: FloatArray, width: FloatArray, **options: Any) -> Plan:
-        plans.append(Plan(points, width, method=method, **options))
+    def planner(points: FloatArray, widths: FloatArray, **options: Any) -> Plan:
+        plans.append(Plan(points, widths, method=method, **options))
         return plans[-1]
 
-    joint, marginal, cross = terms = compute(plan)
-    on_mesh = any(each.is_fast and not each.precise for each in plans)
-    if on_mesh and any(each.precise for each in plans) and joint.log + marginal.log - 2 * cross.log < _CLOSE:
-        return compute(partial(plan, precise=True))
-    return terms
+    estimate = _combine(kind, compute(planner), width, sigma, shape)
+    on_mesh = [plan.is_fast and not plan.precise for plan in plans]
+    if any(on_mesh) and (partly_exact or not all(on_mesh)):
+        close = estimate.cs < _CLOSE and any(plan.precise for plan in plans)
+        typical = max(estimate._slopes) / (math.sqrt(shape[0]) * min(width.tolist()))
+        if close or (typical > 0 and sum_of_squares(estimate.gradient / typical) < _FAINT**2):
+            return _combine(kind, compute(partial(planner, precise=True)), width, sigma, shape)
+    return estimate
 
 
-def combine(
+def _combine(
     kind: Kind, terms: Terms, width: FloatArray, sigma: FloatArray, shape: tuple[int, ...]
 ) -> DistanceEstimate:
     """The estimate from its joint, marginal and cross terms, whose kernel has this `width`."""

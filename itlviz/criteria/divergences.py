@@ -17,8 +17,7 @@ from itlviz.criteria.distance import (
     Term,
     Terms,
     check_kind,
-    combine,
-    consistent_terms,
+    estimate_distance,
     mean_kernel,
 )
 from itlviz.criteria.estimate import Estimate
@@ -30,6 +29,7 @@ from itlviz.kernels.checks import as_points, check_method
 from itlviz.kernels.rows import Piece, scale_rows
 
 _SAFE_OVERLAP = 1e-2  # A mean cross kernel this far below the sets' own is too small for the mesh.
+_HIGH_ORDER = 10  # Above this one sample can decide the mean, so the mesh's errors do not average out.
 
 
 def divergence(
@@ -44,8 +44,9 @@ def divergence(
     samples, shape = as_samples(y)
     goal, sigmas = _target_and_sigma(samples, target, sigma, method)
     width = math.sqrt(2) * sigmas
-    terms = consistent_terms(partial(_integrals, samples, goal, width, method), method)
-    return combine(kind, terms, width, sigmas, shape)
+    return estimate_distance(
+        partial(_integrals, samples, goal, width, method), kind, width, sigmas, shape, method
+    )
 
 
 def _integrals(
@@ -76,8 +77,9 @@ def renyi_divergence(
     samples, shape = as_samples(y, at_least=2)
     alpha = as_order(alpha)
     goal, sigmas = _target_and_sigma(samples, target, sigma, method)
-    own = LogSum(samples, sigmas, leave_one_out=True, method=method)
-    theirs = LogSum(goal, sigmas, targets=samples, method=method)
+    precise = alpha > _HIGH_ORDER
+    own = LogSum(samples, sigmas, leave_one_out=True, method=method, precise=precise)
+    theirs = LogSum(goal, sigmas, targets=samples, method=method, precise=precise)
     log_mean, shares = log_power_mean(own.logs - theirs.logs, alpha - 1)
     gradient = own.gradient(shares) - scale_rows(theirs.slopes, shares)
     return Estimate(log_mean + math.log(len(goal) / (len(samples) - 1)), gradient.reshape(shape), sigmas)

@@ -10,9 +10,9 @@ from itlviz.criteria.distance import (
     Kind,
     Planner,
     Term,
+    Terms,
     check_kind,
-    combine,
-    consistent_terms,
+    estimate_distance,
     mean_kernel,
 )
 from itlviz.criteria.entropy import shannon_entropy
@@ -21,7 +21,7 @@ from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samp
 from itlviz.criteria.sigma import resolve_sigma
 from itlviz.kernels import FloatArray, Method
 from itlviz.kernels.checks import check_method
-from itlviz.kernels.classes import class_sums
+from itlviz.kernels.classes import LARGE_CLASS, class_sums
 from itlviz.kernels.rows import Piece, assemble, dot, take_columns
 from itlviz.kernels.types import IntArray
 
@@ -68,10 +68,13 @@ def quadratic_mi(
     """
     check_kind(kind)
     variables = Variables(y, sigma, groups, labels, method)
-    terms = consistent_terms(
-        lambda plan: (_joint(variables, plan), *_marginal_and_cross(variables, plan)), method
-    )
-    return combine(kind, terms, variables.width[variables.used], variables.sigma, variables.shape)
+    width, classes = variables.width[variables.used], variables.classes
+
+    def terms(planner: Planner) -> Terms:
+        return _joint(variables, planner), *_marginal_and_cross(variables, planner)
+
+    partly_exact = classes is not None and bool(np.bincount(classes).min() < LARGE_CLASS)
+    return estimate_distance(terms, kind, width, variables.sigma, variables.shape, method, partly_exact)
 
 
 def _joint(variables: Variables, planner: Planner) -> Term:

@@ -9,7 +9,7 @@ from itlviz.kernels.pairs import as_gauss_sum
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.types import FloatArray, GaussSum, IntArray
 
-_LARGE_CLASS = 600  # From this size a class repays a plan of its own.
+LARGE_CLASS = 600  # From this size a class repays a plan of its own.
 
 
 def class_sums(
@@ -17,7 +17,7 @@ def class_sums(
 ) -> GaussSum:
     """`planner(sources, width).sum()` within each class. Small classes share one pass of the exact kernel."""
     sizes = np.bincount(classes)
-    large = sizes >= _LARGE_CLASS
+    large = sizes >= LARGE_CLASS
     # Small classes first. NumPy sorts 16-bit keys by radix.
     ranks = np.argsort(np.argsort(large, kind="stable")).astype(
         np.uint16 if len(sizes) <= 2**16 else np.int64

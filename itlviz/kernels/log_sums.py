@@ -38,9 +38,12 @@ class LogSum:
         leave_one_out: bool = False,
         method: Method = "auto",
         window: Window = "gaussian",
+        precise: bool = False,
         cutoff: float = 1e-5,
     ) -> None:
-        self._plan = plan = Plan(sources, width, targets=targets, method=method, window=window)
+        self._plan = plan = Plan(
+            sources, width, targets=targets, method=method, window=window, precise=precise
+        )
         self._method, self._leave_one_out = method, leave_one_out
         values, gradients = plan.sum(leave_one_out=leave_one_out)
         if plan.is_fast:
@@ -67,8 +70,12 @@ class LogSum:
 
     def gradient(self, coefficients: FloatArray) -> FloatArray:
         """The whole gradient of Σ_i c_i logs[i], when the targets are the sources."""
-        own = Piece(range(self.slopes.shape[1]), self.slopes, 1.0, coefficients)
-        return assemble(self.slopes.shape, [own, *self._reactions(coefficients)])
+        plan, slopes = self._plan, self.slopes
+        was_precise, reactions = plan.precise, self._reactions(coefficients)
+        if plan.precise and not was_precise:  # The coefficients single out samples whose slopes are faint.
+            slopes = scale_rows(plan.sum(leave_one_out=self._leave_one_out).gradients, self._reciprocals)
+            slopes[self._isolated] = self.slopes[self._isolated]
+        return assemble(slopes.shape, [Piece(range(len(plan.width)), slopes, 1.0, coefficients), *reactions])
 
     @cached_property
     def _tree(self) -> Tree:

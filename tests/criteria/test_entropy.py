@@ -60,6 +60,12 @@ def test_orders_run_from_the_rarest_sample_to_the_commonest():
     assert entropies[-1] == pytest.approx(-logs.max(), rel=1e-12)
 
 
+def test_a_high_order_that_singles_out_a_collapsed_cluster():
+    y = np.vstack([1e-7 * normal(600) + 20, normal(400)])
+    fast, exact = (itlviz.renyi_entropy(y, 0.3, 100, method=method) for method in ("fast", "exact"))
+    assert relative_error(fast.gradient, exact.gradient) < 1e-4
+
+
 def test_large_samples_approach_the_gaussian_entropy():
     y = normal(100_000)
     assert itlviz.shannon_entropy(y).value == pytest.approx(np.log(2 * np.pi * np.e), abs=0.01)

@@ -103,6 +103,12 @@ def test_qmi_stays_accurate_when_only_some_terms_leave_the_mesh():
         assert relative_error(fast.gradient, exact.gradient) < 1e-4
 
 
+def test_one_small_class_carries_no_information_on_the_fast_path():
+    estimate = itlviz.quadratic_mi(normal(300), 0.3, labels=np.zeros(300), method="fast")
+    assert estimate.value < 1e-9
+    assert np.linalg.norm(estimate.gradient) < 1e-7 * np.linalg.norm(estimate.parts.joint)
+
+
 def test_qmi_of_hundreds_of_variables_is_finite():
     estimate = itlviz.quadratic_mi(normal(200, 300) / 100, 0.01)
     assert 0 < estimate.value < np.inf
