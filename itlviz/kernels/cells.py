@@ -3,6 +3,7 @@
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
+from itlviz.kernels.memory import allocate
 from itlviz.kernels.simd import exact_fma
 from itlviz.kernels.types import FloatArray, IntArray
 
@@ -18,22 +19,22 @@ class Cells:
 
     def __init__(self, given: FloatArray, side: FloatArray) -> None:
         count = len(given)
-        self.table = np.zeros(2 << count.bit_length(), np.int32)  # Open addressing; holds cell + 1.
+        self.table = np.zeros(4 << count.bit_length(), np.int32)  # Open addressing; holds cell + 1.
         keys, sizes = np.empty((count, 3), np.int64), np.empty(count, np.int64)
-        self.places = np.empty(count, np.int64)
+        self.places = allocate(count).view(np.int64)
         cells = _number_cells(given, side, self.table, keys, sizes, self.places)
         self.keys, self.sizes = keys[:cells], sizes[:cells]
         self.starts = np.concatenate(([0], np.cumsum(self.sizes)))
-        self.points = np.empty_like(given)
+        self.points = allocate(*given.shape)
         _sort(given, self.starts[:-1].copy(), self.places, self.points)
 
     def sort(self, weights: FloatArray) -> FloatArray:
-        ordered = np.empty_like(weights)
+        ordered = allocate(len(weights))
         ordered[self.places] = weights
         return ordered
 
     def unsort(self, ordered: FloatArray) -> FloatArray:
-        return ordered.take(self.places, axis=0)
+        return ordered.take(self.places, axis=0, out=allocate(*ordered.shape), mode="clip")
 
 
 @inline
@@ -52,8 +53,9 @@ def split(coordinate: float, side: float) -> tuple[int, float]:
 @inline
 def find_slot(table: IntArray, keys: IntArray, a: int, b: int, c: int) -> int:
     """Where a key is in the table, or the empty slot where it belongs."""
-    mixed = ((a * _SCRAMBLE + b) * _SCRAMBLE + c) * _SCRAMBLE
-    slot = ((mixed ^ (mixed >> 29)) * _SCRAMBLE >> 32) & (len(table) - 1)
+    mixed = ((a * _SCRAMBLE + b) * _SCRAMBLE + (c >> 3)) * _SCRAMBLE
+    # Neighbours along the last axis mostly share a cache line.
+    slot = (((mixed ^ (mixed >> 29)) * _SCRAMBLE >> 32) + (c & 7)) & (len(table) - 1)
     while table[slot]:
         cell = table[slot] - 1
         if keys[cell, 2] == c and keys[cell, 1] == b and keys[cell, 0] == a:

@@ -9,7 +9,7 @@ from itlviz.kernels.pairs import as_gauss_sum
 from itlviz.kernels.proxies import Proxies
 from itlviz.kernels.rows import Piece, assemble, scale_rows
 from itlviz.kernels.sums import Plan
-from itlviz.kernels.tree import Tree
+from itlviz.kernels.tree import FAST_NEGLIGIBLE, Tree
 from itlviz.kernels.types import FloatArray, IntArray, Method, Window
 from itlviz.kernels.windows import log_profile
 
@@ -18,6 +18,7 @@ _EXACT_FLOOR = 1e-100
 _MESH_FLOOR = 1e-2
 _TAIL = 1e-2  # The mesh's relative error nears 1e-6 where the kernel has fallen to this.
 
+_EXACT_NEGLIGIBLE = 45.0
 _WORTH_PROXIES = 1000  # Targets.
 _NEAREST_BAND = 7.0  # Widths.
 
@@ -82,7 +83,8 @@ class LogSum:
         plan, isolated = self._plan, self._isolated
         targets = (plan.sources if plan.targets is None else plan.targets)[isolated]
         skip = isolated if self._leave_one_out else None
-        return Tree(plan.sources, targets, plan.width, window=plan.window, skip=skip)
+        negligible = FAST_NEGLIGIBLE if plan.is_fast else _EXACT_NEGLIGIBLE
+        return Tree(plan.sources, targets, plan.width, window=plan.window, skip=skip, negligible=negligible)
 
     def _reactions(self, coefficients: FloatArray) -> list[Piece]:
         plan, isolated, sums = self._plan, self._isolated, []

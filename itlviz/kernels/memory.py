@@ -25,12 +25,25 @@ from itlviz.kernels.simd import (
 )
 from itlviz.kernels.types import FloatArray
 
+_HUGE_PAGE = 2**18  # In floats.
+
 
 def aligned_zeros(*shape: int) -> FloatArray:
     """Zeros that start on a cache line, so that no vector straddles two."""
+    return _aligned(np.zeros, shape)
+
+
+def allocate(*shape: int) -> FloatArray:
+    """`np.empty`, but quicker to fill when it is large."""
+    return np.empty(shape) if math.prod(shape) < _HUGE_PAGE // 2 else _aligned(np.empty, shape)
+
+
+def _aligned(make: Callable[[int], FloatArray], shape: tuple[int, ...]) -> FloatArray:
+    """Large arrays are laid on whole huge pages: faulting in small ones can cost more than a sum."""
     size = math.prod(shape)
-    raw = np.zeros(size + NARROW)
-    first = -raw.ctypes.data // 8 % NARROW
+    boundary = NARROW if size < _HUGE_PAGE // 2 else _HUGE_PAGE
+    raw = make(size + 2 * boundary)
+    first = -raw.ctypes.data // 8 % boundary
     return raw[first : first + size].reshape(shape)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from itlviz.kernels.blur import blur
-from itlviz.kernels.memory import aligned_zeros
+from itlviz.kernels.memory import aligned_zeros, allocate
 from itlviz.kernels.simd import NARROW
 from itlviz.kernels.stencil import RADIUS, SPACING
 from itlviz.kernels.threads import count_parts, run_parts, share
@@ -66,7 +66,7 @@ class Mesh:
         for axis in range(2, 2 - len(frame), -1):
             run_parts(partial(blur, grid, axis, RADIUS, strips), strips)
         parts = count_parts(len(targets) * per_point)
-        values, gradients, squares = np.empty(len(targets)), np.empty_like(targets), np.zeros((parts, 2))
+        values, gradients, squares = allocate(len(targets)), allocate(*targets.shape), np.zeros((parts, 2))
 
         def gather_part(part: int) -> None:
             rows = share(len(targets), part, parts)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from itlviz.kernels.compiler import inline
-from itlviz.kernels.memory import aligned_zeros, load, load_wide, store
+from itlviz.kernels.memory import aligned_zeros, allocate, load, load_wide, store
 from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, fold, full, full_wide, keep_lanes, total
 from itlviz.kernels.types import FloatArray, GaussSum
 from itlviz.kernels.windows import evaluate
@@ -96,6 +96,6 @@ def as_gauss_sum(
     raw: FloatArray, width: FloatArray, scale: float = 1.0, gradient_scale: float = 1.0
 ) -> GaussSum:
     """Finish raw sums, which have a row for each axis and then one of values."""
-    gradients = np.empty((raw.shape[1], len(width)))
+    gradients = allocate(raw.shape[1], len(width))
     np.multiply(raw[:-1], (gradient_scale / (width * width))[:, None], out=gradients.T)
     return GaussSum(raw[-1] * scale, gradients)

@@ -11,7 +11,7 @@ import numpy as np
 
 from itlviz.kernels.cells import Cells
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import aligned_zeros, load_wide, store
+from itlviz.kernels.memory import aligned_zeros, allocate, load_wide, store
 from itlviz.kernels.simd import WIDE, Vector, fma, full_wide, keep_lanes, total
 from itlviz.kernels.types import FloatArray, IntArray
 
@@ -49,7 +49,7 @@ class Proxies:
 
     def interpolate(self, at_proxies: FloatArray) -> FloatArray:
         """Smooth fields at the points, a row each, from their values at the proxies."""
-        at_points = np.empty((len(at_proxies), len(self._cells.points)))
+        at_points = allocate(len(at_proxies), len(self._cells.points))
         self._transfer(at_points, at_proxies, onto_proxies=False)
         return at_points.take(self._cells.places, axis=1)
 

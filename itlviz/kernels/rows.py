@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.memory import load
+from itlviz.kernels.memory import allocate, load
 from itlviz.kernels.simd import NARROW, fma, full, lane, minimum, total
 from itlviz.kernels.threads import run_shares
 from itlviz.kernels.types import FloatArray
@@ -27,7 +27,7 @@ class Piece(NamedTuple):
 
 def assemble(shape: tuple[int, ...], pieces: Sequence[Piece]) -> FloatArray:
     """The sum of the pieces, as an (N, M) table."""
-    table = np.empty(shape)
+    table = allocate(*shape)
 
     def task(rows: slice) -> None:
         for start in range(rows.start, rows.stop, _CACHED_ROWS):
@@ -48,7 +48,7 @@ def scale_rows(block: FloatArray, factors: FloatArray) -> FloatArray:
 def take_columns(table: FloatArray, columns: list[int]) -> FloatArray:
     if columns == list(range(table.shape[1])):
         return table
-    taken = np.empty((len(table), len(columns)))
+    taken = allocate(len(table), len(columns))
 
     def task(rows: slice) -> None:
         for place, column in enumerate(columns):

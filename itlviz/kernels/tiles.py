@@ -53,9 +53,11 @@ class Tiles:
         grid_of[crowded] = np.arange(len(crowded))
         grids = aligned_zeros(len(crowded), *(1, 1, *[_NODES] * dimensions)[-3:])
         columns = as_columns(sources.points, weights if len(weights) else None)
-        values, gradients = np.zeros(count), np.zeros((count, dimensions))
+        values, gradients = aligned_zeros(count), aligned_zeros(count, dimensions)
         parts = count_parts(tiles_cost(count + len(sources.points), dimensions) / 2)
         squares = np.zeros((parts, 2))
+        # Each part is a run of tiles with an even share of the points.
+        edges = np.searchsorted(targets.starts, np.arange(parts + 1) * count // parts).tolist()
 
         def spread_part(part: int) -> None:
             frame = np.empty((dimensions, 4))
@@ -64,7 +66,7 @@ class Tiles:
         def sum_part(part: int) -> None:
             _sum_tiles(
                 targets.points, targets.starts, targets.keys, sources.table, sources.keys, sources.starts,
-                columns, grid_of, grids, side, 1 / self._width, part, parts,
+                columns, grid_of, grids, side, 1 / self._width, edges[part], edges[part + 1],
                 np.empty((dimensions, 4)), np.empty((27, 2), np.int64), new_lanes(dimensions),
                 aligned_zeros(*grid_shape([_CELLS] * dimensions)), values, gradients, squares[part],
             )  # fmt: skip
@@ -137,8 +139,8 @@ def _sum_tiles(
     grids: FloatArray,
     side: FloatArray,
     inverse: FloatArray,
-    part: int,
-    parts: int,
+    first_tile: int,
+    last_tile: int,
     frame: FloatArray,
     runs: IntArray,
     lanes: FloatArray,
@@ -148,7 +150,7 @@ def _sum_tiles(
     squares: FloatArray,
 ) -> None:
     dimensions = len(side)
-    for tile in range(part, len(keys), parts):
+    for tile in range(first_tile, last_tile):
         start, stop = starts[tile], starts[tile + 1]
         direct, meshed = 0, False
         for a in range(-(dimensions > 2), 1 + (dimensions > 2)):

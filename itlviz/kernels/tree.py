@@ -1,7 +1,7 @@
 """Direct sums over just the sources that matter to each target, however far off the nearest is.
 
-A term matters if it is within e^-45 of the nearest source's. That makes each sum accurate relative
-to its own size, where the mesh is accurate relative to the largest.
+A term is dropped only if it is tiny beside the nearest source's. That makes each sum accurate
+relative to its own size, where the mesh is accurate relative to the largest.
 """
 
 import math
@@ -17,7 +17,7 @@ from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import GAUSSIAN, LAPLACE, WINDOW_CODES
 
-_NEGLIGIBLE = 45.0
+FAST_NEGLIGIBLE = 28.0
 _UNDERFLOW = 1420.0  # The squared distance beyond which an unshifted Gaussian is zero.
 _WORTH_SORTING = 24  # For fewer targets, scanning every source is quicker.
 _NANOSECONDS_PER_TARGET = 1000
@@ -44,7 +44,8 @@ class Tree:
     """Sums at `targets`, each of which leaves out the source that `skip` names, if any.
 
     With `shift`, `sums` are divided by the kernel at the squared distance `nearest`, and so never
-    underflow. They are laid out like those of `exact_sums`.
+    underflow. They are laid out like those of `exact_sums`. Terms under exp(-`negligible`) times the
+    nearest source's may be dropped.
     """
 
     def __init__(
@@ -57,6 +58,7 @@ class Tree:
         window: Window = "gaussian",
         skip: IntArray | None = None,
         shift: bool = True,
+        negligible: float = FAST_NEGLIGIBLE,
     ) -> None:
         count, dimensions = sources.shape
         sort = len(targets) >= _WORTH_SORTING
@@ -80,7 +82,7 @@ class Tree:
             )  # fmt: skip
 
         run_parts(find, self._parts)
-        self._reach = _reach(self.nearest, self._window)
+        self._reach = _reach(self.nearest, self._window, negligible)
         if not shift:
             self._reach = np.minimum(self._reach, _UNDERFLOW)
             self.nearest[:] = 0
@@ -109,12 +111,12 @@ class Tree:
         return sums
 
 
-def _reach(nearest: FloatArray, window: int) -> FloatArray:
+def _reach(nearest: FloatArray, window: int, negligible: float) -> FloatArray:
     """The squared distance within which terms matter, with room for rounding."""
     if window == GAUSSIAN:
-        return (nearest + 2 * _NEGLIGIBLE) * (1 + 1e-13)
+        return (nearest + 2 * negligible) * (1 + 1e-13)
     if window == LAPLACE:
-        return (np.sqrt(nearest) + _NEGLIGIBLE) ** 2 * (1 + 1e-13)
+        return (np.sqrt(nearest) + negligible) ** 2 * (1 + 1e-13)
     return np.full_like(nearest, np.inf)
 
 
