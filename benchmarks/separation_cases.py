@@ -108,6 +108,12 @@ def room_mixture(
     return Mixture(Recording(images.sum(axis=0).T.copy(), RATE), images[:, 0].T, taps=ROOM_TAPS)
 
 
+def matrix_sir(unmixing: np.ndarray, mixing: np.ndarray) -> float:
+    """The outputs' mean signal-to-interference ratio in dB, for sources of unit variance. It stops at 150."""
+    powers = np.sort(np.square(unmixing @ mixing), axis=1)
+    return float(np.mean(-10 * np.log10(powers[:, :-1].sum(axis=1) / powers[:, -1] + 1e-15)))
+
+
 def fastica(samples: np.ndarray) -> np.ndarray:
     """Like the next, this returns the unmixing matrix."""
     from sklearn.decomposition import FastICA

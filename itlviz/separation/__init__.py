@@ -4,6 +4,7 @@ from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation, rota
 from itlviz.separation.dependence import Dependence
 from itlviz.separation.detection import ROOM_THRESHOLD
 from itlviz.separation.instant import METHODS
+from itlviz.separation.nonlinear import NonlinearSeparation, separate_nonlinear
 from itlviz.separation.pipeline import Mixing, separate
 from itlviz.separation.progress import Progress
 from itlviz.separation.recording import Recording
@@ -19,6 +20,7 @@ __all__ = [
     "Dependence",
     "Learning",
     "Mixing",
+    "NonlinearSeparation",
     "Progress",
     "Recording",
     "Scores",
@@ -29,4 +31,5 @@ __all__ = [
     "rotation_curve",
     "score",
     "separate",
+    "separate_nonlinear",
 ]

@@ -88,7 +88,7 @@ class Cells:
         np.fill_diagonal(step, 0)
         return step
 
-    def alike(self, unmixing: FloatArray) -> np.ndarray:
+    def alike(self, unmixing: FloatArray, margin: float = 2) -> np.ndarray:
         """Which pairs of outputs rise and fall together, so that their cells cannot tell them apart."""
         logs = np.log(self.variances(unmixing))
         # Cells that hold next to nothing of any output would dilute the comparison.
@@ -96,7 +96,7 @@ class Cells:
         covariance = np.cov(logs, aweights=weights)
         spread = np.diag(covariance)[:, None] + np.diag(covariance) - 2 * covariance
         chance = 4 / (self.size - 1)  # The variance of the log of a ratio of two chi-squares.
-        return spread < 2 * chance
+        return spread < margin * chance
 
 
 def _cost(unmixing: FloatArray, variances: FloatArray) -> float:

@@ -12,9 +12,10 @@ from itlviz.separation.cells import MIN_SAMPLES
 from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import frame_length, stft
-from itlviz.separation.whitening import thin
+from itlviz.separation.whitening import spread, thin
 
-QMI_SIGMA, QMI_ROWS = 0.4, 5000
+QMI_SIGMA = 0.4
+_QMI_ROWS = 5000
 _STEADY = 0.01  # A variance of the log-spectrogram that is too small to count as detail.
 
 
@@ -42,15 +43,20 @@ class Dependence:
 
 def standardise(signals: FloatArray) -> FloatArray:
     signals = signals - signals.mean(axis=1, keepdims=True)
-    spread = np.sqrt(np.einsum("ij,ij->i", signals, signals) / signals.shape[1])
-    signals /= np.where(spread > 0, spread, 1)[:, None]
+    sizes = np.sqrt(np.einsum("ij,ij->i", signals, signals) / signals.shape[1])
+    signals /= np.where(sizes > 0, sizes, 1)[:, None]
     return signals
+
+
+def judged(samples: Samples) -> FloatArray:
+    """Enough of the samples to judge by, standardised, with a row per column."""
+    return standardise(np.array(spread(samples.T), dtype=np.float64, order="C"))
 
 
 def measure_dependence(signals: FloatArray, rate: float, tick: Tick = ignore) -> Dependence:
     """For standardised signals in rows."""
     channels = len(signals)
-    qmi, few = np.zeros((channels, channels)), thin(signals, QMI_ROWS)
+    qmi, few = np.zeros((channels, channels)), thin(signals, _QMI_ROWS)
     for i, j in combinations(range(channels), 2):
         tick(i / channels / 2)
         qmi[i, j] = qmi[j, i] = quadratic_mi(few[[i, j]].T, QMI_SIGMA).value
@@ -65,7 +71,8 @@ def shared_detail(signals: FloatArray, rate: float, tick: Tick = ignore) -> tupl
     length = frame_length(0.064, max(rate, 4000), count / 16)
     sizes = np.abs(stft(signals, length, length // 2))
     typical = np.sqrt(np.square(sizes).mean(axis=1, keepdims=True)) + np.float32(1e-9)
-    detail = np.log(sizes + 0.3 * typical)
+    # The floor hides what is faint for its frequency, or for the signal as a whole.
+    detail = np.log(sizes + 0.3 * (typical + np.sqrt(np.square(typical).mean(axis=2, keepdims=True))))
     detail -= detail.mean(axis=1, keepdims=True)
     tick(0.3)
     detail -= uniform_filter1d(detail, 33, axis=2)

@@ -13,8 +13,8 @@ from itlviz.criteria.inputs import as_count
 from itlviz.kernels import FloatArray
 from itlviz.learning.estimators.checks import as_input_errors, generator, new_data, training_data
 from itlviz.limits import InputError
-from itlviz.separation.instant import EXCERPT_BLOCK, EXCERPT_ROWS, arrangement, check_settings, unmix
-from itlviz.separation.whitening import centred, excerpt, find_silences, whiten, without
+from itlviz.separation.instant import arrangement, check_settings, unmix
+from itlviz.separation.whitening import centred, find_silences, white_excerpt, whiten, without
 
 
 class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -65,8 +65,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             whitening = whitening.principal(self.n_components)
         elif whitening.rank < samples.shape[1]:
             warnings.warn(f"X has rank {whitening.rank}, so that many components are found.", stacklevel=2)
-        white = whitening.apply(excerpt(active, whitening, EXCERPT_ROWS, EXCERPT_BLOCK))
-        path = unmix(white, self.method, self.sigma, seed).path
+        path = unmix(white_excerpt(active, whitening), self.method, self.sigma, seed).path
         unmixing = arrangement(path[-1], whitening) @ path[-1]
         self.mean_, self.whitening_ = whitening.mean, whitening.matrix
         self.components_ = unmixing @ whitening.matrix

@@ -30,7 +30,6 @@ METHODS = {
     **{name: contrast.label for name, contrast in CONTRASTS.items()},
     "fastica": "FastICA (scikit-learn)",
 }
-EXCERPT_ROWS, EXCERPT_BLOCK = 2**21, 2**13
 
 _SHANNON = CONTRASTS["shannon"]
 _SEARCH_ROWS = 3000

@@ -8,17 +8,17 @@ import numpy as np
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.limits import MIN_ROOM_SAMPLES, InputError
-from itlviz.separation.dependence import measure_dependence, standardise
+from itlviz.separation.dependence import judged, measure_dependence
 from itlviz.separation.detection import Kind, detect
 from itlviz.separation.instant import arrangement, check_settings, unmix
 from itlviz.separation.preparation import Prepared, prepare
 from itlviz.separation.progress import Progress, Tick, chunks, part, stage
 from itlviz.separation.recording import Recording, Samples
-from itlviz.separation.results import PEAK, Learning, Separation
+from itlviz.separation.results import Learning, Separation, set_level
 from itlviz.separation.room import FRAME_SECONDS, learn_filters
 from itlviz.separation.spectra import filter_frames
 from itlviz.separation.verdict import judge
-from itlviz.separation.whitening import excerpt, spread, thin, without
+from itlviz.separation.whitening import thin, white_excerpt, without
 
 Mixing = Literal["auto", "instant", "room"]
 
@@ -65,13 +65,14 @@ def separate(
         learning, powers = _unmix_instant(prepared, method, sigma, seed, sources, tick)
 
     tick = stage(progress, "Checking the result", 0.85, 1)
-    before = measure_dependence(_judged(prepared.active), rate, part(tick, 0, 0.3))
-    outputs = _judged(without(sources.T, prepared.silences))
+    before = measure_dependence(judged(prepared.active), rate, part(tick, 0, 0.3))
+    outputs = judged(without(sources.T, prepared.silences))
     after = measure_dependence(outputs, rate, part(tick, 0.3, 0.6))
-    verdict = judge(outputs, powers, after, kind, _causes(kind, detection.kind, method), part(tick, 0.6, 0.9))
-    for source in sources:
-        tick(0.9)
-        source /= max(source.max(), -source.min(), 1e-30) / PEAK if recording.is_sound else source.std() or 1
+    causes = _causes(kind, detection.kind, method)
+    verdict = judge(
+        outputs, powers, after, kind if recording.is_sound else "table", causes, part(tick, 0.6, 0.9)
+    )
+    set_level(sources, recording.is_sound, part(tick, 0.9, 1))
     particles = (whitening.inverse @ thin(prepared.white, _PARTICLES)).T
     tick(1)
     return Separation(
@@ -109,15 +110,11 @@ def _unmix_room(
     most = min(
         round(_ROOM_FRAMES * FRAME_SECONDS * max(rate, 8000)), _ROOM_PRODUCTS // max(whitening.rank, 3) ** 2
     )
-    white = whitening.apply(excerpt(prepared.active, whitening, most, most // 8, part(tick, 0, 0.05)))
+    white = white_excerpt(prepared.active, whitening, part(tick, 0, 0.05), most, most // 8)
     microphones = whitening.inverse / np.abs(whitening.inverse).max()
     filters = learn_filters(white, microphones, rate, seed, part(tick, 0.05, 0.7))
     filter_frames(prepared.read, filters.apply, filters.length, sources, part(tick, 0.7, 1))
     return Learning("Mutual information across frequencies", filters.costs), filters.powers
-
-
-def _judged(samples: Samples) -> FloatArray:
-    return standardise(np.array(spread(samples.T), dtype=np.float64, order="C"))
 
 
 def _causes(kind: Kind, detected: Kind, method: str) -> str:

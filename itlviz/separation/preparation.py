@@ -6,10 +6,9 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_CHANNELS, MIN_SEPARATION_SAMPLES, InputError
-from itlviz.separation.instant import EXCERPT_BLOCK, EXCERPT_ROWS
 from itlviz.separation.progress import Tick, part
 from itlviz.separation.recording import Recording, Samples
-from itlviz.separation.whitening import Whitening, excerpt, find_silences, whiten, without
+from itlviz.separation.whitening import Whitening, find_silences, white_excerpt, whiten, without
 
 _TWO_NEEDED = "Two different recordings of the same sounds are needed"
 
@@ -39,7 +38,7 @@ def prepare(recording: Recording, tick: Tick) -> Prepared:
     active = without(samples, silences)
     whitening = whiten(active, recording.resolution, part(tick, 0.2, 0.6))
     notes = (*recording.notes, *_rank_notes(recording, whitening))
-    white = whitening.apply(excerpt(active, whitening, EXCERPT_ROWS, EXCERPT_BLOCK, part(tick, 0.6, 1)))
+    white = white_excerpt(active, whitening, part(tick, 0.6, 1))
     return Prepared(samples, silences, active, whitening, white, notes)
 
 

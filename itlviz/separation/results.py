@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itlviz.kernels import FloatArray
 from itlviz.separation.dependence import Dependence
 from itlviz.separation.detection import Kind
+from itlviz.separation.progress import Tick, ignore
 from itlviz.separation.recording import Samples
 from itlviz.separation.verdict import Verdict
 
@@ -45,3 +46,10 @@ class Separation:
     learning: Learning
     particles: FloatArray
     """A few thousand centred rows of the recording, to draw."""
+
+
+def set_level(sources: Samples, is_sound: bool, tick: Tick = ignore) -> None:
+    """Scale sources in rows, in place, as `Separation.sources` describes."""
+    for index, source in enumerate(sources):
+        tick(index / len(sources))
+        source /= (max(source.max(), -source.min()) / PEAK if is_sound else source.std()) or 1

@@ -22,9 +22,9 @@ from itlviz.separation.spectra import Spectra, frame_length, stft
 FRAME_SECONDS = 0.32
 
 _OVERLAP = 3
-_FRAMES_PER_CHANNEL = 8  # At least, side by side. A short recording gets shorter frames.
+_FEWEST_FRAMES = 24  # Side by side. A short recording gets shorter frames.
 _BAND_STEPS = ((2**20, 4), (256, 3), (32, 2))  # Frequencies in a band, and steps.
-_LOW_RANK_STEPS, _BASES = 12, 16
+_LOW_RANK_STEPS, _BASES = 12, 10
 
 Model = Callable[[Samples], Samples]  # From |y|² to r.
 
@@ -46,12 +46,13 @@ def learn_filters(
 ) -> RoomFilters:
     """Filters for white `signals`, of which `microphones @ signals` are the recorded channels."""
     channels, count = signals.shape
-    length = frame_length(FRAME_SECONDS, rate, count / (_FRAMES_PER_CHANNEL * channels))
+    length = frame_length(FRAME_SECONDS, rate, count / max(_FEWEST_FRAMES, 6 * channels))
     padded = np.pad(signals.astype(np.float32), ((0, 0), (length // 2, length // 2)))
     bins = Bins(stft(padded, length, length // _OVERLAP), part(tick, 0, 0.1))
     unmixing = np.repeat(np.eye(channels, dtype=np.complex128)[..., None], bins.frequencies, axis=2)
     costs: list[float] = []
-    total = sum(steps for _, steps in _BAND_STEPS) + _LOW_RANK_STEPS
+    rounds = 1 if channels == 2 else 2  # More outputs have more wrong orders to settle in.
+    total = rounds * (sum(steps for _, steps in _BAND_STEPS) + _LOW_RANK_STEPS)
 
     def report(_: float = 0) -> None:
         tick(0.1 + 0.9 * len(costs) / total)
@@ -70,11 +71,13 @@ def learn_filters(
         return microphones @ np.linalg.inv(unmixing.transpose(2, 0, 1) @ bins.whitening)
 
     for width, steps in _BAND_STEPS:
-        fit(partial(_band_means, width=width), steps)
-    gains = np.square(np.abs(mixing())).sum(axis=1).T.astype(np.float32)
-    order = _align(bins.powers(unmixing) * gains[..., None], report)
-    unmixing = np.take_along_axis(unmixing, order[:, None], axis=0)
-    fit(_LowRank(bins.powers(unmixing), np.random.default_rng(seed), report), _LOW_RANK_STEPS)
+        fit(partial(_band_means, width=width), rounds * steps)
+    random = np.random.default_rng(seed)
+    for _ in range(rounds):
+        gains = np.square(np.abs(mixing())).sum(axis=1).T.astype(np.float32)
+        order = _align(bins.powers(unmixing) * gains[..., None], report)
+        unmixing = np.take_along_axis(unmixing, order[:, None], axis=0)
+        fit(_LowRank(bins.powers(unmixing), random, report), _LOW_RANK_STEPS)
     matrices, powers = _as_heard(
         unmixing.transpose(2, 0, 1) @ bins.whitening, mixing(), bins.powers(unmixing)
     )
@@ -154,9 +157,9 @@ def _align(powers: Samples, tick: Tick) -> np.ndarray:
 
 
 def _as_heard(unmixing: Spectra, mixing: Spectra, powers: Samples) -> tuple[Spectra, FloatArray]:
-    """Each output as the first microphone hears it, unless that one hardly does, and its power over all."""
+    """Each output as it sounds at the first microphone that hears it well, and its power at them all."""
     energies = np.einsum("fmi,if->mi", np.square(np.abs(mixing)), powers.mean(axis=2))
-    chosen = np.where(energies[0] > 0.05 * energies.max(axis=0), 0, energies.argmax(axis=0))
+    chosen = (energies > 0.05 * energies.max(axis=0)).argmax(axis=0)
     matrices = mixing[:, chosen, np.arange(len(chosen)), None] * unmixing
     loudest = np.argsort(-energies.sum(axis=0), kind="stable")
     return matrices[:, loudest].transpose(1, 2, 0).astype(np.complex64, order="C"), energies.sum(axis=0)[

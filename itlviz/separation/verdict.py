@@ -4,21 +4,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_ndtr
 
 from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
 from itlviz.separation.cells import MIN_SAMPLES, Cells
-from itlviz.separation.dependence import QMI_ROWS, QMI_SIGMA, Dependence
+from itlviz.separation.dependence import QMI_SIGMA, Dependence
 from itlviz.separation.progress import Tick, ignore
 from itlviz.separation.whitening import thin
 
 Reason = Literal["separated", "single", "dependent", "gaussian"]
 
 # The most `Dependence.shared` of a clean separation. Every room leaves some echo, so it is allowed more.
-MOST_SHARED = {"instant": 0.12, "room": 0.45}
-_AUDIBLE_ECHO, _MOST_SUDDEN = 0.25, 0.06
-_FAINT = 0.02  # Of the loudest source's power.
+MOST_SHARED = {"instant": 0.13, "table": 0.13, "room": 0.45}
+_AUDIBLE, _MOST_SUDDEN = 0.25, 0.055
+_TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
+_FAINT = 0.05  # Of the loudest source's power.
 
 
 @dataclass(frozen=True)
@@ -34,29 +36,35 @@ class Verdict:
 
 
 def judge(
-    outputs: FloatArray, powers: FloatArray, after: Dependence, mixing: str, causes: str, tick: Tick = ignore
+    outputs: FloatArray,
+    powers: FloatArray,
+    after: Dependence,
+    kind: Literal["instant", "room", "table"],
+    causes: str,
+    tick: Tick = ignore,
 ) -> Verdict:
     """The verdict on standardised outputs in rows, which contribute `powers` to the recording.
 
     `causes` is the sentence that explains any dependence that remains.
     """
     channels, count = outputs.shape
-    alike = (
-        Cells(outputs).alike(np.eye(channels))
-        if count >= MIN_SAMPLES
-        else np.ones((channels, channels), bool)
-    )
-    np.fill_diagonal(alike, False)
-    gaussian = np.array([_looks_gaussian(output) for output in thin(outputs, 20_000)])
+    alike = ~np.eye(channels, dtype=np.bool_)
+    if count >= MIN_SAMPLES:
+        # A room's many filters carve some pattern even out of plain noise.
+        alike &= Cells(outputs).alike(np.eye(channels), margin=5 if kind == "room" else 2)
+    few = thin(outputs, _TESTED_ROWS)
+    gaussian = np.array([alike[k].any() and _looks_gaussian(few[k]) for k in range(channels)])
     hopeless = alike & gaussian & gaussian[:, None]
-    dependent = after.pair_shared > MOST_SHARED[mixing]
-    if mixing == "room":
+    dependent = after.pair_shared > MOST_SHARED[kind]
+    if kind == "room":
         dependent |= after.pair_sudden > _MOST_SUDDEN
-    # Where the spectrograms say little the samples decide. Elsewhere they would blame shared pauses.
-    for i, j in np.argwhere(np.triu(alike & ~hopeless & ~dependent)):
+    # The samples decide where spectrograms say little, or mislead because a table's rows may be sorted.
+    # Elsewhere they would blame voices for pausing together.
+    unsure = (alike | dependent if kind == "table" else alike & ~dependent) & ~hopeless
+    for i, j in np.argwhere(np.triu(unsure)):
         tick(i / channels)
-        test = independence_test(thin(outputs[[i, j]], QMI_ROWS).T, QMI_SIGMA, permutations=19)
-        dependent[i, j] = dependent[j, i] = test.statistic > max(3 * test.null.mean(), 0.002)
+        test = independence_test(few[[i, j]].T, QMI_SIGMA, permutations=7)
+        dependent[i, j] = dependent[j, i] = test.statistic > max(3 * test.null.mean(), _LEAST_QMI)
 
     loudest, *others = np.argsort(-powers).tolist()
     if all(
@@ -68,15 +76,18 @@ def judge(
             "looks like noise, echo or the traces of compression. Two different sounds are needed.",
             tuple(sorted(others)),
         )
-    doubtful = np.asarray((dependent | hopeless).any(axis=1))
+    doubtful = (dependent | hopeless).any(axis=1)
     if not doubtful.any():
-        echoes = " Echoes of each can still be heard in the others." if after.shared > _AUDIBLE_ECHO else ""
+        echoes = " Echoes of each can still be heard in the others." if after.shared > _AUDIBLE else ""
         return Verdict(
             "separated", f"Separated into {channels} sources, with little dependence left.{echoes}"
         )
-    sentences = [
-        "Not separated." if doubtful.all() else f"Partly separated: {_named(~doubtful)} came out clean."
-    ]
+    if not doubtful.all():
+        sentences = [f"Partly separated: {_named(~doubtful)} came out clean."]
+    elif MOST_SHARED["instant"] < after.shared < _AUDIBLE:
+        sentences = ["Not fully separated."]
+    else:
+        sentences = ["Not separated."]
     if dependent.any():
         shared, qmi = after.pair_shared[dependent].max(), after.pair_qmi[dependent].max()
         sentences.append(
@@ -92,7 +103,7 @@ def judge(
     return Verdict(reason, " ".join(sentences), tuple(np.flatnonzero(doubtful).tolist()))
 
 
-def _named(chosen: np.ndarray) -> str:
+def _named(chosen: ArrayLike) -> str:
     *first, last = (str(index + 1) for index in np.flatnonzero(chosen))
     return f"sources {', '.join(first)} and {last}" if first else f"source {last}"
 
@@ -114,5 +125,5 @@ def _is_residue(faint: FloatArray, main: FloatArray) -> bool:
     loudness = np.log(np.square(blocks).mean(axis=2) + 0.01)
     spread = loudness.std(axis=1)
     if spread[0] < 0.2:
-        return _looks_gaussian(thin(faint[None], 20_000)[0])
+        return _looks_gaussian(thin(faint[None], _TESTED_ROWS)[0])
     return bool(spread[1] > 0.2 and np.corrcoef(loudness)[0, 1] > 0.65)

@@ -12,6 +12,8 @@ from itlviz.limits import InputError
 from itlviz.separation.progress import Tick, chunks, ignore
 from itlviz.separation.recording import Samples
 
+_GOLDEN = (5**0.5 - 1) / 2
+_EXCERPT_VALUES = 2**22
 _SHORTEST_SILENCE = 256  # In rows.
 _RANK_TOLERANCE = 1e-13  # Eigenvalues below this share of the largest are rounding in the covariance.
 _ROUNDING_VARIANCE = 0.4  # In squared steps: rounding gives 1/12, and 1/4 with dither.
@@ -110,20 +112,25 @@ def _moments(samples: Samples, tick: Tick) -> tuple[FloatArray, FloatArray]:
     return origin + shift, covariance
 
 
-def excerpt(samples: Samples, whitening: Whitening, most: int, block: int, tick: Tick = ignore) -> Samples:
-    """All the rows or, of more than `most`, one block from each of many equal stretches.
+def white_excerpt(
+    samples: Samples, whitening: Whitening, tick: Tick = ignore, most: int | None = None, block: int = 2**13
+) -> FloatArray:
+    """All the rows, whitened or, of more than `most`, one block from each of many equal stretches.
 
-    It is the loudest block after whitening, so that a source that sounds only briefly is kept.
+    A block gives way to one that is far louder after whitening, so that pauses are skipped and a source
+    that sounds only briefly is kept.
     """
+    most = most or max(_EXCERPT_VALUES // whitening.rank, 2**17)
     if len(samples) <= most:
-        return samples
+        return whitening.apply(samples)
     blocks = list(chunks(len(samples), size=block))
-    energies = np.empty(len(blocks))
-    for index, rows in enumerate(blocks):
-        tick(index / len(blocks))
-        energies[index] = np.square(whitening.apply(samples[rows])).sum()
-    stretches = np.array_split(np.arange(len(blocks)), max(most // block, 1))
-    return np.concatenate([samples[blocks[each[energies[each].argmax()]]] for each in stretches])
+    stretches, chosen = np.array_split(np.arange(len(blocks)), most // block), []
+    for index, stretch in enumerate(stretches):
+        tick(index / len(stretches))
+        energies = np.array([np.square(whitening.apply(samples[blocks[each]])).sum() for each in stretch])
+        energies[int(index * _GOLDEN % 1 * len(stretch))] *= 10
+        chosen.append(whitening.apply(samples[blocks[stretch[energies.argmax()]]]))
+    return np.hstack(chosen)
 
 
 def spread(signals: Samples, most: int = 2**19, block: int = 2**14) -> Samples:
@@ -135,12 +142,12 @@ def spread(signals: Samples, most: int = 2**19, block: int = 2**14) -> Samples:
     return np.hstack([signals[:, start : start + block] for start in starts])
 
 
-def thin(signals: FloatArray, most: int) -> FloatArray:
+def thin(signals: np.ndarray, most: int) -> np.ndarray:
     """At most `most` instants, spread by the golden ratio so that no period of a tone is in step."""
     count = signals.shape[1]
     if count <= most:
         return signals
-    offsets = np.arange(most) * 0.6180339887498949 % 1
+    offsets = np.arange(most) * _GOLDEN % 1
     return signals.take(((np.arange(most) + offsets) * (count / most)).astype(np.intp), axis=1)
 
 

@@ -16,7 +16,7 @@ from itlviz.limits import (
     MAX_CHANNELS,
     InputError,
 )
-from itlviz.separation.progress import Progress, Tick, stage
+from itlviz.separation.progress import Progress, Tick, chunks, part, stage
 from itlviz.separation.recording import Recording, Samples
 
 # Only containers that hold their own sound, and no protocol through which to reach anything else.
@@ -57,18 +57,20 @@ def check_size(samples: float, name: str) -> None:
 def _load(source: bytes | Path, name: str) -> bytes:
     if isinstance(source, Path):
         try:
+            _check_bytes(source.stat().st_size, name)
             with source.open("rb") as file:
-                too_large = source.stat().st_size > MAX_AUDIO_BYTES
-                source = b"" if too_large else file.read(MAX_AUDIO_BYTES + 1)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Cannot read {source!s}: {getattr(error, 'strerror', error)}.") from error
-    else:
-        too_large = False
-    if too_large or len(source) > MAX_AUDIO_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_AUDIO_BYTES / 1e6:g} MB for audio.")
+                source = file.read(MAX_AUDIO_BYTES + 1)  # A pipe has no size to ask for.
+        except OSError as error:
+            raise InputError(f"Cannot read {source!s}: {error.strerror}.") from error
+    _check_bytes(len(source), name)
     if not source:
         raise InputError(f"{name} is empty.")
     return source
+
+
+def _check_bytes(size: int, name: str) -> None:
+    if size > MAX_AUDIO_BYTES:
+        raise InputError(f"{name} is larger than the limit of {MAX_AUDIO_BYTES / 1e6:g} MB for audio.")
 
 
 def _open(data: bytes, name: str) -> InputContainer:
@@ -122,7 +124,7 @@ def _decode(container: InputContainer, size: int, name: str, tick: Tick) -> Reco
     blocks: list[Samples] = []
     faults: list[Exception] = []
     form, total, resolution = None, 0, 0.0
-    for packet in _packets(container, name, lambda consumed: tick(consumed / size), faults):
+    for packet in _packets(container, name, lambda consumed: tick(0.8 * consumed / size), faults):
         try:
             frames = [frame for frame in packet.decode() if isinstance(frame, av.AudioFrame)]
         except av.FFmpegError as error:
@@ -139,12 +141,22 @@ def _decode(container: InputContainer, size: int, name: str, tick: Tick) -> Reco
             blocks.append(_as_floats(frame, form[1]))
     if form is None or not total:
         raise NotAudio(f"{name} holds no sound that can be decoded.")
-    samples = np.concatenate(blocks)
+    samples = _stack(blocks, part(tick, 0.8, 1))
     if not np.isfinite([samples.min(), samples.max()]).all():
         raise InputError(f"{name} has samples that are NaN or infinite. Export it again.")
     notes = (f"{name} is damaged or cut short; the parts that could be decoded are used.",) if faults else ()
     names = (name,) if form[1] == 1 else tuple(f"{name}, channel {k}" for k in range(1, form[1] + 1))
     return Recording(samples, form[0], names, notes, resolution=resolution)
+
+
+def _stack(blocks: list[Samples], tick: Tick) -> Samples:
+    """`np.concatenate` in parts, as the whole would take too long between reports."""
+    samples, start = np.empty((sum(map(len, blocks)), blocks[0].shape[1]), dtype=np.float32), 0
+    for some in chunks(len(blocks), tick, _PACKETS_PER_REPORT):
+        stop = start + sum(map(len, blocks[some]))
+        np.concatenate(blocks[some], out=samples[start:stop])
+        start = stop
+    return samples
 
 
 def _checked_form(frame: av.AudioFrame, name: str) -> tuple[int, int]:
@@ -157,9 +169,6 @@ def _checked_form(frame: av.AudioFrame, name: str) -> tuple[int, int]:
 
 
 def _as_floats(frame: av.AudioFrame, channels: int) -> Samples:
-    if frame.format.is_planar and channels == 8:
-        # PyAV counts planes up to a null pointer, which a frame with all eight in use lacks.
-        frame = av.AudioResampler(format=frame.format.packed).resample(frame)[0]
     raw = frame.to_ndarray()
     with np.errstate(over="ignore", invalid="ignore"):
         values = (raw.T if frame.format.is_planar else raw.reshape(-1, channels)).astype(

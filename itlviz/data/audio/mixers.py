@@ -11,7 +11,7 @@ from itlviz.data.audio.joining import join
 from itlviz.data.audio.rooms import Room
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import as_points
-from itlviz.limits import MAX_CHANNELS, MAX_MIXER_SECONDS, InputError
+from itlviz.limits import MAX_CHANNELS, MAX_DRIVE, MAX_MIXER_SECONDS, InputError
 from itlviz.separation.dependence import standardise
 from itlviz.separation.recording import Recording, Samples
 from itlviz.separation.results import PEAK
@@ -67,14 +67,14 @@ def mix_room(
     return Mixture(recording, gain * truth.T, taps=ROOM_TAPS)
 
 
-def mix_nonlinear(sounds: Sequence[Recording], matrix: ArrayLike, drive: float = 0.5) -> Mixture:
-    """An instant mixture through overdriven amplifiers: tanh(drive · x) of each standardised channel."""
-    if not 0 < drive <= 2:
-        raise InputError(f"The drive must be above 0 and at most 2, not {drive!r}.", "drive")
+def mix_nonlinear(sounds: Sequence[Recording], matrix: ArrayLike, drive: float = 2.0) -> Mixture:
+    """An instant mixture through overdriven amplifiers: tanh(drive · x), with each channel's peak at 1."""
+    if not 0 < drive <= MAX_DRIVE:
+        raise InputError(f"The drive must be above 0 and at most {MAX_DRIVE:g}, not {drive!r}.", "drive")
     linear = mix_instant(sounds, matrix)
-    channels = linear.recording.samples.T.astype(np.float64)
-    spread = np.maximum(channels.std(axis=1, keepdims=True), 1e-30)
-    return Mixture(_record(linear.recording, np.tanh(drive * channels / spread), 0, 0)[0], linear.truth)
+    channels = linear.recording.samples.T.astype(np.float64, order="C")
+    peaks = np.maximum(np.abs(channels).max(axis=1, keepdims=True), 1e-30)
+    return Mixture(_record(linear.recording, np.tanh(drive * channels / peaks), 0, 0)[0], linear.truth)
 
 
 def _gather(sounds: Sequence[Recording]) -> Recording:
