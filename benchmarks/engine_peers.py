@@ -100,7 +100,12 @@ def finufft_peer(y: FloatArray, sigma: float) -> Variants:
         forces = backward.execute(2 * waves * spectrum * (1j * kx[:, None] - ky))
         return float((np.abs(waves) ** 2 * spectrum).sum()), forces.view(np.float64).reshape(-1, 2)
 
-    options = [{"eps": 1e-5, "upsampfac": 2.0, "spread_sort": sort} for sort in (0, 1)]
+    # 1e-5 is the loosest power of ten at which it is as accurate as the fast path promises.
+    options = [
+        {"eps": 1e-5, "upsampfac": 2.0, "spread_sort": sort, "nthreads": threads}
+        for sort in (0, 1)
+        for threads in (0, 1)
+    ]
     return [
         partial(run, finufft.Plan(1, modes, isign=-1, **o), finufft.Plan(2, modes, isign=1, **o))
         for o in options
