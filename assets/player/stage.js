@@ -4,6 +4,8 @@ import { Hints } from "./hints.js";
 import { Panel } from "./panel.js";
 
 const TRAIL_STEPS = 24;
+const PHONE = matchMedia("(max-width: 640px)");
+const NARROW_ROW_PIXELS = 36;
 
 export class Stage {
   constructor(player) {
@@ -42,11 +44,14 @@ export class Stage {
     this.hints.show();
   }
 
-  #arrange({ layout, panels }) {
+  #arrange({ layout: wide, narrow_layout: narrow, panels }) {
+    const stacked = narrow.length > 0 && PHONE.matches;
+    const layout = stacked ? narrow : wide;
     const areas = layout.map((row) => `"${row}"`).join(" ");
     if (areas === this.areas) return;
     this.areas = areas;
     this.element.style.gridTemplateAreas = areas;
+    this.element.parentNode.style.height = stacked ? `${NARROW_ROW_PIXELS * layout.length}px` : "";
     for (const [name, panel] of this.panels) {
       if (name in panels) continue;
       this.resizes.unobserve(panel.element);

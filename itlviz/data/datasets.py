@@ -102,7 +102,7 @@ def arc(degrees: float) -> Maker:
 
 
 def ellipse(n: int, rng: Generator) -> Dataset:
-    return Dataset(rng.normal(0, (1.0, 0.35), (n, 2)) @ np.array([[0.8, 0.6], [-0.6, 0.8]]))
+    return Dataset(rng.normal(0, (1.0, 0.35), (n, 2)) @ np.array([[0.8, -0.6], [0.6, 0.8]]))
 
 
 def vowels(n: int, rng: Generator) -> Dataset:

@@ -80,10 +80,15 @@ class Callbacks:
         ), links
 
     def show_formula(self, lines: list[str]) -> list[Component]:
-        """The TeX is typeset here, once. The player writes the numbers beside it at every step."""
+        """The TeX is typeset here, once. The player writes the numbers beside it at every step.
+
+        Without its key, a line would keep the typesetting of the formula that it replaces.
+        """
         return [
             html.Div(
-                [dcc.Markdown(f"${tex}$", mathjax=True), html.Span(**data(numbers=tex))], className="line"
+                [dcc.Markdown(f"${tex}$", mathjax=True), html.Span(**data(numbers=tex))],
+                className="line",
+                key=tex,
             )
             for tex in lines
         ]

@@ -30,7 +30,8 @@ from itlviz.experiments.shared.picture import (
 from itlviz.kernels import FloatArray
 
 # The diagram's coordinates are about a pixel each on a small screen.
-WIDTH, LEFT, RIGHT, HEADING = 340, 44, 22, 18
+WIDTH, RIGHT, HEADING = 340, 24, 18
+LONGEST_NAME, LETTER = 12, 6.4
 LARGEST_TILE, TILE_GRID, TILE_TIMES = 46, 17, 36
 MOST_LINKS = 500
 
@@ -39,7 +40,9 @@ def network_diagram(state: State, model: Model, height: float) -> Drawing:
     layers, names = model.network.layers, model.problem.source.units.names
     blocks = list(model.network.blocks(state.weights))
     blocks[0] = np.column_stack([blocks[0][:, :-1] @ model.problem.frame.matrix.T, blocks[0][:, -1]])
-    boxes = _boxes([len(names), *(layer.width for layer in layers)], height)
+    short = [name if len(name) <= LONGEST_NAME else f"{name[:6]}…{name[-5:]}" for name in names]
+    left = 12 + LETTER * max(map(len, short))
+    boxes = _boxes([len(names), *(layer.width for layer in layers)], left, height)
     hints = [*names] + [
         f"layer {index + 1}, unit {unit + 1}: {layer.activation}, bias {number(bias, 3)}"
         for index, (layer, block) in enumerate(zip(layers, blocks, strict=True))
@@ -49,12 +52,11 @@ def network_diagram(state: State, model: Model, height: float) -> Drawing:
     headings = ["inputs", *(layer.activation for layer in layers[:-1]), "outputs"]
     for heading, column in zip(headings, boxes, strict=True):
         marks.append(Text(column[0, ::2].mean(), column[0, 3] + 10, heading, size=11, colour=GUIDE))
-    for labels, column, side in ((names, boxes[0], 0), (numbered("y", layers[-1].width), boxes[-1], 2)):
+    for labels, column, side in ((short, boxes[0], 0), (numbered("y", layers[-1].width), boxes[-1], 2)):
         for label, box in zip(labels, column, strict=True):
             if box[3] - box[1] >= 9:
-                short = label if len(label) <= 7 else f"{label[:5]}…"
                 x, align = (box[2] + 6, "left") if side else (box[0] - 4, "right")
-                marks.append(Text(x, box[1::2].mean(), short, align, 12 if len(short) < 4 else 10))
+                marks.append(Text(x, box[1::2].mean(), label, align, 12 if len(label) < 4 else 10))
     if model.settings.task == "layerwise":
         column = boxes[model.layer_at(state.step) + 1]
         corners = np.array([column[-1, 0] - 4, column[-1, 1] - 3, column[0, 2] + 4, column[0, 3] + 3])
@@ -62,12 +64,12 @@ def network_diagram(state: State, model: Model, height: float) -> Drawing:
     return Drawing(Axis("", 0, WIDTH), Axis("", 0, height), marks, axes=False)
 
 
-def _boxes(widths: list[int], height: float) -> list[FloatArray]:
+def _boxes(widths: list[int], left: float, height: float) -> list[FloatArray]:
     """Left, bottom, right and top of each unit's tile, layer by layer."""
     room, columns = height - HEADING - 4, []
-    widest = min(LARGEST_TILE, 0.55 * (WIDTH - LEFT - RIGHT) / len(widths))
+    widest = min(LARGEST_TILE, 0.55 * (WIDTH - left - RIGHT) / len(widths))
     for x, count in zip(
-        np.linspace(LEFT + widest / 2, WIDTH - RIGHT - widest / 2, len(widths)), widths, strict=True
+        np.linspace(left + widest / 2, WIDTH - RIGHT - widest / 2, len(widths)), widths, strict=True
     ):
         pitch = min(room / count, 1.5 * widest)
         half = min(widest, 0.86 * pitch) / 2

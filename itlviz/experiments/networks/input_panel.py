@@ -39,12 +39,21 @@ def input_panel(state: State, model: Model) -> Drawing:
     elif len(source.units.names) == 1:
         drawing = _fitted_curve(state, model, source.target)
     else:
-        drawing = _against_desired(state, source.target)
+        drawing = _against_desired(state, model, source.target)
     return replace(drawing, editable=source.paintable)
 
 
 def _axis(units: Units, column: int, reach: float) -> Axis:
     return Axis(units.names[column], -reach, reach, float(units.centre[column]), float(units.scale[column]))
+
+
+def _response_axis(state: State, target: Units) -> Axis:
+    """Around all but the wildest desired values. It must not move under a brush."""
+    if state.problem.source.paintable:
+        return _axis(target, 0, RESPONSE_REACH)
+    low, high = np.quantile(state.problem.shown.desired.clip(-8, 8), [0.005, 0.995]).tolist()
+    margin = 0.1 * (high - low) + 0.05
+    return replace(_axis(target, 0, 1), low=low - margin, high=high + margin)
 
 
 def _plane(state: State, model: Model) -> Drawing:
@@ -58,11 +67,8 @@ def _plane(state: State, model: Model) -> Drawing:
         result = state.assessment.result
         outputs = result.readout(model.outputs(state.weights, common.input_plane(problem, ACROSS, UP)))
         if labelled:
-            probabilities = shares(model, result.shown, outputs).clip(0, 1)
-            colours = 255 + WASH * (probabilities @ rgb(CLASS_COLOURS)[: probabilities.shape[1]] - 255)
-            marks.append(
-                Images(colours.reshape(1, ACROSS, UP, 3), np.array([[x.low, y.low, x.high, y.high]]))
-            )
+            colours = _washed(shares(model, result.shown, outputs).clip(0, 1)).reshape(1, ACROSS, UP, 3)
+            marks.append(Images(colours, np.array([[x.low, y.low, x.high, y.high]])))
         else:
             grids = [np.linspace(x.low, x.high, ACROSS), np.linspace(y.low, y.high, UP)]
             levels = np.linspace(-0.8, 0.8, 9) * (1 if model.is_bounded else 3)
@@ -74,8 +80,15 @@ def _plane(state: State, model: Model) -> Drawing:
         for rows in (problem.shown, problem.held)
     )
     marks += common.row_dots(problem, model.settings, shown, held)
-    title = "Inputs" if columns <= 2 else f"Inputs 1 and 2 of {columns}"
-    return Drawing(x, y, marks, title=title + " and decisions" * labelled)
+    title = "Inputs and decisions" if labelled else "Inputs"
+    return Drawing(x, y, marks, title=title + f" (2 of {columns} inputs)" * (columns > 2))
+
+
+def _washed(probabilities: FloatArray) -> FloatArray:
+    """The likeliest class's colour, fading to white where it leads the next by little."""
+    ranked = np.sort(np.pad(probabilities, ((0, 0), (1, 0))), axis=1)
+    lead = np.sqrt(ranked[:, -1:] - ranked[:, -2:-1])
+    return 255 + WASH * lead * (rgb(CLASS_COLOURS)[probabilities.argmax(axis=1)] - 255)
 
 
 def _answers(state: State, model: Model, across: FloatArray, inputs: FloatArray) -> list[Mark]:
@@ -112,7 +125,7 @@ def _fitted_curve(state: State, model: Model, target: Units) -> Drawing:
         *_answers(state, model, xs, xs[:, None]),
     ]
     return Drawing(
-        x, _axis(target, 0, RESPONSE_REACH), marks, title="Data and fitted curves", equal_scales=False
+        x, _response_axis(state, target), marks, title="Data and fitted curves", equal_scales=False
     )
 
 
@@ -124,24 +137,20 @@ def _over_time(state: State, model: Model, target: Units) -> Drawing:
         Points(np.column_stack([times, rows.desired]), 2, opacity=0.6, label="desired"),
         *_answers(state, model, times, rows.inputs),
     ]
-    reach = RESPONSE_REACH if np.abs(rows.desired).max() > 1.3 else 1.5
     title = "Held-out series" if rows.held[0] else "Training series"
     x = Axis("t", -1, len(rows), float(rows.numbers[0]))
-    return Drawing(x, _axis(target, 0, reach), marks, title=title, equal_scales=False)
+    return Drawing(x, _response_axis(state, target), marks, title=title, equal_scales=False)
 
 
-def _against_desired(state: State, target: Units) -> Drawing:
+def _against_desired(state: State, model: Model, target: Units) -> Drawing:
     """With several inputs no curve can be drawn, so each answer is set against the one desired."""
-    x = _axis(target, 0, RESPONSE_REACH)
+    x, problem = _response_axis(state, target), state.problem
     marks: list[Mark] = [Lines(np.array([[x.low, x.low], [x.high, x.high]]), 1, True, colour=GUIDE)]
-    if state.assessment:
-        problem = state.problem
-        for result, colour in ((state.assessment.twin, VIRTUAL), (state.assessment.result, REAL)):
-            for rows, answers in (
-                ((problem.shown, result.shown), (problem.held, result.held)) if result else ()
-            ):
-                xy = np.hstack([rows.desired, answers])
-                marks.append(
-                    Points(xy, 2.2, hollow=rows is problem.held, colour=colour, opacity=0.7, glides=True)
-                )
+    results = {**state.rivals, model.method: state.assessment.result} if state.assessment else {}
+    for name, result in results.items():
+        xy = np.hstack([problem.shown.desired, result.shown])
+        dots = Points(xy, 2.2, colour=VIRTUAL if name == TWIN else REAL, opacity=0.7, glides=True)
+        marks.append(replace(dots, label=name))
+        if model.settings.show_held:
+            marks.append(replace(dots, xy=np.hstack([problem.held.desired, result.held]), hollow=True))
     return Drawing(x, replace(x, label="output"), marks, title="Outputs against desired", equal_scales=False)

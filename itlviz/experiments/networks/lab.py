@@ -68,12 +68,13 @@ class NetworkLab(Experiment[NetworkSettings, State]):
         panels["switch"] = switch_diagram(settings.switch)
         panels["network"] = network_diagram(state, model, network_rows * ROW_HEIGHT)
         left = ["switch switch"] * SWITCH_ROWS + ["network network"] * network_rows
-        left += [f"{small[0]} {small[-1]}"] * SMALL_ROWS if small else []
+        below = [f"{small[0]} {small[-1]}"] * SMALL_ROWS if small else []
         right = [f"{name} {name}" for name in large for _ in range(ROWS // 2)]
         inks = source.class_names if source.paintable else ()
         return Picture(
             panels=panels,
-            layout=[" ".join(row) for row in zip(left, right, strict=True)],
+            layout=[" ".join(row) for row in zip(left + below, right, strict=True)],
+            narrow_layout=[*right, *below, *left],
             formulas=report.formulas(state, model),
             explanation=settings.job.story,
             notes=report.notes(state, model),

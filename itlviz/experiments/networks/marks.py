@@ -23,13 +23,16 @@ def reach_of(problem: Problem) -> float:
 
 
 def input_plane(problem: Problem, across: int, up: int, square: bool = False) -> FloatArray:
-    """A grid over the first two inputs, with the others at their centres."""
+    """A grid over the first two inputs, with the others at their best linear guess from those two."""
     reach = reach_of(problem)
     xs = np.linspace(-reach, reach, across) * (1 if square else ASPECT)
-    probes = np.zeros((across, up, len(problem.source.units.names)))
-    probes[:, :, 0] = xs[:, None]
-    probes[:, :, 1:2] = np.linspace(-reach, reach, up)[:, None]
-    return probes.reshape(across * up, -1)
+    grid = np.stack(np.meshgrid(xs, np.linspace(-reach, reach, up), indexing="ij"), axis=-1).reshape(-1, 2)
+    inputs = problem.shown.inputs
+    if inputs.shape[1] <= 2:
+        return grid[:, : inputs.shape[1]]
+    centre = inputs.mean(axis=0)
+    slopes = np.linalg.lstsq(inputs[:, :2] - centre[:2], inputs[:, 2:] - centre[2:])[0]
+    return np.hstack([grid, centre[2:] + (grid - centre[:2]) @ slopes])
 
 
 def timeline(problem: Problem) -> Rows:

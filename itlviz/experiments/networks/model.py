@@ -1,8 +1,6 @@
-"""From settings to the loop: the mapper, its first weights and its training."""
+"""From settings to the loop: the mapper and its training."""
 
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from itlviz.experiments.networks.criteria import CRITERIA
 from itlviz.experiments.networks.problem import Problem
@@ -10,15 +8,12 @@ from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.sources import Rows
 from itlviz.experiments.shared.settings import Layers
 from itlviz.kernels import FloatArray
-from itlviz.learning.linear import Affine, pca
-from itlviz.learning.loop import Diverged, Mapper
+from itlviz.learning.linear import Affine
+from itlviz.learning.loop import Mapper
 from itlviz.learning.mappers import Layer, Network, OneLayer, Projection, Whitened
 from itlviz.learning.objectives import squared_error
 from itlviz.learning.optimisers import OPTIMISERS
 from itlviz.learning.training import Schedule, Training, affordable_batch, value_at
-from itlviz.limits import InputError
-
-TRIAL_STEPS, TRIAL_BATCH = 40, 400
 
 
 @dataclass(frozen=True)
@@ -114,36 +109,6 @@ class Model:
     def whitening(self, weights: FloatArray) -> Affine:
         return Affine(*Whitened.frame(self.outputs(weights, self.problem.shown.inputs)))
 
-    def first_weights(self) -> FloatArray:
-        starts = self._random_weights(0)
-        if not self.problem.is_ready:
-            return starts[0]
-        if self.settings.task == "nonlinear-pca":
-            starts = [self._like_pca(weights) for weights in starts]
-        return self._most_promising(starts, 0)
-
-    def next_layer(self, weights: FloatArray, step: int) -> FloatArray:
-        """The weights with a start for the layer whose turn begins at `step`."""
-        trained = sum(block.size for block in list(self.network.blocks(weights))[: self.layer_at(step)])
-        others = [np.concatenate([weights[:trained], each[trained:]]) for each in self._random_weights(step)]
-        return self._most_promising([weights, *others[1:]], step)
-
-    def _random_weights(self, step: int) -> list[FloatArray]:
-        rng = np.random.default_rng((self.settings.seed, 1, step))
-        return [self.network.initial(rng) for _ in range(self.settings.starts)]
-
-    def _most_promising(self, starts: list[FloatArray], step: int) -> FloatArray:
-        """The start that does best in a short trial. The trial itself is thrown away."""
-        if len(starts) == 1:
-            return starts[0]
-        training = self.training(step)
-        batch = min(training.batch or TRIAL_BATCH, TRIAL_BATCH)
-        trial = replace(training, rate=2 * value_at(training.rate, step), batch=batch)
-        try:
-            return starts[next(iter(trial.race(starts, [(TRIAL_STEPS, len(starts) // 2), (TRIAL_STEPS, 1)])))]
-        except (Diverged, InputError):  # The run itself will show how.
-            return starts[0]
-
     def _pace(self, sigma: float, dimensions: int) -> float:
         """Adam ignores a criterion's size. This lets one rate suit every criterion under the others too."""
         if self.settings.optimiser == "adam":
@@ -159,18 +124,3 @@ class Model:
     @property
     def _batch(self) -> int | None:
         return None if isinstance(self.settings.batch, str) else self.settings.batch
-
-    def _like_pca(self, weights: FloatArray) -> FloatArray:
-        count, features = self.network.layers[-1].width, self.problem.features
-        components = pca(features, count)(features)
-        desired = np.zeros((len(features), count))
-        desired[:, : components.shape[1]] = np.tanh(0.3 * components / (components.std(axis=0) + 1e-9))
-        imitation = Training(
-            mapper=self.network,
-            inputs=features,
-            signal=desired,
-            objective=squared_error,
-            maximise=False,
-            batch=TRIAL_BATCH,
-        )
-        return imitation.run(0.3 * weights, 100).weights

@@ -26,7 +26,7 @@ from itlviz.kernels import FloatArray, grid_sum
 
 BOUNDED_REACH, FREE_REACH = 1.12, 3.0
 ARROW_LENGTH = 0.085
-ARROWS_BY_DIMENSION = {1: 40, 2: 120}
+ARROWS_BY_DIMENSION = {1: 40, 2: 70}
 # One-dimensional panels run from 0 to 1 upwards: densities stand on the floor, and dots lie in a band below.
 FLOOR, BAND_CENTRE, BAND_HEIGHT = 0.55, 0.27, 0.46
 NO_SCALE = Axis("", 0, 1, ticks=[])

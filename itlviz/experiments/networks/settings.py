@@ -104,7 +104,7 @@ class NetworkSettings(Settings):
             effect="restart",
             when={"mapper": ["mlp"]},
         ),
-    ] = "6tanh-4tanh"
+    ] = "7tanh-5tanh"
     criterion: Annotated[
         str,
         _choice(
@@ -114,7 +114,7 @@ class NetworkSettings(Settings):
             section="Criterion",
             resets=("sigma", "starts"),
         ),
-    ] = "qmi-ed"
+    ] = "qmi-cs"
     sigma: Annotated[
         float, _tuning("Kernel size σ", "The Parzen window's deviation.", 0.01, 3.0, section="Criterion")
     ] = 0.4
@@ -129,7 +129,7 @@ class NetworkSettings(Settings):
             resets=("rate",),
         ),
     ] = "adam"
-    rate: Annotated[float, _tuning("Learning rate", "The size of a step.", 0.0001, 100.0)] = 0.012
+    rate: Annotated[float, _tuning("Learning rate", "The size of a step.", 0.0001, 100.0)] = 0.02
     batch: Annotated[
         int | str, _tuning("Batch", "The rows in one step.", 4, 4096, automatic={"full": "All rows"})
     ] = "full"

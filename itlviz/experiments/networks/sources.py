@@ -160,7 +160,12 @@ def _uploaded(settings: NetworkSettings, tables: Tables) -> Source:
     series = settings.task in SERIES_TASKS or (settings.task == "layerwise" and settings.taps > 1)
     dropped = table.rows - len(kept)
     gaps = ", and the series closed up" if series else ""
-    notes = (f"{dropped:,} of {table.rows:,} rows left out for missing values{gaps}." * bool(dropped), remark)
+    notes: tuple[str, ...] = (
+        f"{dropped:,} of {table.rows:,} rows left out for missing values{gaps}." * bool(dropped),
+        remark,
+    )
+    if not settings.inputs and settings.task != "prediction" and set(table.variables) - {*names, target}:
+        notes += (f"The first {len(names)} columns of numbers are the inputs; no more fit.",)
     source = _scaled(data, target)
     columns = {"inputs": "\n".join(names), "target": target}
     source = replace(source, rows=replace(source.rows, numbers=kept + 1), notes=notes, columns=columns)
@@ -172,7 +177,7 @@ def _usable(table: Table) -> list[str]:
 
 
 def _default_target(table: Table, settings: NetworkSettings) -> str:
-    """The first column of labels or the last of a few distinct numbers, or else the last of any numbers."""
+    """The first column of labels or a last one of few distinct numbers, or else the last of many."""
     numbers = _usable(table)
     if settings.job.target != "desired":
         texts = [column.name for column in table.columns if column.kind == "label"]
@@ -181,7 +186,12 @@ def _default_target(table: Table, settings: NetworkSettings) -> str:
                 return name
     if not numbers:
         table.select(table.variables)  # Raises, with the reason.
-    return "" if settings.job.target == "colours" else numbers[-1]
+    if settings.job.target == "colours":
+        return ""
+    measured = (
+        name for name in reversed(numbers) if len(np.unique(table.numbers(name)[:1000])) > MAX_CLASSES
+    )
+    return next(measured, numbers[-1])
 
 
 def _classes(

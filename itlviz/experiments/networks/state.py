@@ -11,6 +11,7 @@ from itlviz.experiments.networks.problem import Problem
 from itlviz.experiments.networks.scoring import Result, baselines, network_result
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.sources import LEAST_ROWS
+from itlviz.experiments.networks.starting import first_weights, next_layer
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged, Reading
 from itlviz.learning.particles import lengths
@@ -58,7 +59,7 @@ class State:
 
 
 def first_state(problem: Problem, settings: NetworkSettings) -> State:
-    weights = Model(problem, settings).first_weights()
+    weights = first_weights(Model(problem, settings))
     return reread(State(problem, weights, weights), settings)
 
 
@@ -96,7 +97,7 @@ def advanced(state: State, settings: NetworkSettings) -> State:
         progress = _advance(model.training(state.step), state.progress, "the network")
         if model.layer_at(step) != model.layer_at(state.step):
             state = replace(state, strong_force=0.0)
-            progress = model.training(step).read(model.next_layer(progress.weights, step), step)
+            progress = model.training(step).read(next_layer(model, progress.weights, step), step)
         moved = replace(state, step=step, weights=progress.weights, progress=progress)
         if state.twin:
             twin = _advance(model.twin_training(), state.twin, f"the {TWIN} network")

@@ -39,13 +39,13 @@ class Task:
 
 
 PRESETS = {
-    "pinwheel": Preset("Pinwheel", datasets.spirals(3, 1.7)),
+    "pinwheel": Preset("Pinwheel", datasets.spirals(3, 2.1)),
     "rings": Preset("Two rings", datasets.rings),
     "moons": Preset("Two moons", datasets.cloud("moons", 2)),
     "spirals": Preset(
         "Two spirals",
         datasets.spirals(2, 3.0),
-        {"layers": "12tanh-8tanh", "n": 500, "rate": 0.02, "steps": 400},
+        {"layers": "12tanh-8tanh", "n": 500, "steps": 400},
     ),
     "overlap": Preset(
         "Overlap (LDA wins)",
@@ -95,7 +95,7 @@ PRESETS = {
         True,
     ),
     "xor": Preset(
-        "XOR", datasets.xor, {"layers": "8tanh", "sigma": 0.7, "rate": 0.08, "steps": 200, "n": 200}
+        "XOR", datasets.xor, {"layers": "2tanh", "rate": 0.05, "steps": 200, "n": 200, "starts": 12}
     ),
     "paint": Preset("Empty: paint your own", datasets.cloud("empty")),
 }
@@ -133,7 +133,7 @@ TASKS = {
         ("least-shannon", "friedman-tukey"),
         ("projection", "linear", "mlp"),
         ("hidden-clusters", "vowels", "decoy"),
-        {"layers": "6tanh", "sigma": 0.35, "rate": 0.012, "starts": 16, "steps": 200},
+        {"layers": "6tanh", "sigma": 0.35, "rate": 0.012, "starts": 8, "steps": 200},
         "At a fixed variance the Gaussian has the most entropy, so the view with the least shows structure. "
         "The labels only colour and score the points.",
     ),
@@ -152,10 +152,10 @@ TASKS = {
         "Classification",
         3,
         "labels",
-        ("qmi-ed", "qmi-cs"),
+        ("qmi-cs", "qmi-ed"),
         ("mlp", "linear"),
         ("pinwheel", "rings", "moons", "spirals", "overlap", "paint"),
-        {"layers": "6tanh-4tanh", "sigma": 0.4, "rate": 0.012},
+        {"layers": "7tanh-5tanh", "sigma": 0.4, "rate": 0.02},
         "No output is told where to go. Those of a class attract and the others repel, and the nearest class "
         "centre gives the answer.",
     ),
@@ -178,7 +178,7 @@ TASKS = {
         ("mlp", "linear"),
         ("wave", "line", "mild", "paint"),
         _FILTER,
-        f"Errors attract their neighbours, and an outlier is too far away to pull. {_BY_MSE}",
+        f"Samples act only on their neighbours, so an outlier is too far away to pull. {_BY_MSE}",
     ),
     "identification": Task(
         "System identification",

@@ -198,6 +198,7 @@ class Picture:
     """One frame.
 
     layout: rows of panel names, as in a CSS grid.
+    narrow_layout: one for phones, if `layout` would be cramped there. Each row is then 36 pixels high.
     chosen: the values that automatic settings came to, for their controls to show.
     score: a table of plain results, above the formula.
     charts: how the scores are charted against the step. By default they share one chart.
@@ -211,6 +212,7 @@ class Picture:
     details: Details | None = None
     notes: Sequence[str] = ()
     chosen: dict[str, Value] = field(default_factory=dict)
+    narrow_layout: Sequence[str] = ()
     score: Details | None = None
     charts: Sequence[CurveChart] = ()
     tools: Sequence[str] = ("add", "move", "brush", "erase", "zoom")
