@@ -21,7 +21,6 @@ from itlviz.kernels.simd import (
     full,
     intrinsic,
     lane,
-    shuffle,
 )
 from itlviz.kernels.types import FloatArray
 
@@ -60,17 +59,6 @@ def _loader(lanes: int) -> Any:
         return VectorType(lanes)(array, types.int64), generate
 
     return intrinsic(load)
-
-
-@intrinsic
-def _row_totals(typing: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.load(_address(context, builder, signature, arguments, NARROW * NARROW), align=8)
-        while (lanes := value.type.count) > NARROW:
-            value = builder.fadd(*(shuffle(builder, value, list(range(odd, lanes, 2))) for odd in (0, 1)))
-        return value
-
-    return VectorType(NARROW)(array, types.int64), generate
 
 
 @intrinsic
@@ -128,7 +116,6 @@ def _store(typing: Any, array: Any, index: Any, a: Any) -> Any:
 load: Callable[[FloatArray, int], Vector] = _loader(NARROW)
 load_wide: Callable[[FloatArray, int], Vector] = _loader(WIDE)
 store: Callable[[FloatArray, int, Vector], None] = _store
-row_totals: Callable[[FloatArray, int], Vector] = _row_totals  # Of eight consecutive narrow vectors.
 on_stack: Callable[[int, int], FloatArray] = _on_stack  # Zeros of a small, constant shape.
 transpose: Callable[[FloatArray, int], None] = _transpose  # Eight consecutive narrow vectors, in place.
 

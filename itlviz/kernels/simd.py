@@ -179,6 +179,18 @@ def _lane(typing: Any, a: Any, index: Any) -> Any:
     return types.float64(a, types.int64), generate
 
 
+def _picker(lanes: list[int]) -> Any:
+    """Lanes of two narrow vectors, numbered as if they were joined."""
+
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        return builder.shuffle_vector(left, right, ir.VectorType(INT32, NARROW)(lanes))
+
+    def pick(typing: Any, a: Any, b: Any) -> Any:
+        return _typed(emit, a, b)
+
+    return intrinsic(pick)
+
+
 def _filler(lanes: int) -> Any:
     def fill(typing: Any, value: Any) -> Any:
         return VectorType(lanes)(types.float64), _lanewise(lambda builder, vector: vector)
@@ -210,5 +222,9 @@ keep_lanes: Callable[[Vector, int, int, float], Vector] = _keep_lanes  # Fills t
 total: Callable[[Vector], float] = _reduction(ir.IRBuilder.fadd)
 smallest: Callable[[Vector], float] = _reduction(_lesser)
 lane: Callable[[Vector, int], float] = _lane
+evens: Callable[[Vector, Vector], Vector] = _picker([0, 2, 4, 6, 8, 10, 12, 14])
+odds: Callable[[Vector, Vector], Vector] = _picker([1, 3, 5, 7, 9, 11, 13, 15])
+zip_low: Callable[[Vector, Vector], Vector] = _picker([0, 8, 1, 9, 2, 10, 3, 11])
+zip_high: Callable[[Vector, Vector], Vector] = _picker([4, 12, 5, 13, 6, 14, 7, 15])
 exact_fma: Callable[[float, float, float], float] = _scalar("fma")  # Rounded once on any processor.
 scalar_fma: Callable[[float, float, float], float] = _scalar("fmuladd")  # Rounded as `fma` is.

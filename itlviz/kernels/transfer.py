@@ -6,15 +6,31 @@ Points go through in batches, one short stage at a time, so that the processor c
 Scratch rows are indexed by `back`, the axis counted from the last.
 """
 
+import numpy as np
+
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import load, on_stack, row_totals, store
-from itlviz.kernels.simd import NARROW, Vector, fma, full, keep_lanes, lane, minimum, total, truncate
+from itlviz.kernels.memory import load, on_stack, store, store_first, transpose
+from itlviz.kernels.simd import (
+    NARROW,
+    Vector,
+    evens,
+    fma,
+    full,
+    keep_lanes,
+    lane,
+    minimum,
+    odds,
+    total,
+    truncate,
+    zip_high,
+    zip_low,
+)
 from itlviz.kernels.stencil import DEGREE, SHARE_SLOPES, SHARES
 from itlviz.kernels.types import FloatArray
 
 ORIGIN, SCALE, SHIFT, LAST = range(4)
 
-_BATCH = 32
+_BATCH = 16
 _BATCH_LANES = _BATCH * NARROW
 
 
@@ -27,40 +43,56 @@ def locate(coordinates: Vector, frame: FloatArray, axis: int) -> tuple[Vector, V
 
 
 @inline
+def _separate(points: FloatArray, places: FloatArray) -> None:
+    """Copy each column of a batch into the row `back` of `places`."""
+    if points.shape == (_BATCH, 2):
+        for at in range(0, _BATCH, NARROW):
+            first, second = load(points, 2 * at), load(points, 2 * at + NARROW)
+            store(places[1], at, evens(first, second))
+            store(places[0], at, odds(first, second))
+        return
+    for back in range(points.shape[1]):
+        for i in range(len(points)):
+            places[back, i] = points[i, points.shape[1] - 1 - back]
+
+
+@inline
+def _interleave(places: FloatArray, points: FloatArray) -> None:
+    """The reverse of `_separate`."""
+    if points.shape == (_BATCH, 2):
+        for at in range(0, _BATCH, NARROW):
+            first, second = load(places[1], at), load(places[0], at)
+            store(points, 2 * at, zip_low(first, second))
+            store(points, 2 * at + NARROW, zip_high(first, second))
+        return
+    for back in range(points.shape[1]):
+        for i in range(len(points)):
+            points[i, points.shape[1] - 1 - back] = places[back, i]
+
+
+@inline
 def _locate_batch(
     points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray
 ) -> None:
     """For each point, its offset from its cell's centre on each axis, then its first node's flat index."""
+    _separate(points, places)
     stride = 1.0
-    for i in range(len(points)):
-        places[3, i] = 0.0
     for back in range(len(frame)):
-        axis = len(frame) - 1 - back
-        for i in range(len(points)):
-            places[back, i] = points[i, axis]
         for at in range(0, len(points), NARROW):
-            cell, offset = locate(load(places[back], at), frame, axis)
+            cell, offset = locate(load(places[back], at), frame, len(frame) - 1 - back)
             store(places[back], at, offset)
-            store(places[3], at, fma(cell + float(margin), stride, load(places[3], at)))
+            store(
+                places[3], at, fma(cell + float(margin), stride, load(places[3], at) if back else full(0.0))
+            )
         stride *= grid.shape[2 - back]
 
 
 @inline
-def _polynomials(table: FloatArray, degree: int, offset: float) -> Vector:
-    result = load(table, degree * NARROW)
-    for power in range(degree - 1, -1, -1):
-        result = fma(result, offset, load(table, power * NARROW))
-    return result
-
-
-@inline
 def _shares(offset: float) -> Vector:
-    return _polynomials(SHARES, DEGREE, offset)
-
-
-@inline
-def _slopes(offset: float) -> Vector:
-    return _polynomials(SHARE_SLOPES, DEGREE - 1, offset)
+    result = load(SHARES, DEGREE * NARROW)
+    for power in range(DEGREE - 1, -1, -1):
+        result = fma(result, offset, load(SHARES, power * NARROW))
+    return result
 
 
 @inline
@@ -101,43 +133,90 @@ def spread(points: FloatArray, weights: FloatArray, frame: FloatArray, margin: i
 
 
 @inline
-def _read_plane(grid: FloatArray, at: int, across: Vector, slopes: Vector) -> tuple[Vector, Vector]:
+def _even_and_odd(offsets: Vector, node: int, table: FloatArray, degree: int) -> tuple[Vector, Vector]:
+    """The even and odd parts of a node's polynomial. Its mirror image differs only in their sign."""
+    square, top = offsets * offsets, degree - degree % 2
+    even = full(table[top, node])
+    for power in range(top - 2, -1, -2):
+        even = fma(even, square, table[power, node])
+    top = degree - 1 + degree % 2
+    odd = full(table[top, node])
+    for power in range(top - 2, 0, -2):
+        odd = fma(odd, square, table[power, node])
+    return even, odd * offsets
+
+
+@inline
+def _fill_stencils(offsets: FloatArray, size: int, shares: FloatArray, slopes: FloatArray) -> None:
+    """For each eight points, a vector of shares and one of their slopes for each node."""
+    for at in range(0, size, NARROW):
+        offset = load(offsets, at)
+        for node in range(NARROW // 2):
+            own, mirror = (at + node) * NARROW, (at + NARROW - 1 - node) * NARROW
+            even, odd = _even_and_odd(offset, node, SHARES, DEGREE)
+            store(shares, own, even + odd)
+            store(shares, mirror, even - odd)
+            even, odd = _even_and_odd(offset, node, SHARE_SLOPES, DEGREE - 1)
+            store(slopes, own, even + odd)
+            store(slopes, mirror, odd - even)
+
+
+@inline
+def _pick(stencils: FloatArray, i: int, node: int) -> float:
+    return stencils[np.uint64((i & -NARROW) * NARROW + (i & (NARROW - 1)) + node * NARROW)]
+
+
+@inline
+def _read_plane(
+    grid: FloatArray, at: int, shares: FloatArray, slopes: FloatArray, i: int
+) -> tuple[Vector, Vector]:
     nodes = load(grid, at)
-    line, slope = nodes * lane(across, 0), nodes * lane(slopes, 0)
+    line, slope = nodes * _pick(shares, i, 0), nodes * _pick(slopes, i, 0)
     for row in range(1, NARROW):
         nodes = load(grid, at + row * grid.shape[2])
-        line, slope = fma(nodes, lane(across, row), line), fma(nodes, lane(slopes, row), slope)
+        line, slope = fma(nodes, _pick(shares, i, row), line), fma(nodes, _pick(slopes, i, row), slope)
     return line, slope
 
 
 @inline
-def _read_lines(grid: FloatArray, places: FloatArray, size: int, dimensions: int, lines: FloatArray) -> None:
-    """Interpolate on all axes but the last: `lines[3]` is the field, and `lines[back]` its slopes."""
-    if dimensions == 2:
-        for i in range(size):
-            store(lines[0], i * NARROW, _shares(places[1, i]))
-            store(lines[2], i * NARROW, _slopes(places[1, i]))
+def _read_lines(
+    grid: FloatArray,
+    firsts: FloatArray,
+    size: int,
+    dimensions: int,
+    shares: FloatArray,
+    slopes: FloatArray,
+    lines: FloatArray,
+) -> None:
+    """Interpolate on all axes but the last: `lines[0]` is the field, and `lines[back]` its slopes."""
     for i in range(size):
-        at = int(places[3, i])
+        at = int(firsts[i])
         if dimensions == 1:
             line = load(grid, at)
         elif dimensions == 2:
-            line, slope = _read_plane(grid, at, load(lines[0], i * NARROW), load(lines[2], i * NARROW))
+            line, slope = _read_plane(grid, at, shares[1], slopes[1], i)
             store(lines[1], i * NARROW, slope)
         else:
-            across, across_slopes = _shares(places[1, i]), _slopes(places[1, i])
-            deep, deep_slopes = _shares(places[2, i]), _slopes(places[2, i])
-            line = across_line = deep_line = full(0.0)
+            line = across = deep = full(0.0)
             for layer in range(NARROW):
                 nodes, slope = _read_plane(
-                    grid, at + layer * grid.shape[1] * grid.shape[2], across, across_slopes
+                    grid, at + layer * grid.shape[1] * grid.shape[2], shares[1], slopes[1], i
                 )
-                line = fma(nodes, lane(deep, layer), line)
-                across_line = fma(slope, lane(deep, layer), across_line)
-                deep_line = fma(nodes, lane(deep_slopes, layer), deep_line)
-            store(lines[1], i * NARROW, across_line)
-            store(lines[2], i * NARROW, deep_line)
-        store(lines[3], i * NARROW, line)
+                line = fma(nodes, _pick(shares[2], i, layer), line)
+                across = fma(slope, _pick(shares[2], i, layer), across)
+                deep = fma(nodes, _pick(slopes[2], i, layer), deep)
+            store(lines[1], i * NARROW, across)
+            store(lines[2], i * NARROW, deep)
+        store(lines[0], i * NARROW, line)
+
+
+@inline
+def _contract(lines: FloatArray, shares: FloatArray, at: int, count: int) -> Vector:
+    """Interpolate eight points' lines along the last axis. Only the first `count` are real."""
+    result = full(0.0)
+    for node in range(NARROW):
+        result = fma(load(lines, (at + node) * NARROW), load(shares, (at + node) * NARROW), result)
+    return keep_lanes(result, 0, count, 0.0)
 
 
 @kernel
@@ -156,36 +235,25 @@ def gather(
     The results, but not the squares, are multiplied by their scales.
     """
     dimensions = len(frame)
-    places = on_stack(4, _BATCH)
-    lines = on_stack(4, _BATCH_LANES)
+    places, lines = on_stack(4, _BATCH), on_stack(3, _BATCH_LANES)
+    shares, slopes = on_stack(3, _BATCH_LANES), on_stack(3, _BATCH_LANES)
     value_squares = gradient_squares = full(0.0)
     for first in range(0, len(points), _BATCH):
         size = min(_BATCH, len(points) - first)
         _locate_batch(points[first : first + size], frame, grid, 0, places)
-        _read_lines(grid, places, size, dimensions, lines)
-        for i in range(size):
-            at, along = i * NARROW, _shares(places[0, i])
-            line = load(lines[3], at)
-            store(lines[0], at, line * _slopes(places[0, i]))
-            store(lines[3], at, line * along)
-            if dimensions > 1:
-                store(lines[1], at, load(lines[1], at) * along)
-            if dimensions > 2:
-                store(lines[2], at, load(lines[2], at) * along)
+        for back in range(dimensions):
+            _fill_stencils(places[back], size, shares[back], slopes[back])
+        _read_lines(grid, places[3], size, dimensions, shares, slopes, lines)
         for at in range(0, size, NARROW):
-            value = keep_lanes(row_totals(lines[3], at * NARROW), 0, size - at, 0.0)
-            value_squares = fma(value, value, value_squares)
-            store(places[3], at, value * value_scale)
             for back in range(dimensions):
-                slope = keep_lanes(row_totals(lines[back], at * NARROW), 0, size - at, 0.0)
+                transpose(lines[back], at * NARROW)
+                slope = _contract(lines[back], shares[0] if back else slopes[0], at, size - at)
                 slope = slope * frame[dimensions - 1 - back, SCALE]
                 gradient_squares = fma(slope, slope, gradient_squares)
                 store(places[back], at, slope * gradient_scale)
-        batch_values, batch_gradients = values[first:], gradients[first:]
-        for i in range(size):
-            batch_values[i] = places[3, i]
-        for back in range(dimensions):
-            for i in range(size):
-                batch_gradients[i, dimensions - 1 - back] = places[back, i]
+            value = _contract(lines[0], shares[0], at, size - at)
+            value_squares = fma(value, value, value_squares)
+            store_first(values, first + at, size - at, value * value_scale)
+        _interleave(places, gradients[first : first + size])
     squares[0] += total(value_squares)
     squares[1] += total(gradient_squares)
