@@ -15,7 +15,7 @@ from itlviz.kernels.windows import log_profile
 
 # Sums smaller than these, in units of the kernel's peak, are done again directly.
 _EXACT_FLOOR = 1e-100
-_MESH_FLOOR = 1e-2
+_MESH_FLOOR = 0.1
 _TAIL = 1e-2  # The mesh's relative error nears 1e-6 where the kernel has fallen to this.
 
 _EXACT_NEGLIGIBLE = 45.0
