@@ -96,7 +96,7 @@ def many_law_rows() -> Iterator[list]:
 
 
 def room_rows(pool: list[Recording]) -> Iterator[list]:
-    for count, reverberation, rooms in ((2, 0.15, 5), (2, 0.2, 5), (2, 0.3, 5), (2, 0.5, 4), (3, 0.2, 4)):
+    for count, reverberation, rooms in ((2, 0.15, 6), (2, 0.2, 6), (2, 0.3, 6), (2, 0.5, 6), (3, 0.2, 4)):
         results, recognised = [], 0
         for seed in range(rooms):
             mixture = cases.room_mixture(
@@ -111,7 +111,8 @@ def room_rows(pool: list[Recording]) -> Iterator[list]:
         best = 1 + medians[1:].argmax()
         yield [
             count, reverberation, f"{recognised} of {rooms}", *medians[[0, best]].round(1),
-            f"{(sdrs[:, 0] - sdrs[:, best]).min():+.1f}", *map(milliseconds, (times[0], times[best], times[1:].min())),
+            f"{(sdrs[:, 0] - sdrs[:, best]).min():+.1f}",
+            *map(milliseconds, (times[0], times[best], times[1:].min())),
         ]  # fmt: skip
 
 
@@ -220,7 +221,9 @@ def main() -> None:
         nonlinear_rows(),
     )
     print_table(
-        "Where the peers do as well or better: SIR in dB", ["Sources", *names, *times], awkward_rows()
+        "Signals other than sound, where the peers are quicker and sometimes better: SIR in dB",
+        ["Sources", *names, *times],
+        awkward_rows(),
     )
     if cases.data_folder():
         header = ["Recording", "Mixing", "Shared detail", "Verdict", f"SIR in dB: {', '.join(names)}"]

@@ -54,18 +54,18 @@ def sweep_pairs(
 ) -> list[FloatArray]:
     """Turn each pair of outputs to its best angle until none moves. This steps over local minima."""
     path = [np.eye(len(signals))]
-    pairs = [list(pair) for pair in combinations(range(len(signals)), 2)]
-    sweeps = 1 if len(pairs) == 1 else _MOST_SWEEPS
-    for sweep in range(sweeps):
-        before = len(path)
-        for index, pair in enumerate(pairs):
-            tick((sweep + index / len(pairs)) / sweeps)
-            angle, _ = best_turn(contrast, path[-1][pair] @ signals, sigma, 16)
-            if angle:
-                path.append(path[-1].copy())
-                path[-1][pair] = rotation(angle) @ path[-1][pair]
-        if len(path) == before:
-            break
+    pairs = list(combinations(range(len(signals)), 2))
+    settled = np.zeros((len(signals), len(signals)), dtype=np.bool_)
+    for visit, (i, j) in enumerate(pairs * _MOST_SWEEPS):
+        if settled[i, j]:
+            continue
+        tick(visit / (_MOST_SWEEPS * len(pairs)))
+        angle, _ = best_turn(contrast, path[-1][[i, j]] @ signals, sigma, 16)
+        if angle:
+            path.append(path[-1].copy())
+            path[-1][[i, j]] = rotation(angle) @ path[-1][[i, j]]
+            settled[[i, j]] = settled[:, [i, j]] = False
+        settled[i, j] = True
     return path
 
 

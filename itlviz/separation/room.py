@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from itlviz.kernels import FloatArray
+from itlviz.separation.alignment import align, band_means
 from itlviz.separation.bins import FLOOR, Bins, update_pairs
 from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.recording import Samples
@@ -23,7 +23,7 @@ FRAME_SECONDS = 0.32
 
 _OVERLAP = 3
 _FEWEST_FRAMES = 24  # Side by side. A short recording gets shorter frames.
-_BAND_STEPS = ((2**20, 4), (256, 3), (32, 2))  # Frequencies in a band, and steps.
+_BAND_STEPS = ((2**20, 4), (256, 2), (32, 2), (4, 3))  # Frequencies in a band, and steps.
 _LOW_RANK_STEPS, _BASES = 12, 10
 
 Model = Callable[[Samples], Samples]  # From |y|² to r.
@@ -71,11 +71,11 @@ def learn_filters(
         return microphones @ np.linalg.inv(unmixing.transpose(2, 0, 1) @ bins.whitening)
 
     for width, steps in _BAND_STEPS:
-        fit(partial(_band_means, width=width), rounds * steps)
+        fit(partial(band_means, width=width), rounds * steps)
     random = np.random.default_rng(seed)
     for _ in range(rounds):
         gains = np.square(np.abs(mixing())).sum(axis=1).T.astype(np.float32)
-        order = _align(bins.powers(unmixing) * gains[..., None], report)
+        order = align(bins.powers(unmixing) * gains[..., None], report)
         unmixing = np.take_along_axis(unmixing, order[:, None], axis=0)
         fit(_LowRank(bins.powers(unmixing), random, report), _LOW_RANK_STEPS)
     matrices, powers = _as_heard(
@@ -88,17 +88,6 @@ def _cost(unmixing: Spectra, powers: Samples, variances: Samples) -> float:
     """In nats for each bin. It is only shown, so every eighth frequency is enough."""
     fit = (powers[:, ::8] / variances[:, ::8] + np.log(variances[:, ::8])).mean() * len(powers)
     return float(fit - 2 * np.linalg.slogdet(unmixing[..., ::8].transpose(2, 0, 1))[1].mean())
-
-
-def _band_means(values: Samples, width: int) -> Samples:
-    """Each value replaced by the mean over its band of about `width` frequencies."""
-    frequencies = values.shape[1]
-    edges = np.linspace(0, frequencies, max(round(frequencies / width), 1) + 1).astype(np.intp)
-    return np.repeat(
-        np.add.reduceat(values, edges[:-1], axis=1) / np.diff(edges)[:, None].astype(np.float32),
-        np.diff(edges),
-        axis=1,
-    )
 
 
 class _LowRank:
@@ -134,26 +123,6 @@ class _LowRank:
         ratios = power * precisions
         ratios *= precisions
         return precisions, ratios
-
-
-def _align(powers: Samples, tick: Tick) -> np.ndarray:
-    """For each frequency, the order of outputs under which each dominates when its neighbours do.
-
-    Descent alone can leave whole bands swapped between sources. Returns (outputs, frequencies).
-    """
-    outputs, frequencies, _ = powers.shape
-    shares = powers / powers.sum(axis=0)
-    shares -= shares.mean(axis=2, keepdims=True)
-    shares /= np.sqrt(np.einsum("ift,ift->if", shares, shares))[..., None] + FLOOR
-    order = np.repeat(np.arange(outputs)[:, None], frequencies, axis=1)
-    for width in (frequencies, frequencies, frequencies, 256, 32):
-        tick(0)
-        others = _band_means(shares, width) - shares / max(min(width, frequencies), 2)
-        agreement = others.swapaxes(0, 1) @ shares.transpose(1, 2, 0)
-        for at in np.flatnonzero((agreement.argmax(axis=2) != np.arange(outputs)).any(axis=1)):
-            best = linear_sum_assignment(agreement[at], maximize=True)[1]
-            shares[:, at], order[:, at] = shares[best, at], order[best, at]
-    return order
 
 
 def _as_heard(unmixing: Spectra, mixing: Spectra, powers: Samples) -> tuple[Spectra, FloatArray]:

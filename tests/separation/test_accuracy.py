@@ -6,6 +6,7 @@ from itlviz import ICA
 from itlviz.data.audio import Recording, Room, from_table, join, mix_nonlinear, mix_room, read_audio, resample
 from itlviz.data.tables import read_table
 from itlviz.separation import METHODS, amari_error, score, separate, separate_nonlinear
+from tests.audio.files import encode
 from tests.separation.mixtures import MATRIX, instant, room, sound, sounds
 
 
@@ -97,6 +98,22 @@ def test_rooms_are_recognised_and_separated(names, reverberation, rate, least):
     assert (result.detected, result.mixing, result.verdict.separated) == ("room", "room", True)
     assert mixture.score(result.sources).sdr.mean() > least
     assert result.learning.curve[-1] < result.learning.curve[0]
+
+
+@pytest.mark.parametrize("blend", [[[1, 1], [1, -1]], [[1, 0.4], [-0.4, 1]]])
+def test_a_room_is_separated_however_its_channels_are_blended(blend):
+    result = separate(sound(room().recording.samples @ blend))
+    assert room().score(result.sources).sir.min() > 18
+
+
+@pytest.mark.parametrize(
+    ("container", "codec"), [("mp3", "libmp3lame"), ("ipod", "aac"), ("webm", "libopus")]
+)
+def test_a_compressed_instant_mixture_is_still_one(container, codec):
+    samples = resample(instant().recording, 48_000).samples
+    result = separate(read_audio(encode(samples, 48_000, container, codec, b="128k")))
+    assert result.mixing == "instant"
+    assert cases.matrix_sir(result.learning.unmixing, instant().matrix) > 30
 
 
 def test_three_sounds_at_three_microphones():
