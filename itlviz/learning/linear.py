@@ -60,6 +60,12 @@ def covariance_of(values: FloatArray, weights: FloatArray | None = None) -> Floa
     return np.atleast_2d(np.cov(values.T, aweights=weights, ddof=0))
 
 
+def is_usual(white: FloatArray) -> np.ndarray:
+    """False for rows far beyond any Gaussian one, and beyond a cluster that holds a few per cent of them."""
+    rank = white.shape[1]
+    return np.einsum("ij,ij->i", white, white) < rank + 8 * (2 * rank) ** 0.5 + 20
+
+
 def whitening(values: FloatArray) -> Affine:
     """The map to unit covariance. It drops constant and repeated columns, and ignores a few wild rows."""
     centre, spread = centre_and_spread(values)
@@ -67,9 +73,7 @@ def whitening(values: FloatArray) -> Affine:
     matrix = inverse_root(covariance_of(usual))
     for _ in range(4):
         white = (usual - usual.mean(axis=0)) @ matrix
-        rank = white.shape[1]
-        # Far beyond any Gaussian row, and beyond a cluster that holds a few per cent of them.
-        tame = np.einsum("ij,ij->i", white, white) < rank + 8 * (2 * rank) ** 0.5 + 20
+        rank, tame = white.shape[1], is_usual(white)
         if tame.all() or (trimmed := inverse_root(covariance_of(usual[tame]))).shape[1] < rank:
             break
         usual, matrix = usual[tame], trimmed

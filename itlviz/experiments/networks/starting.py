@@ -16,9 +16,9 @@ from itlviz.learning.training import Training, value_at
 from itlviz.limits import InputError
 
 TRIAL_STEPS, TRIAL_BATCH = 40, 400
-GUESS_ROWS, GUESSES = 2_000, 2
+GUESS_ROWS = 2_000
 # How far a guess is turned at random, so that the forces still have work to show.
-GUESS_BLUR = 0.8
+GUESS_BLUR = 0.7
 
 
 def first_weights(model: Model) -> FloatArray:
@@ -27,8 +27,8 @@ def first_weights(model: Model) -> FloatArray:
         return starts[0]
     if task == "nonlinear-pca":
         starts = [_like_pca(model, weights) for weights in starts]
-    elif isinstance(network, Projection) and task in ("pursuit", "features") and len(starts) > GUESSES:
-        for place, guess in enumerate(_guessed_views(model, network)):
+    elif isinstance(network, Projection) and task in ("pursuit", "features"):
+        for place, guess in enumerate(_guessed_views(model, network, len(starts) // 2)):
             starts[place] = network.constrain(guess + GUESS_BLUR * starts[place])
     return _most_promising(model, starts, 0)
 
@@ -61,8 +61,10 @@ def _most_promising(model: Model, starts: list[FloatArray], step: int) -> FloatA
         return starts[0]
 
 
-def _guessed_views(model: Model, projection: Projection) -> list[FloatArray]:
+def _guessed_views(model: Model, projection: Projection, most: int) -> list[FloatArray]:
     """Among many inputs a random view is almost never near the best, but the data's moments point to it."""
+    if not most:
+        return []
     some = slice(None, None, 1 + len(model.problem.features) // GUESS_ROWS)
     white = model.problem.features[some]
     if model.settings.task == "features":
@@ -72,7 +74,7 @@ def _guessed_views(model: Model, projection: Projection) -> list[FloatArray]:
         bases = [unusual[np.argsort([shannon_entropy(white @ row, 0.25).value for row in unusual])]]
     count = projection.outputs
     views = [projection.constrain(rows) for basis in bases for rows in subsets(basis[: count + 4], count)]
-    return [views[place] for place in _trial(model, 0).race(views, [(0, GUESSES)])] if views else []
+    return [views[place] for place in _trial(model, 0).race(views, [(0, most)])] if views else []
 
 
 def _like_pca(model: Model, weights: FloatArray) -> FloatArray:

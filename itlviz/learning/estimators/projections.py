@@ -15,9 +15,10 @@ from itlviz.criteria.inputs import as_classes, as_count
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.learning.estimators import checks
-from itlviz.learning.linear import Affine, centre_and_spread, tamed, upright, whitening
+from itlviz.learning.linear import Affine, centre_and_spread, is_usual, tamed, upright, whitening
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import of_outputs, qmi_with_labels
+from itlviz.learning.readouts import class_shares
 from itlviz.learning.starts import (
     class_directions,
     kurtosis_directions,
@@ -62,8 +63,7 @@ class QMIProjection(Projector):
     Unlike LDA's, it needs no difference between the classes' means. After Torkkola, "Feature extraction
     by non-parametric mutual information maximization" (2003).
 
-    kind: the QMI to climb, "ed" or "cs". Starts are always compared by "cs", which no chance clump of
-        one class can inflate.
+    kind: "cs", or "ed", which a tight clump of one class can inflate.
     sigma: the last kernel size, in deviations of the whitened data. By default it follows N.
     n_init: how many starts to train, beside those guessed from the classes' moments.
 
@@ -77,7 +77,7 @@ class QMIProjection(Projector):
         self,
         n_components: int = 2,
         *,
-        kind: Kind = "ed",
+        kind: Kind = "cs",
         sigma: float | None = None,
         n_init: int = 16,
         random_state: Any = None,
@@ -153,7 +153,9 @@ class ProjectionPursuit(Projector):
         # In the potential, two windows meet in each pair, so each must be narrower.
         usual = _kernel_size(len(samples), 1) / (1 if self.index == "shannon" else 2**0.5)
         self.sigma_ = checks.optional_sigma(self.sigma) or usual
-        white = tamed(frame(samples))
+        # One wild row would dominate a leave-one-out entropy.
+        samples = samples[is_usual(tamed(frame(samples)))]
+        white = frame(samples)
         found = _pursue(
             white, _columns(samples, white), self.n_components, self.index, self.sigma_, starts, rng
         )
@@ -186,11 +188,10 @@ def _most_informative(
     rows = checks.some_of(len(white), SEARCH_ROWS, rng)
     wide = max(sigma, _kernel_size(SEARCH_ROWS, count))
     search = replace(training, inputs=white[rows], signal=classes[rows], sigma=wide)
-    judge = replace(search, objective=qmi_with_labels("cs"))
 
     def judged(bases: list[FloatArray], survivors: int) -> list[FloatArray]:
         guesses = [mapper.constrain(rows) for basis in bases for rows in subsets(basis, count)]
-        return [each.weights for each in judge.race(guesses, [(0, survivors)]).values()] if guesses else []
+        return [each.weights for each in search.race(guesses, [(0, survivors)]).values()] if guesses else []
 
     plain = judged([columns], 2)
     unusual = _pursue(white, columns, min(count + 1, mapper.inputs, 4), "shannon", None, 4, rng)
@@ -199,17 +200,28 @@ def _most_informative(
     roaming = replace(search, sigma=Schedule(2 * wide, wide, 25), rate=0.15)
     lucky = roaming.race((mapper.initial(rng) for _ in range(starts)), [(15, starts // 2 + 1), (15, 3)])
     finalists = [*plain, *guessed, *(each.weights for each in lucky.values())]
+    # The two kinds have different false optima, so each finalist climbs both.
     closing = replace(search, rate=Schedule(0.06, 0.02, 30))
-    weights = judge.best([closing.run(each, 25).weights for each in finalists], [(0, 1)])
+    climbs = [replace(closing, objective=qmi_with_labels(kind)) for kind in ("cs", "ed")]
+    weights = search.best([climb.run(each, 20).weights for each in finalists for climb in climbs], [(0, 1)])
     final = replace(training, sigma=sigma, batch=affordable_batch(count, FINAL_BATCH))
     weights = _polish(final, weights, Schedule(wide, sigma, 20), rng)
-    # Free weights gain some QMI by fitting noise. If that is all, plain columns generalise better.
-    by_chance = min(0.5 * count * (mapper.inputs - count) / len(white), 0.3)
-    trained, untrained = (
-        replace(final, objective=judge.objective).read(each).reading.estimate.value
-        for each in (weights, plain[0])
+    return (
+        plain[0]
+        if _is_as_good(search, plain[0], weights, count * (mapper.inputs - count) / len(white))
+        else weights
     )
-    return plain[0] if untrained > (1 - by_chance) * trained else weights
+
+
+def _is_as_good(search: Training, plain: FloatArray, trained: FloatArray, freedom: float) -> bool:
+    """Free weights gain a share `freedom` of QMI from noise. If that is all, plain columns are safer."""
+    assert search.signal is not None
+    classes, readings = search.signal, [search.read(each).reading for each in (plain, trained)]
+    values = [reading.estimate.value for reading in readings]
+    hits = [
+        class_shares(each.outputs, classes, classes.max() + 1).argmax(axis=1) == classes for each in readings
+    ]
+    return bool(values[0] > (1 - min(freedom, 0.3)) * values[1] and hits[0].mean() > hits[1].mean() - 0.03)
 
 
 def _pursue(

@@ -1,0 +1,196 @@
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from itlviz import InputError, MEERegressor, ProjectionPursuit, QMIProjection
+from tests.learning import cases
+
+SEEDS = (11, 12, 13)
+KINDS = (MEERegressor, ProjectionPursuit, QMIProjection)
+
+
+@parametrize_with_checks([kind() for kind in KINDS])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "share"), [(100, 3, 0.1), (150, 20, 0.2), (3000, 8, 0.15), (100_000, 5, 0.2)]
+)
+@pytest.mark.parametrize("kind", cases.OUTLIERS)
+def test_mee_is_five_times_below_least_squares(kind, rows, columns, share):
+    for seed in SEEDS:
+        data = cases.contaminated(kind, rows, columns, seed, share)
+        squares = make_pipeline(StandardScaler(), LinearRegression())
+        assert 5 * cases.miss(MEERegressor(random_state=seed), *data) < cases.miss(squares, *data)
+
+
+def test_mee_costs_little_on_gaussian_noise_and_its_coefficients_predict():
+    data = cases.contaminated("none", 2000, 10, 0)
+    model = MEERegressor(random_state=0)
+    assert cases.miss(model, *data) < 1.3 * cases.miss(
+        make_pipeline(StandardScaler(), LinearRegression()), *data
+    )
+    np.testing.assert_allclose(data[2] @ model.coef_ + model.intercept_, model.predict(data[2]), atol=1e-8)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "relu"])
+def test_hidden_layers_fit_a_curve_through_outliers(activation):
+    rng = np.random.default_rng(5)
+    x = rng.uniform(-2, 2, (600, 2))
+    clean = np.sin(2 * x[:, 0]) + x[:, 1] ** 2
+    noisy = rng.normal(clean, 0.1) + 10 * (np.arange(600) % 6 == 0)
+    model = MEERegressor((24,), activation=activation, random_state=0)
+    assert cases.miss(model, 1e4 * x, 1e-3 * noisy, 1e4 * x, 1e-3 * clean) < 1e-3 * 0.12
+    assert not hasattr(model, "coef_")
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(150, 4), (500, 12), (30_000, 20)])
+@pytest.mark.parametrize("kind", ["rings", "three rings", "xor"])
+def test_qmi_features_find_hidden_classes(kind, rows, columns):
+    for seed in SEEDS[: 1 if rows > 1000 else 3]:
+        data = cases.hidden_classes(kind, rows, columns, seed)
+        assert cases.neighbour_accuracy(QMIProjection(random_state=seed), *data) >= 0.9
+
+
+def test_qmi_features_of_the_digits_beat_ldas():
+    pixels, digits = load_digits(return_X_y=True)
+    data = pixels[::2], digits[::2], pixels[1::2], digits[1::2]
+    fisher = cases.neighbour_accuracy(LinearDiscriminantAnalysis(n_components=2), *data)
+    assert cases.neighbour_accuracy(QMIProjection(random_state=0), *data) > fisher
+
+
+def test_qmi_features_beyond_three_dimensions():
+    data = cases.hidden_classes("xor", 1500, 7, 0)
+    assert cases.neighbour_accuracy(QMIProjection(4, n_init=2, random_state=0), *data) >= 0.9
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(100, 4), (600, 20), (100_000, 10)])
+@pytest.mark.parametrize("shares", [(0.5, 0.5), (0.79, 0.21), (0.3, 0.4, 0.3)])
+def test_pursuit_finds_a_hidden_clustered_direction(shares, rows, columns):
+    for seed, index in zip(SEEDS, ("shannon", "shannon", "friedman-tukey"), strict=True):
+        inputs, signal = cases.hidden_clusters(shares, rows, columns, seed)
+        features = ProjectionPursuit(1, index=index, random_state=seed).fit_transform(inputs)
+        assert cases.best_correlation(features, signal) >= 0.98
+
+
+def test_a_wild_row_does_not_distract_pursuit():
+    inputs, signal = cases.hidden_clusters((0.9, 0.1), 500, 8, 0)
+    inputs[0] *= 1000
+    features = ProjectionPursuit(1, random_state=0).fit_transform(inputs)
+    assert cases.best_correlation(features[1:], signal[1:]) >= 0.98
+
+
+def test_pursuit_beats_pca_on_crabs(public_data):
+    crabs = pl.read_csv(public_data / "tables" / "crabs.csv")
+    sizes, groups = (
+        crabs.select("FL", "RW", "CL", "CW", "BD").to_numpy(),
+        (crabs["sp"] + crabs["sex"]).to_numpy(),
+    )
+
+    def accuracy(model):
+        return cross_val_score(KNeighborsClassifier(5), model.fit_transform(sizes), groups).mean()
+
+    assert min(accuracy(ProjectionPursuit(random_state=seed)) for seed in SEEDS) > accuracy(PCA(2)) + 0.15
+
+
+def test_constant_and_repeated_columns_do_no_harm():
+    def padded(inputs):
+        return np.column_stack([np.full(len(inputs), 0.1), inputs, inputs[:, 0], 3 * inputs[:, 1] + 1])
+
+    inputs, target, fresh, clean = cases.contaminated("one side", 400, 4, 0)
+    assert cases.miss(MEERegressor(random_state=0), padded(inputs), target, padded(fresh), clean) < 0.1
+    inputs, labels, fresh, truth = cases.hidden_classes("rings", 400, 6, 0)
+    assert (
+        cases.neighbour_accuracy(QMIProjection(random_state=0), padded(inputs), labels, padded(fresh), truth)
+        >= 0.9
+    )
+    inputs, signal = cases.hidden_clusters((0.5, 0.5), 400, 6, 0)
+    assert (
+        cases.best_correlation(ProjectionPursuit(random_state=0).fit_transform(padded(inputs)), signal)
+        >= 0.98
+    )
+
+
+GOOD = np.random.default_rng(0).normal(size=(30, 3))
+TWO = np.arange(30) % 2
+
+
+@pytest.mark.parametrize(
+    ("model", "inputs", "target", "message"),
+    [
+        *((kind(), GOOD * [1, np.nan, 1], TWO, "NaN") for kind in KINDS),
+        *((kind(), [["a", "b"]] * 30, TWO, "string") for kind in KINDS),
+        *((kind(), GOOD[:1], TWO[:1], "1 sample") for kind in KINDS),
+        *((kind(), GOOD * 1e200, TWO, "Rescale") for kind in KINDS),
+        *((kind(sigma=-1), GOOD, TWO, "sigma") for kind in KINDS),
+        *((kind(n_init=0), GOOD, TWO, "n_init") for kind in KINDS),
+        *((kind(random_state="x"), GOOD, TWO, "random_state") for kind in KINDS),
+        (MEERegressor(), GOOD, TWO[:9], "inconsistent"),
+        (MEERegressor(), GOOD, ["a", "b"] * 15, "string"),
+        (MEERegressor((4, 0)), GOOD, TWO, "hidden_layer_sizes"),
+        (MEERegressor(4, activation="step"), GOOD, TWO, "activation"),
+        (QMIProjection(), GOOD, 0 * TWO, "one class"),
+        (QMIProjection(), GOOD, GOOD[:, 0], "continuous"),
+        (QMIProjection(kind="kl"), GOOD, TWO, "kind"),
+        (ProjectionPursuit(4), GOOD, None, "only 3"),
+        (ProjectionPursuit(), 0 * GOOD, None, "only 0"),
+        (ProjectionPursuit(index="kurtosis"), GOOD, None, "index"),
+    ],
+)
+def test_bad_input_says_what_to_change(model, inputs, target, message):
+    with pytest.raises(InputError, match=message):
+        model.fit(inputs, target)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=60)
+@given(
+    st.sampled_from(
+        [
+            MEERegressor(random_state=0),
+            ProjectionPursuit(1, random_state=0),
+            QMIProjection(1, n_init=1, random_state=0),
+        ]
+    ),
+    arrays(
+        float,
+        st.tuples(st.integers(2, 12), st.integers(2, 5)),
+        elements=st.floats(-1e12, 1e12) | st.sampled_from([0, 1]),
+    ),
+)
+def test_any_small_table_gives_finite_answers_or_a_refusal(model, table):
+    inputs, target = (
+        table[:, 1:],
+        table[:, 0] if isinstance(model, MEERegressor) else np.arange(len(table)) % 2,
+    )
+    try:
+        model.fit(inputs, target)
+    except InputError as refusal:
+        message = str(refusal)
+    else:
+        assert np.isfinite(
+            model.predict(inputs) if hasattr(model, "predict") else model.transform(inputs)
+        ).all()
+        return
+    assert "independent directions" in message
+
+
+def test_the_app_starts_without_scikit_learn():
+    code = "import sys, itlviz.web.application, itlviz.experiments.networks; print('sklearn' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

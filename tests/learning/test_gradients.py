@@ -1,0 +1,102 @@
+"""Every pull on the weights, against finite differences of the criterion."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from itlviz.experiments.networks.criteria import CRITERIA
+from itlviz.learning.mappers import ACTIVATIONS, Layer, Network, OneLayer, Projection, Whitened
+from itlviz.learning.objectives import squared_error
+from itlviz.learning.training import Training
+
+DEEP = Network(3, (Layer(4, "tanh"), Layer(3, "sigmoid"), Layer(4, "relu"), Layer(2, "linear")))
+MAPPERS = {
+    "linear": Network.linear(3, 2),
+    "bounded": Network(3, (Layer(2),)),
+    "deep": DEEP,
+    "projection": Projection(3, 2),
+    "whitened": Whitened(Network(3, (Layer(4), Layer(2, "linear")))),
+}
+OBJECTIVES = {**{name: each.objective for name, each in CRITERIA.items()}, "mse": squared_error}
+
+
+def slopes(training, weights, step=1e-6):
+    def value(moved):
+        return training.read(training.mapper.constrain(moved)).reading.estimate.value
+
+    return np.array(
+        [value(weights + nudge) - value(weights - nudge) for nudge in step * np.eye(len(weights))]
+    ) / (2 * step)
+
+
+def assert_pull_is_the_gradient(training, weights):
+    pull, expected = training.read(weights).reading.pull, slopes(training, weights)
+    np.testing.assert_allclose(
+        pull if training.maximise else -pull, expected, atol=1e-5 * np.abs(expected).max() + 1e-8
+    )
+
+
+@pytest.mark.parametrize("mapper", MAPPERS.values(), ids=MAPPERS)
+@pytest.mark.parametrize("name", [*OBJECTIVES, "qmi-ed with labels", "qmi-cs with labels"])
+def test_every_criterion_through_every_mapper(mapper, name):
+    rng = np.random.default_rng(0)
+    inputs, signal = rng.normal(size=(25, 3)), rng.normal(size=(25, 2))
+    signal = np.arange(25) % 3 if "labels" in name else signal
+    objective = OBJECTIVES[name.split()[0]]
+    training = Training(
+        mapper=mapper, inputs=inputs, signal=signal, objective=objective, sigma=0.5, maximise="qmi" in name
+    )
+    weights = getattr(mapper, "mapper", mapper).initial(rng)
+    assert np.abs(training.read(weights).reading.pull).max() > 1e-5
+    assert_pull_is_the_gradient(training, weights)
+
+
+@pytest.mark.parametrize("index", range(4))
+def test_one_layer_gets_its_own_gradient_and_the_others_none(index):
+    rng = np.random.default_rng(1)
+    training = Training(
+        mapper=OneLayer(DEEP, index),
+        inputs=rng.normal(size=(20, 3)),
+        signal=np.arange(20) % 2,
+        objective=OBJECTIVES["qmi-cs"],
+        maximise=True,
+    )
+    weights = DEEP.initial(rng)
+    pulls, expected = (
+        list(DEEP.blocks(training.read(weights).reading.pull)),
+        list(DEEP.blocks(slopes(training, weights))),
+    )
+    np.testing.assert_allclose(pulls[index], expected[index], atol=1e-8)
+    assert [block.any() for block in pulls] == [each == index for each in range(4)]
+
+
+def test_the_mesh_and_a_batch_keep_the_gradient():
+    rng, network = np.random.default_rng(2), Network(2, (Layer(3), Layer(2)))
+    training = Training(
+        mapper=network,
+        inputs=rng.normal(size=(9000, 2)),
+        objective=OBJECTIVES["renyi"],
+        sigma=0.3,
+        maximise=True,
+        batch=4000,
+    )
+    weights = network.initial(rng)
+    np.testing.assert_allclose(
+        training.read(weights).reading.pull, slopes(training, weights, 1e-4), atol=1e-4
+    )
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.builds(Layer, st.integers(1, 4), st.sampled_from(list(ACTIVATIONS))), min_size=1, max_size=4),
+    st.integers(1, 4),
+    st.integers(0, 1000),
+)
+def test_any_network(layers, columns, seed):
+    rng, network = np.random.default_rng(seed), Network(columns, tuple(layers))
+    inputs, desired = rng.normal(size=(12, columns)), rng.normal(size=(12, layers[-1].width))
+    training = Training(
+        mapper=network, inputs=inputs, signal=desired, objective=OBJECTIVES["mee"], maximise=False
+    )
+    assert_pull_is_the_gradient(training, network.initial(rng))
