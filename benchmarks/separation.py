@@ -27,6 +27,7 @@ from itlviz.separation import METHODS, amari_error, score, separate, separate_no
 SEEDS = range(5000, 5010)
 MATRIX = np.array([[1, 0.6], [0.5, 1]])
 UNMIXERS = {"itlviz": lambda x: ICA().fit(x).components_, "FastICA": cases.fastica, "Picard": cases.picard}
+CODECS = {"MP3": ("mp3", "libmp3lame"), "AAC": ("ipod", "aac"), "Opus": ("webm", "libopus")}
 # The frame length, and the frames that cover each instant.
 ILRMA_SETTINGS = ((4096, 2), (4096, 4), (5120, 4))
 
@@ -51,6 +52,16 @@ def instant_rows(pool: list[Recording]) -> Iterator[list]:
             count, f"{noise:.0%}", *medians.round(1), f"{medians[0] - medians[1:].max():+.1f}",
             f"{leads.min():+.1f}", *map(milliseconds, times), f"{times[2] / times[0]:.1f}",
         ]  # fmt: skip
+
+
+def codec_rows(pool: list[Recording]) -> Iterator[list]:
+    mixtures = [cases.instant_mixture(pool, 2, 0, seed) for seed in SEEDS]
+    for (name, form), kilobits in product(CODECS.items(), (128, 64)):
+        trips = ((cases.compressed(each, *form, kilobits), each.matrix) for each in mixtures)
+        sirs = [
+            [cases.matrix_sir(f(samples), matrix) for f in UNMIXERS.values()] for samples, matrix in trips
+        ]
+        yield [name, kilobits, *np.median(sirs, axis=0).round(1)]
 
 
 def method_rows(pool: list[Recording]) -> Iterator[list]:
@@ -190,6 +201,9 @@ def main() -> None:
         f"Instant mixtures of 8 s of {origin} speech and music: median SIR in dB over {len(SEEDS)} mixtures",
         ["Sources", "Sensor noise", *names, "Lead", "Smallest lead", *times, "Times Picard's speed"],
         instant_rows(pool),
+    )
+    print_table(
+        "Two sources after lossy compression: median SIR in dB", ["Codec", "kbit/s", *names], codec_rows(pool)
     )
     print_table(
         "Each method on 5 s without noise: median SIR in dB",

@@ -1,16 +1,19 @@
 """The mixtures on which separation is measured, and the peers that it is measured against."""
 
+import io
 import os
 import warnings
 from functools import cache
 from pathlib import Path
 
+import av
 import numpy as np
 
 from itlviz.data.audio import SOUNDS, Mixture, Recording, demo_sound, mix_instant, read_audio, resample
 from itlviz.separation.scores import ROOM_TAPS
 
 RATE = 16_000
+_LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 8: "7.1"}
 # Bach and Jordan, "Kernel Independent Component Analysis", JMLR 3 (2002): weights, means and deviations.
 _GAUSSIAN_MIXTURES = {
     "g": ((1, 1), (-0.5, 0.5), (0.15, 0.15)),
@@ -106,6 +109,22 @@ def room_mixture(
     images = room.simulate(return_premix=True)[..., : round(seconds * RATE)]
     images /= np.abs(images.sum(axis=0)).max()
     return Mixture(Recording(images.sum(axis=0).T.copy(), RATE), images[:, 0].T, taps=ROOM_TAPS)
+
+
+def encode(samples: np.ndarray, rate: int, container: str, codec: str, **options: str) -> bytes:
+    file, layout = io.BytesIO(), _LAYOUTS[samples.shape[1]]
+    with av.open(file, "w", format=container) as output:
+        stream = output.add_stream(codec, rate=rate, layout=layout, options={"strict": "-2", **options})
+        frame = av.AudioFrame.from_ndarray(np.float32(samples).reshape(1, -1), format="flt", layout=layout)
+        frame.rate, frame.pts = rate, 0
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+def compressed(mixture: Mixture, container: str, codec: str, kilobits: int) -> np.ndarray:
+    """The channels at 48 kHz, after a trip through a lossy codec."""
+    data = encode(resample(mixture.recording, 48_000).samples, 48_000, container, codec, b=f"{kilobits}k")
+    return read_audio(data).samples.astype(float)
 
 
 def matrix_sir(unmixing: np.ndarray, mixing: np.ndarray) -> float:

@@ -22,6 +22,7 @@ _LARGEST_STEP = 0.35
 _FLOORS = (1e-2, 1e-5, 1e-9)
 _TOLERANCES = (2e-2, 2e-3, 2e-4)
 _STEPS_PER_FLOOR = 40
+_LOUD, _ERRORS = 1.0, 3.0  # A cell's variance, and standard errors.
 _NOISE_PASSES, _NOISE_MARGIN = 3, 20
 
 
@@ -116,26 +117,51 @@ def descend_cells(cells: Cells, channels: int, tick: Tick = ignore) -> list[Floa
     return path
 
 
-def remove_noise_bias(cells: Cells, unmixing: FloatArray, skipped: np.ndarray) -> FloatArray:
-    """Correct each pair not `skipped` for sensor noise, which leaves even the right outputs correlated.
+def refine(cells: Cells, unmixing: FloatArray, skipped: np.ndarray) -> FloatArray:
+    """Correct each pair not `skipped` for what spoils the quiet cells: sensor noise and lossy compression.
 
-    In cell k the covariance of outputs i and j is e_ij v_jk + e_ji v_ik + n_ij, with leaks e and a noise
-    term n that is the same in every cell. Weighted least squares tells the three apart. Once n is known,
-    the weights level off well above it, or they would follow the noise's own chance variations.
+    Noise leaves even the right outputs correlated. Once its size is known, the weights level off well
+    above it, or they would follow its chance variations. A codec's errors follow no such model, but they
+    spare the loud cells, so those have the last word wherever they disagree beyond chance.
     """
-    noise = np.zeros_like(unmixing)
-    for _ in range(_NOISE_PASSES):
+    pairs, noise = np.argwhere(np.triu(~skipped, 1)), np.zeros_like(unmixing)
+    for is_last in [False] * _NOISE_PASSES + [True]:
         variances, leaks = cells.variances(unmixing), np.zeros_like(unmixing)
-        for i, j in np.argwhere(np.triu(~skipped, 1)):
+        for i, j in pairs:
             shared = cells.covariances(unmixing[[i]], unmixing[[j]])[0]
-            design = np.stack([variances[j], variances[i], np.ones_like(shared)])
-            level = _NOISE_MARGIN * abs(noise[i, j])
-            weighted = design / ((variances[i] + level) * (variances[j] + level))
-            normal = weighted @ design.T
-            normal[np.diag_indices(3)] *= 1 + 1e-9
-            leaks[i, j], leaks[j, i], noise[i, j] = np.linalg.solve(normal, weighted @ shared)
+            level = _NOISE_MARGIN * abs(noise[i, j]) + is_last * _LOUD
+            fit, doubt = _fit_leaks(shared, variances[i], variances[j], level)
+            leaks[i, j], leaks[j, i], noise[i, j] = fit
+            if is_last:
+                certain = np.linalg.norm(fit[:2] / (doubt[:2] + 1e-30)) > _ERRORS
+                for into, out_of in ((i, j), (j, i)):
+                    leaks[into, out_of] *= certain and _may_leak(
+                        leaks[into, out_of], variances[[into, out_of]]
+                    )
         unmixing = unit_rows(unmixing - _bounded(leaks) @ unmixing)
     return unmixing
+
+
+def _fit_leaks(
+    shared: FloatArray, first: FloatArray, second: FloatArray, level: float
+) -> tuple[FloatArray, FloatArray]:
+    """e₁₂, e₂₁ and n in shared = e₁₂ v₂ + e₂₁ v₁ + n by weighted least squares, and their standard errors.
+
+    Neighbouring cells err together, so the errors come from the spread between stretches of time.
+    """
+    design = np.stack([second, first, np.ones_like(shared)])
+    weighted = design / ((first + level) * (second + level))
+    inverse = np.linalg.inv(weighted @ design.T * (1 + 1e-9 * np.eye(3)))
+    fit = inverse @ (weighted @ shared)
+    weighted *= shared - fit @ design
+    stretches = np.add.reduceat(weighted, np.arange(0, len(shared), len(shared) // 32), axis=1)
+    return fit, np.linalg.norm(inverse @ stretches, axis=1)
+
+
+def _may_leak(leak: float, variances: FloatArray) -> bool:
+    """Not if the first output is often quieter than that beside the second: then the sources correlate."""
+    into, out_of = variances[:, variances[1] > _LOUD]
+    return np.count_nonzero(into < leak**2 * out_of) <= len(into) / 10
 
 
 def _bounded(step: FloatArray) -> FloatArray:

@@ -27,7 +27,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     random_state: only "fastica" draws random numbers.
 
     `fit` sets `mean_`, `whitening_`, `components_` (the unmixing matrix for centred rows), `mixing_` and
-    `n_iter_`. The components have unit variance, and those that contribute most to X come first.
+    `n_iter_`. The components have unit variance, and those that contribute most to X come first. Runs of
+    over 256 identical rows count as digital silence, and are left out of the fit, its mean and variance.
 
     >>> sources = np.random.default_rng(0).uniform(-1, 1, (2000, 2))
     >>> found = ICA().fit_transform(sources @ [[2.0, 1.0], [0.5, 1.0]])

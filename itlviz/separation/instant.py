@@ -12,7 +12,7 @@ from itlviz.criteria import choose_sigma
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.limits import MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA, InputError
-from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells, remove_noise_bias
+from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells, refine
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA
 from itlviz.separation.descent import (
     best_turn,
@@ -89,7 +89,7 @@ def _most_accurate(signals: FloatArray, sigma: float | None, tick: Tick) -> Desc
     groups, labels = connected_components(linked, directed=False)
     if groups == 1:
         return _shannon(signals, sigma, part(tick, 0.5, 1))
-    path.append(remove_noise_bias(cells, path[-1], skipped=labels == labels[:, None]))
+    path.append(refine(cells, path[-1], skipped=labels == labels[:, None]))
     for label in np.flatnonzero(np.bincount(labels) > 1):
         members, settled = labels == label, path[-1]
         basis = np.linalg.qr(settled[members].T)[0].T

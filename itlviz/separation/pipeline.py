@@ -122,5 +122,5 @@ def _causes(kind: Kind, detected: Kind, method: str) -> str:
         return "The recording has delays or echoes, which no instant unmixing undoes. Unmix it as a room."
     if kind == "room":
         return "There may be more sounds than microphones, long echoes, or sounds that move."
-    usual = "There are probably more sources than channels, or strong noise, or sources that are related."
+    usual = "There may be more sources than channels, related sources, strong noise or heavy compression."
     return usual if method == "auto" else f"{usual} Or this method fell short: try the most accurate one."

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from scipy.io import wavfile
 from scipy.signal import correlate
 
+from benchmarks.separation_cases import encode
 from itlviz import InputError
 from itlviz.data.audio import decoding, encode_wav, read_audio, read_audio_or_table
 from itlviz.data.tables import Table
-from tests.audio.files import chirps, encode, wav
+from tests.audio.files import chirps, wav
 
 LOSSLESS = [
     *(("wav", codec) for codec in ("pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le")),

@@ -6,7 +6,6 @@ from itlviz import ICA
 from itlviz.data.audio import Recording, Room, from_table, join, mix_nonlinear, mix_room, read_audio, resample
 from itlviz.data.tables import read_table
 from itlviz.separation import METHODS, amari_error, score, separate, separate_nonlinear
-from tests.audio.files import encode
 from tests.separation.mixtures import MATRIX, instant, room, sound, sounds
 
 
@@ -110,10 +109,19 @@ def test_a_room_is_separated_however_its_channels_are_blended(blend):
     ("container", "codec"), [("mp3", "libmp3lame"), ("ipod", "aac"), ("webm", "libopus")]
 )
 def test_a_compressed_instant_mixture_is_still_one(container, codec):
-    samples = resample(instant().recording, 48_000).samples
-    result = separate(read_audio(encode(samples, 48_000, container, codec, b="128k")))
+    result = separate(Recording(cases.compressed(instant(), container, codec, 128), 48_000))
     assert result.mixing == "instant"
     assert cases.matrix_sir(result.learning.unmixing, instant().matrix) > 30
+
+
+def test_a_codecs_errors_in_the_quiet_cells_do_not_mislead(pool):
+    leads = []
+    for seed in range(1000, 1006):
+        mixture = cases.instant_mixture(pool, 2, 0, seed, seconds=4)
+        samples = cases.compressed(mixture, "mp3", "libmp3lame", 128)
+        ours, theirs = ICA().fit(samples).components_, cases.fastica(samples)
+        leads.append(cases.matrix_sir(ours, mixture.matrix) - cases.matrix_sir(theirs, mixture.matrix))
+    assert np.mean(leads) > 3
 
 
 def test_three_sounds_at_three_microphones():

@@ -8,7 +8,6 @@ from benchmarks import separation_cases as cases
 from itlviz import InputError
 from itlviz.data.audio import Recording, encode_wav, join, mix_instant, mix_room, read_audio, resample
 from itlviz.separation import amari_error, score, separate
-from tests.audio.files import encode
 from tests.separation.mixtures import MATRIX, instant, room, sound, sounds
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -60,7 +59,7 @@ def test_the_same_stereo_file_twice_gives_two_sources():
 def test_one_sound_with_faint_differences_is_no_success(difference):
     voice = sounds("john")[0].samples
     if difference == "compression":
-        other = read_audio(encode(voice, 16_000, "mp3", "libmp3lame")).samples
+        other = read_audio(cases.encode(voice, 16_000, "mp3", "libmp3lame")).samples
     else:
         other = voice + np.random.default_rng(0).normal(0, 0.002, voice.shape)
     assert separate(join([sound(voice), sound(other)])).verdict.reason == "single"
