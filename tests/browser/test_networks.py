@@ -59,7 +59,8 @@ def test_layers_are_edited_and_units_and_weights_answer_the_pointer(lab):
     boxes = np.reshape(lab.page.evaluate(f"Array.from(itlviz.{tiles})"), (-1, 2, 2))
     lab.page.mouse.move(*lab.pixel(*boxes[10].mean(axis=0), panel(lab, "network")))
     expect(lab.page.locator("#hint")).to_contain_text("layer 2, unit 1: relu")
-    lab.page.mouse.move(*lab.pixel(*boxes[[0, 2]].mean(axis=(0, 1)), panel(lab, "network")))
+    ends = np.reshape(lab.page.evaluate("Array.from(itlviz.frame.panels.network.marks[0].xy)"), (-1, 2, 2))
+    lab.page.mouse.move(*lab.pixel(*ends[-1].mean(axis=0), panel(lab, "network")))
     expect(lab.page.locator("#hint")).to_contain_text("weight")
 
 
