@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-NAMES = ("engine", "pages", "tables")
+NAMES = ("engine", "pages", "networks", "separation", "tables")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -71,5 +71,6 @@ MAX_MEASURED_WIDE_ROWS = 100_000
 MAX_MEASURED_PAIR_COLUMNS = 64
 
 # The server's memory
-CACHE_BYTES = {"recent": 384 * 2**20, "checkpoints": 256 * 2**20, "uploads": 1024 * 2**20}
+CACHE_BYTES = {"recent": 384 * 2**20, "checkpoints": 256 * 2**20, "uploads": 2**30, "results": 2**31}
+JOB_WORKERS = 2
 CACHE_HOURS = 12

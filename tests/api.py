@@ -60,7 +60,7 @@ class Api:
     def reply(self, experiment="particles", **request):
         while True:
             response = self.ask(experiment, **request)
-            assert response.status_code == 200, response.text
+            assert response.status_code in (200, 202), response.text
             if "waiting" not in (reply := unpack(response.data)):
                 return {**reply, "frames": [unpack(frame.tobytes()) for frame in reply["frames"]]}
 

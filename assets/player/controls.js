@@ -78,7 +78,7 @@ export class Controls {
   }
 
   show(frame) {
-    if (!frame || frame === this.shownFrame) return;
+    if (frame === this.shownFrame) return;
     this.shownFrame = frame;
     this.#offer(frame.offered, frame.settings);
     this.#display(frame.settings, frame.chosen);
@@ -123,7 +123,8 @@ export class Controls {
       const applies = Object.entries(this.specs[element.dataset.control].when).every(([name, values]) =>
         values.includes(settings[name]),
       );
-      const hidden = !applies && !element.querySelector(".message").textContent;
+      const unused = this.player.frame?.unused.includes(element.dataset.control);
+      const hidden = (unused || !applies) && !element.querySelector(".message").textContent;
       if (element.hidden !== hidden) element.hidden = hidden;
     }
     this.player.uploads?.show(settings);

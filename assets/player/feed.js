@@ -6,9 +6,9 @@ const MOST_BYTES = 200e6;
 
 /** The server's answer to input that it cannot use. */
 export class Refusal extends Error {
-  constructor({ message, setting }, status) {
+  constructor({ message, setting, more }, status) {
     super(message);
-    Object.assign(this, { setting, status });
+    Object.assign(this, { setting, more, status });
   }
 }
 

@@ -96,6 +96,13 @@ const PAINTERS = {
     }
   },
 
+  Handle({ context, px, py }, { x, y }) {
+    context.beginPath();
+    context.arc(px(x), py(y), 7, 0, 2 * Math.PI);
+    context.fill();
+    Object.assign(context, { strokeStyle: "#fff", lineWidth: 2 }).stroke();
+  },
+
   Links({ context, px, py }, { xy, widths }) {
     for (let i = 0; i < widths.length; i++) {
       const [x0, y0, x1, y1] = [px(xy[4 * i]), py(xy[4 * i + 1]), px(xy[4 * i + 2]), py(xy[4 * i + 3])];

@@ -78,6 +78,10 @@ export class Panel {
     this.area = { left, top, width: size[0], height: size[1] };
     Object.assign(this, { width, height, xScale: size[0] / spans[0], yScale: size[1] / spans[1] });
     this.element.classList.toggle("editable", editable);
+    this.element.classList.toggle(
+      "handled",
+      this.drawing.marks.some((mark) => mark.type === "Handle"),
+    );
 
     this.density = window.devicePixelRatio;
     const pixels = [width, height].map((length) => Math.round(length * this.density));

@@ -2,6 +2,8 @@
 
 import { Clock } from "./clock.js";
 import { Controls } from "./controls.js";
+import { Handles } from "./handles.js";
+import { Listening } from "./listening.js";
 import { Log } from "./log.js";
 import { keep, queryOf, recall, showInAddress } from "./memory.js";
 import { Pointer } from "./pointer.js";
@@ -23,6 +25,7 @@ export class Player {
     this.clock = new Clock();
     this.view = { ...WHOLE_VIEW, selected: null };
     this.frame = null;
+    this.query = location.search;
     this.waiting = "Loading…";
     this.trouble = "";
     this.#resume();
@@ -31,6 +34,8 @@ export class Player {
     this.controls = new Controls(this, widgets);
     this.pointer = new Pointer(this);
     this.tools = new Tools(this);
+    this.handles = new Handles(this);
+    this.listening = new Listening(this);
     this.transport = new Transport(this);
     this.readouts = new Readouts(this);
     this.uploads = new Uploads(this);
@@ -136,7 +141,8 @@ export class Player {
     if (afterAction && !this.clock.playing) this.#show();
   }
 
-  refused({ message, setting }) {
+  refused({ message, setting, more }) {
+    this.uploads.needsMore = more;
     const beside = this.controls.refused(setting, message);
     if (!beside || this.session.blocked) this.trouble = message;
     if (!beside) this.readouts.flash(message);
@@ -173,7 +179,7 @@ export class Player {
       this.clock.jump(saved.step, saved.reached);
     } else {
       // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
-      const uploads = Object.entries(saved.run.settings).filter(([name]) => controls[name].kind === "Upload");
+      const uploads = Object.entries(saved.run.settings).filter(([name]) => "source" in controls[name]);
       this.log.begin(Symbol("link"), saved.step);
       this.log.restart({ ...settings, ...Object.fromEntries(uploads) });
     }
@@ -220,7 +226,9 @@ export class Player {
     this.frame = frames.get(this.clock.step) ?? this.frame;
     if (this.frame) this.stage.show(this.frame, frames, this.clock.position);
     if (this.frame) this.tools.show(this.frame);
-    if (this.session.settled) this.controls.show(this.session.feed.fresh(this.clock.step));
+    const current = this.session.settled && this.session.feed.fresh(this.clock.step);
+    if (current) this.controls.show(current);
+    this.listening.show(current);
   }
 
   /** Browsers limit how often the address may change, so it waits for a quiet moment. */

@@ -31,12 +31,26 @@ export class Session {
   }
 
   pump() {
-    // An action overtakes a request that only fetches ahead.
-    if (this.blocked || this.flight?.before || (this.flight && !this.queue.length)) return;
-    const before = this.queue.length ? this.#commit() : null;
+    // An action overtakes a request that only fetches ahead, or that waits for a long job.
+    const { flight } = this;
+    if (this.blocked || (flight?.before && !flight.long) || (flight && !this.queue.length)) return;
+    const committed = this.queue.length ? this.#commit() : null;
+    const before = flight?.before ?? committed;
     const wanted = this.#wanted(Boolean(before));
     this.flight = wanted && { before, ...wanted };
     if (wanted) this.#send(this.flight);
+  }
+
+  /** The server drops a job that nobody asks about. */
+  cancel() {
+    const { flight } = this;
+    if (!flight?.long) return;
+    this.flight = null;
+    this.player.controls.asked = {};
+    this.#refused(
+      flight,
+      new Refusal({ message: flight.before ? "Cancelled." : "Cancelled. Reset starts it again." }),
+    );
   }
 
   #commit() {
@@ -72,6 +86,7 @@ export class Session {
         if (this.flight !== flight) return;
         player.waiting = reply.waiting ?? "";
         if (reply.waiting) {
+          flight.long = reply.cancellable;
           // A long replay must not trap a user who has since moved on.
           if (!flight.before && flight.step !== player.clock.step) break;
           continue;

@@ -19,6 +19,7 @@ export class Transport {
     find("#timeline").replaceChildren(this.timeline);
     this.playButton = find('[data-action="play"]');
     this.undoButton = find('[data-action="undo"]');
+    this.cancelButton = find('[data-action="cancel"]');
     this.stepCount = find("#step-count");
     find("#speed").value = "1";
 
@@ -27,6 +28,7 @@ export class Transport {
       play: () => (clock.playing ? player.pause() : player.play()),
       step: () => player.seek(clock.step + 1),
       reset: () => (player.pause(), player.restart({})),
+      cancel: () => player.session.cancel(),
       undo: () => player.undo(),
       clear: () => pointer.clear(),
       deselect: () => player.look(() => ({ selected: null })),
@@ -60,6 +62,8 @@ export class Transport {
     const end = ended ? clock.reached : TIMELINE_STRIDE * (1 + Math.floor(clock.reached / TIMELINE_STRIDE));
     if (Number(this.timeline.max) !== end) this.timeline.max = end;
     if (this.timeline.valueAsNumber !== clock.step) this.timeline.value = clock.step;
+    const working = Boolean(this.player.session.flight?.long);
+    if (this.cancelButton.hidden === working) this.cancelButton.hidden = !working;
     setText(this.stepCount, `step ${clock.step}`);
     setText(this.playButton, clock.playing ? "Pause" : "Play");
     if (this.undoButton.disabled !== !log.undoable.length) this.undoButton.disabled = !log.undoable.length;

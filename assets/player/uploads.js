@@ -1,22 +1,20 @@
-// Sends tables to the server, and shows their preview.
+// Sends files to the server, and shows a table's preview.
 
 import { post, Refusal } from "./feed.js";
 import { keep, recall } from "./memory.js";
+import { record } from "./microphone.js";
 
 // Files stay here, by id, so that a server that has forgotten one can be given it again.
 const files = new Map();
+const RESEND_MS = 1000;
 
 export class Uploads {
   constructor(player) {
     this.player = player;
-    this.names = Object.keys(player.spec.controls).filter(
-      (name) => player.spec.controls[name].kind === "Upload",
-    );
+    this.names = Object.keys(player.spec.controls).filter((name) => "source" in player.spec.controls[name]);
     this.previewed = this.names[0];
     this.dialog = player.element.querySelector("#preview-dialog");
-    player.on(player.element, "click", (event) =>
-      this.#clicked(event.target.closest("button")?.dataset ?? {}),
-    );
+    player.on(player.element, "click", (event) => this.#clicked(event.target.closest("button")));
     // A new table with several pairs to choose from opens on its survey.
     new MutationObserver(() => {
       if (this.isNew && this.dialog.querySelectorAll("[data-change]").length > 2) this.dialog.showModal();
@@ -30,8 +28,8 @@ export class Uploads {
     player.on(window, "drop", (event) => {
       event.preventDefault();
       const control = event.target.closest?.("[data-control]")?.dataset.control;
-      const [file] = event.dataTransfer.files;
-      if (file) this.#upload(this.names.includes(control) ? control : this.names[0], file);
+      const name = this.names.includes(control) ? control : this.names[0];
+      if (name && event.dataTransfer.files.length) this.#upload(name, [...event.dataTransfer.files]);
     });
   }
 
@@ -44,18 +42,40 @@ export class Uploads {
   }
 
   show(settings) {
-    const inUse = this.names.filter(
-      (name) => settings[name] && settings[this.player.spec.controls[name].source] === "table",
-    );
-    const ids = Object.fromEntries(inUse.map((name) => [name, settings[name]]));
-    this.asked = { experiment: this.player.spec.experiment, ids, decimal: settings.decimal };
+    const { controls, experiment } = this.player.spec;
+    // Files of any kind are a table while a choice of their columns shows.
+    const isTable = (name) =>
+      controls[name].kind === "Upload" ||
+      this.#columnsOf(name).some(
+        (column) => !this.player.element.querySelector(`[data-control="${column}"]`).hidden,
+      );
+    const tables = this.names.filter((name) => this.#inUse(name, settings) && isTable(name));
+    const ids = Object.fromEntries(tables.map((name) => [name, settings[name]]));
+    this.asked = { experiment, ids, decimal: settings.decimal ?? "auto" };
     this.#askForPreview();
+    for (const button of this.player.element.querySelectorAll("[data-forget]")) {
+      button.hidden = !settings[button.dataset.forget];
+    }
   }
 
   async sendAgain(name) {
-    const file = files.get(this.player.settings[name]);
+    const kept = (this.player.settings[name] ?? "").split(" ").map((id) => files.get(id));
     this.requested = null;
-    return Boolean(file && (await this.#send(file).catch(() => null)));
+    // If they are gone again at once, the server has no room for them all.
+    const tooSoon = performance.now() - this.resentAt < RESEND_MS;
+    const sent = !tooSoon && kept.every(Boolean) && (await this.#send(name, kept).catch(() => null));
+    this.resentAt = performance.now();
+    return Boolean(sent);
+  }
+
+  #columnsOf(name) {
+    const { controls } = this.player.spec;
+    return Object.keys(controls).filter((other) => controls[other].table === name);
+  }
+
+  #inUse(name, settings) {
+    const { source, chooses = "table" } = this.player.spec.controls[name];
+    return Boolean(settings[name]) && (!source || settings[source] === chooses);
   }
 
   #askForPreview() {
@@ -69,11 +89,20 @@ export class Uploads {
     }
   }
 
-  #clicked({ upload, preview, change, action }) {
+  #clicked(button) {
+    const { upload, record: recorded, forget, preview, change, action } = button?.dataset ?? {};
     if (upload) {
-      const input = Object.assign(document.createElement("input"), { type: "file" });
-      input.onchange = () => this.#upload(upload, input.files[0]);
+      const multiple = this.player.spec.controls[upload].most > 1;
+      const input = Object.assign(document.createElement("input"), { type: "file", multiple });
+      input.onchange = () => this.#upload(upload, [...input.files]);
       input.click();
+    } else if (recorded) {
+      record(button).then(
+        (clip) => clip && this.#upload(recorded, [clip]),
+        (error) => this.player.controls.say(recorded, error.message),
+      );
+    } else if (forget) {
+      this.player.controls.change({ [forget]: "" });
     } else if (preview) {
       this.previewed = preview;
       this.#askForPreview();
@@ -84,36 +113,55 @@ export class Uploads {
     }
   }
 
-  async #send(file) {
-    const { root, upload } = this.player.spec;
-    if (file.size > upload.limit) throw new Refusal({ message: upload.tooLarge });
-    const { id } = await (await post(`${root}api/tables`, file, "application/octet-stream")).json();
-    files.set(id, file);
-    return id;
+  /** Returns their ids. */
+  async #send(name, chosen) {
+    const { root, controls, uploadLimits } = this.player.spec;
+    const { kind, most = 1 } = controls[name];
+    if (chosen.length > most) throw new Refusal({ message: `The limit here is ${most} at a time.` });
+    const ids = [];
+    for (const file of chosen) {
+      if (file.size > uploadLimits[kind].bytes) throw new Refusal(uploadLimits[kind]);
+      const route = kind === "Files" ? `files?${new URLSearchParams({ name: file.name })}` : "tables";
+      const { id } = await (await post(`${root}api/${route}`, file, "application/octet-stream")).json();
+      files.set(id, file);
+      ids.push(id);
+    }
+    return ids.join(" ");
   }
 
-  async #upload(name, file) {
+  async #upload(name, chosen) {
     const { player } = this;
-    const { controls } = player.spec;
+    const { kind, source, chooses = "table" } = player.spec.controls[name];
+    const names = chosen.map((file) => file.name).join(", ");
     player.controls.say(name, "");
-    player.waiting = `Reading ${file.name}…`;
+    player.waiting = `Reading ${names}…`;
     try {
-      const id = await this.#send(file);
-      keep("table", id);
+      const ids = await this.#send(name, chosen);
+      if (kind === "Upload") keep("table", ids);
       this.requested = null;
-      if (id === player.settings[name] && player.settings[controls[name].source] === "table") {
+      const known = ids.split(" ").every((id) => player.settings[name].includes(id));
+      if (
+        known &&
+        this.#inUse(name, player.settings) &&
+        (player.session.blocked || ids === player.settings[name])
+      ) {
         player.controls.forgetRefused();
         player.look(() => ({}));
         return;
       }
       Object.assign(this, { previewed: name, isNew: true });
-      const columns = Object.keys(controls).filter((other) => controls[other].table === name);
-      const unchosen = Object.fromEntries(columns.map((column) => [column, ""]));
-      player.controls.change({ [name]: id, [controls[name].source]: "table", decimal: "auto", ...unchosen });
+      const earlier = !source ? player.settings[name] : this.needsMore ? player.controls.draft[name] : "";
+      const columns = this.#columnsOf(name).map((column) => [column, ""]);
+      player.controls.change({
+        [name]: `${earlier ?? ""} ${ids}`.trim(),
+        ...(source && { [source]: chooses }),
+        ...("decimal" in player.spec.controls && { decimal: "auto" }),
+        ...Object.fromEntries(columns),
+      });
     } catch (error) {
       const reason =
         error instanceof Refusal ? error.message : "It could not be sent. Is the server running?";
-      player.controls.say(name, `${file.name}: ${reason}`);
+      player.controls.say(name, `${names}: ${reason}`);
     } finally {
       player.waiting = "";
     }

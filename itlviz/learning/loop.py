@@ -16,6 +16,10 @@ Backward = Callable[[FloatArray], FloatArray]
 class Diverged(ArithmeticError):
     """A step left the finite numbers."""
 
+    @property
+    def pause(self) -> str:
+        return f"Paused at the last finite step: {self}. Try a smaller step size."
+
 
 class Mapper(Protocol):
     def forward(self, weights: FloatArray, inputs: Any) -> tuple[FloatArray, Backward]:

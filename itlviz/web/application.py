@@ -9,7 +9,7 @@ import waitress
 from dash import Dash, dcc, html
 from flask import Flask
 
-from itlviz.limits import MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
+from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, InputError
 from itlviz.web.backend import Backend
 from itlviz.web.callbacks import Callbacks
 from itlviz.web.routes import api_routes
@@ -62,7 +62,7 @@ def serve(server: Flask, host: str, port: int, open_browser: bool) -> None:
             threads=8,
             connection_limit=1000,
             asyncore_use_poll=True,
-            max_request_body_size=2 * MAX_TABLE_BYTES,
+            max_request_body_size=2 * MAX_AUDIO_BYTES,
         )
     except (OSError, ValueError, OverflowError) as error:
         raise InputError(

@@ -1,7 +1,8 @@
-"""What routes and callbacks share: the cache, uploaded tables, and runs opened from a request."""
+"""What routes and callbacks share: the cache, uploads, jobs, and runs opened from a request."""
 
 import hashlib
 import threading
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from flask import Flask
@@ -10,14 +11,17 @@ from pydantic import Field, ValidationError
 from itlviz.data.tables import Table, read_table
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Edit, Step, Strict
+from itlviz.experiments.shared.resources import Resources, UploadedFile
 from itlviz.experiments.shared.run import Run
 from itlviz.experiments.shared.settings import Value
 from itlviz.kernels import warm_up
 from itlviz.limits import InputError
+from itlviz.separation.progress import Progress
 from itlviz.web.cache import Shelves
+from itlviz.web.jobs import Jobs
 
 
-class TableGone(InputError):
+class UploadGone(InputError):
     """The cache no longer holds an upload. The same file gets the same id, so sending it again resumes."""
 
 
@@ -30,6 +34,7 @@ class RunRequest(Strict):
     step: Step = 0
 
 
+T = TypeVar("T")
 RequestT = TypeVar("RequestT", bound=RunRequest)
 
 
@@ -44,9 +49,10 @@ def parse_request(kind: type[RequestT], content: bytes | str) -> RequestT:
         ) from None
 
 
-class Backend:
+class Backend(Resources):
     def __init__(self, server: Flask) -> None:
         self.shelves = Shelves(server)
+        self._jobs = Jobs()
         self.ready = threading.Event()
 
     def warm_up_in_background(self) -> None:
@@ -58,30 +64,42 @@ class Backend:
 
         threading.Thread(target=warm, name="warm-up", daemon=True).start()
 
+    def keep_file(self, file: UploadedFile) -> str:
+        """Stores an upload and returns its id, which only someone with the same file can know."""
+        digest = hashlib.sha256(file.content)
+        digest.update(hashlib.sha256(file.name.encode()).digest())
+        self.shelves.uploads.set(digest.hexdigest(), file)
+        return digest.hexdigest()
+
     def keep_table(self, content: bytes) -> str:
-        """Stores a readable file and returns its id, which only someone with the file can know."""
-        table_id = hashlib.sha256(content).hexdigest()
+        upload = self.keep_file(UploadedFile("", content))
         try:
-            self._read(table_id, "auto", content)
+            self.table(upload, "auto")
         except InputError as error:
             # An ambiguous decimal mark is the user's to settle, and that needs the file here.
             if error.setting != "decimal":
+                self.shelves.uploads.delete(upload)
                 raise
-        self.shelves.uploads.set(table_id, content)
-        return table_id
+        return upload
 
-    def table(self, table_id: str, decimal: str) -> Table:
-        content = self.shelves.uploads.get(table_id)
-        if content is None:
-            raise TableGone("The server no longer has this table. Upload it again, and your run goes on.")
-        return self._read(table_id, decimal, content)
+    def file(self, upload: str) -> UploadedFile:
+        if (file := self.shelves.uploads.get(upload)) is None:
+            raise UploadGone("The server no longer has this file. Upload it again, and your run goes on.")
+        return file
 
-    def open_run(self, request: RunRequest) -> Run:
-        experiment = find_experiment(request.experiment)
-        return Run(experiment, request.settings, request.edits, self.table, self.shelves)
+    def table(self, upload: str, decimal: Any) -> Table:
+        content = self.file(upload).content
 
-    def _read(self, table_id: str, decimal: Any, content: bytes) -> Table:
         def read() -> bytes:
             return read_table(content, decimal=decimal).to_bytes()
 
-        return Table.from_bytes(self.shelves.remember(f"table/{table_id}/{decimal}", read, checkpoint=True))
+        return Table.from_bytes(self.shelves.remember(f"table/{upload}/{decimal}", read, checkpoint=True))
+
+    def job(self, key: str, work: Callable[[Progress], T]) -> T:
+        if (result := self.shelves.results.get(key)) is None:
+            result = self._jobs.result(key, work)
+            self.shelves.results.set(key, result)
+        return result
+
+    def open_run(self, request: RunRequest) -> Run:
+        return Run(find_experiment(request.experiment), request.settings, request.edits, self, self.shelves)

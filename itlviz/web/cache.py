@@ -68,21 +68,25 @@ class BoundedMemory(BaseCache):
                 return False
         return True
 
+    def delete(self, key: str) -> bool:
+        with self._lock:
+            return self._entries.pop(key, None) is not None
+
 
 class Shelves:
-    """Three caches, so that a flood of frames evicts neither a run's checkpoints nor anyone's upload."""
+    """Separate caches, so that a flood of frames evicts no checkpoint, upload or long job's result."""
 
     def __init__(self, server: Flask, sizes: Mapping[str, int] = CACHE_BYTES) -> None:
         def shelf(name: str) -> Any:
             config = {
                 "CACHE_TYPE": f"{__name__}.BoundedMemory",
-                "CACHE_BYTES": sizes[name],
+                "CACHE_BYTES": sizes.get(name, 0),
                 "CACHE_DEFAULT_TIMEOUT": CACHE_HOURS * 3600,
             }
             cache = Cache(server, with_jinja2_ext=False, config=config)
             return server.extensions["cache"][cache]
 
-        self.recent, self.checkpoints, self.uploads = shelf("recent"), shelf("checkpoints"), shelf("uploads")
+        self.recent, self.checkpoints, self.uploads, self.results = map(shelf, CACHE_BYTES)
         self._computing: WeakValueDictionary[str, Any] = WeakValueDictionary()
         self._lock = threading.Lock()
 

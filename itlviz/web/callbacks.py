@@ -9,6 +9,7 @@ from dash.exceptions import PreventUpdate
 
 from itlviz.data.tables import Table
 from itlviz.experiments import all_experiments, find_experiment
+from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import Chart
 from itlviz.experiments.shared.settings import Column
@@ -16,6 +17,8 @@ from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest, parse_request
 from itlviz.web.controls import data
 from itlviz.web.figures import CONFIG, chart_figure
+from itlviz.web.gallery import GALLERY_PATH, gallery_page
+from itlviz.web.jobs import Pending
 from itlviz.web.page import experiment_page
 from itlviz.web.preview import table_preview
 from itlviz.web.routes import REPLAY_SECONDS
@@ -64,16 +67,17 @@ class Callbacks:
     def open_page(self, pathname: str | None, query: str | None) -> tuple[Component, list[Component]]:
         path = "/" + (self._app.strip_relative_path(pathname or "/") or "")
         experiments = all_experiments().values()
+        tabs = {each.path: each.title for each in experiments if not isinstance(each, Exhibit)}
+        here = GALLERY_PATH if path.startswith(GALLERY_PATH) else path
         links: list[Component] = [
-            dcc.Link(
-                each.title,
-                href=self._app.get_relative_path(each.path),
-                className="here" * (each.path == path),
-            )
-            for each in experiments
+            dcc.Link(title, href=self._app.get_relative_path(tab), className="here" * (tab == here))
+            for tab, title in {**tabs, GALLERY_PATH: "Gallery"}.items()
         ]
+        if path == GALLERY_PATH:
+            return gallery_page(self._app), links
         for experiment in experiments:
             if experiment.path == path:
+                links += [html.Span(experiment.title)] * isinstance(experiment, Exhibit)
                 return experiment_page(experiment, query or "", self._app.get_relative_path("/")), links
         return html.Main(
             html.P("There is no page at this address. Choose one above."), className="missing"
@@ -101,7 +105,7 @@ class Callbacks:
             charts = self._backend.shelves.remember(
                 f"report/{run.key(moment.step)}", lambda: run.experiment.report(moment.state, moment.settings)
             )
-        except InputError:
+        except (InputError, Pending):
             # The player made the same request, and shows the message where it belongs.
             raise PreventUpdate from None
         return [_chart_card(title, chart, moment.step) for title, chart in charts.items()]

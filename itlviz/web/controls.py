@@ -12,6 +12,7 @@ from itlviz.experiments.shared.settings import (
     Column,
     Columns,
     Control,
+    Files,
     Layers,
     Number,
     Settings,
@@ -36,7 +37,9 @@ def control_panel(settings: Settings) -> list[Component]:
         controls = settings.controls()
         names = [name for name, control in controls.items() if control.section == title]
         # Toggles are short, so they share the last rows.
-        names.sort(key=lambda name: (isinstance(controls[name], Toggle), not controls[name].first))
+        names.sort(
+            key=lambda name: (isinstance(controls[name], Toggle), controls[name].last - controls[name].first)
+        )
         return html.Div([_control(name, settings) for name in names], className="controls")
 
     return [
@@ -90,10 +93,12 @@ def _widgets(name: str, control: Control, value: Any) -> list[Component]:
         case Column():
             return [label, _dropdown([], None, part("column"))]
         case Upload():
-            return [
-                html.Button(control.label, className="upload", **data(upload=name)),
-                html.Button("Preview", className="preview", hidden=True, **data(preview=name)),
-            ]
+            buttons = [html.Button(control.label, className="upload", **data(upload=name))]
+            if isinstance(control, Files) and control.microphone:
+                buttons.append(html.Button("Record", title="From the microphone", **data(record=name)))
+            if not control.source:
+                buttons.append(html.Button("×", title="Remove your files", hidden=True, **data(forget=name)))
+            return [*buttons, html.Button("Preview", className="preview", hidden=True, **data(preview=name))]
         case Number():
             automatic = value in control.automatic
             typed = dcc.Input(

@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
-from itlviz.limits import MAX_STEPS, MAX_TABLE_BYTES
+from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
 from itlviz.web.controls import control_panel, control_specs, data
 from itlviz.web.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
 from itlviz.web.routes import too_large_message
@@ -19,6 +19,7 @@ TOOLS = {
     "brush": ("Brush", "Hold and move to spray particles."),
     "erase": ("Erase", "Hold and move to remove particles."),
 }
+UPLOAD_LIMITS = {"Upload": MAX_TABLE_BYTES, "Files": MAX_AUDIO_BYTES}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
 
 
@@ -33,7 +34,10 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
         "settings": vars(settings),
         "problems": problems,
         "lastStep": MAX_STEPS,
-        "upload": {"limit": MAX_TABLE_BYTES, "tooLarge": too_large_message(MAX_TABLE_BYTES)},
+        "uploadLimits": {
+            kind: {"bytes": limit, "message": too_large_message(limit)}
+            for kind, limit in UPLOAD_LIMITS.items()
+        },
         "axesLayout": BASE_LAYOUT,
         "curvesFigure": chart_figure(Chart("step", "", curves, rules={"": 0})),
         "logAxis": LOG_AXIS,
@@ -47,8 +51,13 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
                     html.P(experiment.invitation, className="invitation"),
                     _toolbar(experiment.downloads),
                     html.Div(
-                        [html.Div(id="stage"), html.P(id="status", role="status")], className="stage-frame"
+                        [
+                            html.P(id="status", role="status"),
+                            _button("cancel", "Cancel", "Stop this work"),
+                        ],
+                        id="notice",
                     ),
+                    html.Div(html.Div(id="stage"), className="stage-frame"),
                     html.Div([html.Div(id="legend"), html.P(id="notes")], className="captions"),
                     _transport(),
                 ],
@@ -94,8 +103,9 @@ def _toolbar(downloads: tuple[str, ...]) -> Component:
         [
             html.Div(tools, className="group"),
             html.Div(id="inks", className="group"),
+            html.Div(id="tracks"),
             html.Div(edits, className="group"),
-            html.Div([*sheets, *zoom], className="group"),
+            html.Div([html.Span(id="files"), *sheets, *zoom], className="group"),
         ],
         className="toolbar",
     )

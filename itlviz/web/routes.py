@@ -1,20 +1,24 @@
 """The routes that bypass Dash's JSON: binary frames for the player, uploads and downloads."""
 
+import io
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
-from flask import Blueprint, Response, jsonify, request
+from flask import Blueprint, Response, jsonify, request, send_file
 from pydantic import Field
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from itlviz.experiments.shared.edits import Step
 from itlviz.experiments.shared.picture import View
+from itlviz.experiments.shared.resources import NeedsMore, UploadedFile
 from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import as_csv
-from itlviz.limits import MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
-from itlviz.web.backend import Backend, RunRequest, TableGone, parse_request
+from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
+from itlviz.web.backend import Backend, RunRequest, UploadGone, parse_request
+from itlviz.web.jobs import Pending
 from itlviz.web.wire import pack, picture_content
 
 # A reply ends early after this long, so that an edit never queues behind much work.
@@ -80,10 +84,31 @@ def api_routes(backend: Backend) -> Blueprint:
         request.max_content_length = MAX_TABLE_BYTES
         return jsonify(id=backend.keep_table(request.get_data()))
 
+    @api.post("/api/files")
+    def upload_file() -> Response:
+        request.max_content_length = MAX_AUDIO_BYTES
+        name = request.args.get("name", "The file")[-100:]
+        return jsonify(id=backend.keep_file(UploadedFile(name, request.get_data())))
+
+    @api.get("/api/files/<name>")
+    def file(name: str) -> Response:
+        """A GET, so that the browser's own audio player can stream it and seek."""
+        run = backend.open_run(parse_request(RunRequest, request.args.get("run", "")))
+        key = f"file/{run.key(0)}/{name}"
+        while (content := backend.shelves.results.get(key)) is None:
+            with suppress(Pending):
+                backend.shelves.results.set(key, content := run.file(name))
+                break
+        return send_file(io.BytesIO(content), download_name=name, conditional=True)
+
+    @api.errorhandler(Pending)
+    def pending(progress: Pending) -> Response:
+        return _packet({"waiting": str(progress), "cancellable": True}, 202)
+
     @api.errorhandler(InputError)
     def refuse(error: InputError) -> tuple[Response, int]:
-        status = 410 if isinstance(error, TableGone) else 400
-        return jsonify(message=str(error), setting=error.setting), status
+        status = 410 if isinstance(error, UploadGone) else 400
+        return jsonify(message=str(error), setting=error.setting, more=isinstance(error, NeedsMore)), status
 
     @api.errorhandler(RequestEntityTooLarge)
     def too_large(error: RequestEntityTooLarge) -> tuple[Response, int]:
@@ -105,5 +130,5 @@ def _frame(run: Run, moment: Moment, asked: FramesRequest) -> bytes:
     return pack({**picture_content(picture), **about, **choices})
 
 
-def _packet(content: dict[str, Any]) -> Response:
-    return Response(pack(content), mimetype="application/octet-stream")
+def _packet(content: dict[str, Any], status: int = 200) -> Response:
+    return Response(pack(content), status, mimetype="application/octet-stream")

@@ -16,6 +16,7 @@ from itlviz.experiments.shared.picture import (
     Axis,
     Drawing,
     Field,
+    Handle,
     Images,
     Lines,
     Links,
@@ -88,7 +89,7 @@ def _compact(mark: Mark, x: Axis, y: Axis) -> dict[str, Any]:
             return {"rgb": pixels, "boxes": _single(mark.boxes), "columns": columns, "rows": rows}
         case Links():
             return {"xy": _single(mark.xy), "widths": _single(mark.widths), "values": mark.values}
-        case Lines():
+        case Lines() | Handle():
             return {"xy": _single(mark.xy)}
     return {}
 

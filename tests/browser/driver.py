@@ -99,6 +99,8 @@ class Lab:
         box.press("Enter")
 
     def choose(self, name, label):
+        # Dash loads the dropdown's code on demand.
+        self.control(name).locator(".dash-dropdown, label").first.wait_for()
         if (dropdown := self.control(name).locator(".dash-dropdown")).count():
             dropdown.click()
             self.page.locator(".dash-dropdown-content").get_by_text(label, exact=True).click()

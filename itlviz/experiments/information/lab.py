@@ -16,8 +16,8 @@ from itlviz.experiments.information.diagrams import density_vectors, force_chain
 from itlviz.experiments.information.settings import InformationSettings
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
 from itlviz.experiments.shared.cloud_marks import selected, some_rows
-from itlviz.experiments.shared.experiment import Tables
 from itlviz.experiments.shared.picture import GUIDE, Chart, Matrix, Picture, Series, View
+from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import Source, open_table, table_source
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
@@ -38,15 +38,15 @@ class InformationLab(CloudExperiment[InformationSettings]):
     settings_type = InformationSettings
     box = stage.BOX
 
-    def start(self, settings: InformationSettings, tables: Tables) -> Cloud:
-        source = _planar(self.source(settings, tables), "y")
+    def start(self, settings: InformationSettings, resources: Resources) -> Cloud:
+        source = _planar(self.source(settings, resources), "y")
         if not settings.two_clouds:
             return self.cloud_from(source, settings)
         if settings.target != "table":
             return self.cloud_from(
                 source, settings, preset_points(settings.target, settings.n, (settings.seed, 1))
             )
-        table = open_table(tables, "target_table", settings.target_table, settings.decimal)
+        table = open_table(resources, "target_table", settings.target_table, settings.decimal)
         wanted = {"target_x": settings.target_x, "target_y": settings.target_y}
         source, target = _on_one_stage(source, _planar(table_source(table, wanted), "target_y"))
         return self.cloud_from(source, settings, target)

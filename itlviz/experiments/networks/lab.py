@@ -13,8 +13,9 @@ from itlviz.experiments.networks.sheets import outputs_sheet, weights_sheet
 from itlviz.experiments.networks.sources import open_source
 from itlviz.experiments.networks.state import State, advanced, first_state, reread
 from itlviz.experiments.shared.edits import Change, Edit
-from itlviz.experiments.shared.experiment import Experiment, Tables
+from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CLASS_COLOURS, Picture, View
+from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sheets import Sheet
 
 # The stage's rows, and the diagram's height for each that it takes.
@@ -30,8 +31,8 @@ class NetworkLab(Experiment[NetworkSettings, State]):
     downloads = ("weights", "outputs", "curves")
     settings_type = NetworkSettings
 
-    def start(self, settings: NetworkSettings, tables: Tables) -> State:
-        return first_state(Problem.of(open_source(settings, tables), settings), settings)
+    def start(self, settings: NetworkSettings, resources: Resources) -> State:
+        return first_state(Problem.of(open_source(settings, resources), settings), settings)
 
     def step(self, state: State, settings: NetworkSettings) -> State:
         return advanced(state, settings)

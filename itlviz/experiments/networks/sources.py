@@ -10,7 +10,7 @@ from itlviz.data.tables import Table
 from itlviz.data.units import Units
 from itlviz.experiments.networks.settings import SERIES_TASKS, NetworkSettings
 from itlviz.experiments.networks.tasks import PRESETS
-from itlviz.experiments.shared.experiment import Tables
+from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import blaming, open_table
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
@@ -60,9 +60,9 @@ def numbered(letter: str, count: int) -> tuple[str, ...]:
     return (letter,) if count == 1 else tuple(f"{letter}{k + 1}".translate(_SUBSCRIPTS) for k in range(count))
 
 
-def open_source(settings: NetworkSettings, tables: Tables) -> Source:
+def open_source(settings: NetworkSettings, resources: Resources) -> Source:
     rng = np.random.default_rng((settings.seed, 0))
-    source = _uploaded(settings, tables) if settings.data == "table" else _preset(settings, rng)
+    source = _uploaded(settings, resources) if settings.data == "table" else _preset(settings, rng)
     rows, notes = source.rows, source.notes
     if len(rows) > MAX_TRAINING_ROWS:
         how = "the first" if source.series else "a random"
@@ -133,8 +133,8 @@ def _delayed(source: Source, settings: NetworkSettings) -> Source:
     return replace(source, rows=replace(rows, inputs=inputs), units=delayed, series=True)
 
 
-def _uploaded(settings: NetworkSettings, tables: Tables) -> Source:
-    table = open_table(tables, "table", settings.table, settings.decimal)
+def _uploaded(settings: NetworkSettings, resources: Resources) -> Source:
+    table = open_table(resources, "table", settings.table, settings.decimal)
     with blaming("target"):
         target = (
             (settings.target or _default_target(table, settings)) if settings.job.target != "none" else ""

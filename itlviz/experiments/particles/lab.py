@@ -9,8 +9,8 @@ from itlviz.experiments.particles.settings import ParticleSettings
 from itlviz.experiments.particles.stage import BOX, stage
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
 from itlviz.experiments.shared.cloud_marks import selected
-from itlviz.experiments.shared.experiment import Tables
 from itlviz.experiments.shared.picture import Chart, Picture, View
+from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_PARTICLES_EXACT, InputError
 
@@ -26,8 +26,8 @@ class ParticleLab(CloudExperiment[ParticleSettings]):
     settings_type = ParticleSettings
     box = BOX
 
-    def start(self, settings: ParticleSettings, tables: Tables) -> Cloud:
-        return self.cloud_from(self.source(settings, tables, settings.dimensions), settings)
+    def start(self, settings: ParticleSettings, resources: Resources) -> Cloud:
+        return self.cloud_from(self.source(settings, resources, settings.dimensions), settings)
 
     def criterion(
         self, cloud: Cloud, settings: ParticleSettings, sigma: FloatArray

@@ -12,8 +12,9 @@ from itlviz.data.presets import preset_points
 from itlviz.data.units import Units
 from itlviz.experiments.shared.cloud_settings import SIGMA, CloudSettings
 from itlviz.experiments.shared.edits import Change, Drag, Edit, Erase
-from itlviz.experiments.shared.experiment import Experiment, Tables
+from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import Chart, Series, number, vector
+from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sources import Source, open_table, table_source
 from itlviz.kernels import FloatArray
@@ -74,11 +75,11 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         """See `Cloud.size`. Criteria in nats need no other."""
         return 1.0
 
-    def source(self, settings: CloudSettingsT, tables: Tables, dimensions: int = 2) -> Source:
+    def source(self, settings: CloudSettingsT, resources: Resources, dimensions: int = 2) -> Source:
         if settings.data != "table":
             points = preset_points(settings.data, settings.n, settings.seed)
             return Source(np.ascontiguousarray(points[:, :dimensions]), Units.plain(dimensions), {})
-        table = open_table(tables, "table", settings.table, settings.decimal)
+        table = open_table(resources, "table", settings.table, settings.decimal)
         return table_source(table, {name: getattr(settings, name) for name in "xy"[:dimensions]})
 
     def cloud_from(self, source: Source, settings: CloudSettingsT, target: FloatArray | None = None) -> Cloud:

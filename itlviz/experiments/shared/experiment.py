@@ -1,20 +1,19 @@
 """What an experiment provides. The run, the routes, the page and the player are the same for all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import ClassVar, Generic, TypeVar
 
 from itlviz.data.tables import Table
 from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.picture import Chart, Matrix, Picture, View
+from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Settings
 from itlviz.experiments.shared.sheets import Sheet
+from itlviz.limits import InputError
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 StateT = TypeVar("StateT")
-
-# Opens an uploaded table, given its id and the user's choice of decimal mark.
-Tables = Callable[[str, str], Table]
 
 
 class Experiment(ABC, Generic[SettingsT, StateT]):
@@ -23,14 +22,15 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     name: ClassVar[str]
     path: ClassVar[str]
     title: ClassVar[str]
-    order: ClassVar[int]
+    # Pages come in this order, and exhibits after them by name.
+    order: ClassVar[int] = 100
     invitation: ClassVar[str]
     # The sheets on offer. The run itself provides "curves", and `sheet` the others.
     downloads: ClassVar[tuple[str, ...]] = ()
     settings_type: type[SettingsT]
 
     @abstractmethod
-    def start(self, settings: SettingsT, tables: Tables) -> StateT: ...
+    def start(self, settings: SettingsT, resources: Resources) -> StateT: ...
 
     @abstractmethod
     def step(self, state: StateT, settings: SettingsT) -> StateT: ...
@@ -50,6 +50,10 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     @abstractmethod
     def draw(self, state: StateT, settings: SettingsT, view: View) -> Picture: ...
 
+    def results(self, state: StateT, settings: SettingsT) -> Mapping[str, float]:
+        """What `itlviz run` prints."""
+        return self.scores(state, settings)
+
     def report(self, state: StateT, settings: SettingsT) -> dict[str, Chart]:
         """Charts, by title, that cost too much to make for every step."""
         return {}
@@ -57,6 +61,10 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     def sheet(self, name: str, state: StateT, settings: SettingsT) -> Sheet:
         """One of the `downloads`."""
         return []
+
+    def file(self, name: str, settings: SettingsT, resources: Resources) -> bytes:
+        """A sound or another file that a picture names. It depends on the first settings alone."""
+        raise InputError("This page has no files.")
 
     def survey(self, table: Table) -> list[Matrix]:
         """What to show about the pairs of an uploaded table's columns."""

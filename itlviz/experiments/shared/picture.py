@@ -37,6 +37,7 @@ CLASS_COLOURS = (
 
 REAL_SHADES = ("#ffffff", "#d9ecf8", "#a5d2ef", "#6db3e2", "#3b8fd0")
 VIRTUAL_SHADES = ("#ffffff", "#fdefcf", "#fad894", "#f4bb57", "#e69f1f")
+GUIDE_SHADES = ("#ffffff", "#dfe4ec", "#aab4c5", "#66748c", "#2c3850")
 SIGNED_SHADES = (*VIRTUAL_SHADES[:0:-1], *REAL_SHADES)
 
 
@@ -144,8 +145,22 @@ class Links(Mark):
 
 
 @dataclass(frozen=True)
+class Handle(Mark):
+    """A knob at `x`, `y` that the user drags along the path `xy`, giving `setting` that place's value."""
+
+    x: float
+    y: float
+    setting: str
+    xy: FloatArray
+    values: FloatArray
+
+
+@dataclass(frozen=True)
 class Drawing:
-    """One panel. An `editable` one takes the pointer tools, which act on `layer`."""
+    """One panel. An `editable` one takes the pointer tools, which act on `layer`.
+
+    A `timed` one runs across in seconds of the picture's tracks: it shows their playhead, and a click seeks.
+    """
 
     x: Axis
     y: Axis
@@ -157,6 +172,7 @@ class Drawing:
     editable: bool = False
     one_dimensional: bool = False
     layer: int = 0
+    timed: bool = False
 
 
 @dataclass(frozen=True)
@@ -194,6 +210,20 @@ class CurveChart:
 
 
 @dataclass(frozen=True)
+class Track:
+    """Something to hear: one of the experiment's files, its channels added up with `gains` if it has two.
+
+    When the gains of a track `in_hand` change, the player switches to it.
+    """
+
+    group: str
+    label: str
+    file: str
+    gains: Sequence[float] = ()
+    in_hand: bool = False
+
+
+@dataclass(frozen=True)
 class Picture:
     """One frame.
 
@@ -202,6 +232,8 @@ class Picture:
     chosen: the values that automatic settings came to, for their controls to show.
     score: a table of plain results, above the formula.
     charts: how the scores are charted against the step. By default they share one chart.
+    files: the experiment's files to download, by the label of their link.
+    unused: settings whose controls do not apply to this data.
     tools, inks: the pointer tools that apply, and the names and colours to paint with.
     """
 
@@ -217,6 +249,9 @@ class Picture:
     charts: Sequence[CurveChart] = ()
     tools: Sequence[str] = ("add", "move", "brush", "erase", "zoom")
     inks: Sequence[tuple[str, str]] = ()
+    tracks: Sequence[Track] = ()
+    files: dict[str, str] = field(default_factory=dict)
+    unused: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from itlviz.experiments.shared.edits import Add, Change, Edit, Erase
-from itlviz.experiments.shared.experiment import Experiment, Tables
+from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Settings
 from itlviz.experiments.shared.sheets import Sheet, curves_sheet
 from itlviz.kernels import FloatArray
@@ -38,10 +39,6 @@ class NoStore:
         return compute()
 
 
-def no_tables(table: str, decimal: str) -> Any:
-    raise InputError("This run has no uploaded table.")
-
-
 @dataclass(frozen=True)
 class Moment:
     """A run at one step, after its first `edits` edits. Each curve has a value, or NaN, for every step."""
@@ -59,7 +56,7 @@ class Run:
         experiment: Experiment[Any, Any],
         settings: Mapping[str, Any],
         edits: Sequence[Edit] = (),
-        tables: Tables = no_tables,
+        resources: Resources | None = None,
         store: Store | None = None,
     ) -> None:
         _check_log(edits)
@@ -67,7 +64,7 @@ class Run:
         self._settings = experiment.settings_type.parse(settings).without_view()
         self._edits = list(edits)
         self._edit_steps = [edit.step for edit in edits]
-        self._tables = tables
+        self._resources = resources or Resources()
         self._store = store or NoStore()
         # One digest for each prefix of the log, so that runs share the steps before they part.
         digest = hashlib.sha256(f"{experiment.name} {self._settings.model_dump_json()}".encode())
@@ -115,6 +112,9 @@ class Run:
             return curves_sheet(moment.curves, moment.step)
         return self.experiment.sheet(name, moment.state, moment.settings)
 
+    def file(self, name: str) -> bytes:
+        return self.experiment.file(name, self._settings, self._resources)
+
     def _nearest(self, step: int) -> Moment:
         for earlier in range(step, -1, -1):
             after_edits, before_edits = self._edits_through(earlier), bisect_left(self._edit_steps, earlier)
@@ -124,7 +124,7 @@ class Run:
         return self._remember(0, 0, self._start)
 
     def _start(self) -> Moment:
-        state = self.experiment.start(self._settings, self._tables)
+        state = self.experiment.start(self._settings, self._resources)
         return self._scored(Moment(0, 0, self._settings, state, {}))
 
     def _after_edits(self, moment: Moment) -> Moment:

@@ -22,7 +22,7 @@ class Control:
 
     effect: a "live" change joins the run as an edit, "restart" begins a new run that keeps the painted
         points, and "view" changes only the picture.
-    first: the control goes above those that its settings model inherits.
+    first, last: the control goes above or below the others of its section.
     replaces: the layer of points that a restart brings anew, painted ones included.
     resets: the settings that a change of this one, which must restart, returns to what is suggested.
     when: the control shows only while each of these settings has one of the given values.
@@ -34,6 +34,7 @@ class Control:
     section: str = "Data"
     effect: Literal["live", "restart", "view"] = "live"
     first: bool = False
+    last: bool = False
     replaces: int | None = None
     resets: tuple[str, ...] = ()
     when: Mapping[str, Collection[Value]] = field(default_factory=dict)
@@ -104,6 +105,23 @@ class Upload(Control):
     """The id of an uploaded table, which stays out of links. An upload also sets `source` to "table"."""
 
     source: str
+
+
+@dataclass(frozen=True, eq=False)
+class Files(Upload):
+    """The ids of up to `most` uploaded files of any kind, with spaces between.
+
+    An upload sets `source`, if there is one, to `chooses`. Without one, new files join the earlier ones.
+    """
+
+    chooses: str = ""
+    most: int = 1
+    microphone: bool = False
+
+    def parse(self, value: Any) -> Value:
+        if len(str(value).split()) > self.most:
+            raise ValueError(f"That is more than the limit of {self.most} files.")
+        return Upload.parse(self, value)
 
 
 @dataclass(frozen=True, eq=False)

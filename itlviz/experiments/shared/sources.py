@@ -8,7 +8,7 @@ import numpy as np
 
 from itlviz.data.tables import Table
 from itlviz.data.units import Units
-from itlviz.experiments.shared.experiment import Tables
+from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_PARTICLES, InputError
 
@@ -33,11 +33,11 @@ def blaming(setting: str) -> Iterator[None]:
         raise
 
 
-def open_table(tables: Tables, setting: str, table_id: str, decimal: str) -> Table:
+def open_table(resources: Resources, setting: str, table_id: str, decimal: str) -> Table:
     with blaming(setting):
         if not table_id:
             raise InputError("Upload a table, or drop one on the page.")
-        return tables(table_id, decimal)
+        return resources.table(table_id, decimal)
 
 
 def table_source(table: Table, wanted: Mapping[str, str]) -> Source:

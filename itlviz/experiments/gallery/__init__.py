@@ -1,0 +1,1 @@
+"""The gallery. Each module here is one exhibit, at /gallery/NAME; docs/gallery.md shows how to add one."""

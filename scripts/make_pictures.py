@@ -1,0 +1,53 @@
+"""Photographs the running app: the gallery's thumbnails, and the picture that opens the README.
+
+python -m scripts.make_pictures [NAME...]
+"""
+
+import io
+import sys
+from pathlib import Path
+
+from PIL import Image
+
+from itlviz.experiments import gallery_entries
+from tests.browser.driver import Lab, chromium, running_server
+
+ROOT = Path(__file__).resolve().parent.parent
+THUMBNAIL = (256, 192)
+# Pages whose start says more than their end.
+AT_THE_START = ("particles", "information")
+
+
+def main(names: list[str]) -> None:
+    with running_server() as address, chromium() as browser:
+        for entry in gallery_entries():
+            if names and entry.name not in names:
+                continue
+            lab = Lab(browser, address).open(entry.address)
+            if entry.name not in AT_THE_START:
+                lab.play_to_end()
+            picture = _main_panel(lab)
+            picture.thumbnail(THUMBNAIL, Image.Resampling.LANCZOS)
+            picture.save(ROOT / f"assets/thumbnails/{entry.name}.webp", quality=80)
+            lab.page.context.close()
+        if not names or "readme" in names:
+            lab = Lab(browser, address).open("/?data=moons&n=260&sigma=0.25").scrub(14)
+            lab.page.evaluate("document.activeElement.blur()")
+            lab.page.wait_for_timeout(3000)
+            Image.open(io.BytesIO(lab.page.screenshot())).save(ROOT / "docs/particles.webp", quality=90)
+
+
+def _main_panel(lab: Lab) -> Image.Image:
+    """The inside of the frame's first panel, without its axes."""
+    clip = lab.page.evaluate(
+        """() => {
+            const {canvas, area} = itlviz.stage.panels.get(Object.keys(itlviz.frame.panels)[0]);
+            const {left, top} = canvas.getBoundingClientRect();
+            return {x: left + area.left + 1, y: top + area.top, width: area.width - 1, height: area.height};
+        }"""
+    )
+    return Image.open(io.BytesIO(lab.page.screenshot(clip=clip)))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,64 @@
+import threading
+from concurrent.futures import CancelledError
+
+import pytest
+
+from itlviz.limits import InputError
+from itlviz.web import jobs
+from itlviz.web.jobs import Jobs, Pending
+
+
+def result(pool, key, work):
+    while True:
+        try:
+            return pool.result(key, work)
+        except Pending:
+            continue
+
+
+def test_a_job_reports_progress_and_runs_once_for_all_who_ask():
+    pool, started, finish, runs = Jobs(), threading.Event(), threading.Event(), []
+
+    def work(progress):
+        runs.append(1)
+        progress(0.4, "Unmixing")
+        started.set()
+        finish.wait()
+        return "done"
+
+    with pytest.raises(Pending):
+        pool.result("key", work)
+    started.wait()
+    with pytest.raises(Pending, match="Unmixing: 40%"):
+        pool.result("key", work)
+    finish.set()
+    assert (result(pool, "key", work), runs) == ("done", [1])
+
+
+def test_a_job_that_nobody_asks_about_stops_and_can_start_again(monkeypatch):
+    pool, started, cancelled = Jobs(), threading.Event(), threading.Event()
+
+    def endless(progress):
+        started.set()
+        try:
+            while not cancelled.wait(0.01):
+                progress(0, "Working")
+        except CancelledError:
+            cancelled.set()
+            raise
+
+    with pytest.raises(Pending):
+        pool.result("key", endless)
+    started.wait()
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "PATIENCE_SECONDS", 0)
+        assert cancelled.wait(30)
+    assert result(pool, "key", lambda progress: "again") == "again"
+
+
+def test_a_job_s_refusal_reaches_the_one_who_asked():
+    def refuse(progress):
+        raise InputError("Too quiet.")
+
+    with pytest.raises(InputError, match="Too quiet"):
+        result(Jobs(), "key", refuse)
