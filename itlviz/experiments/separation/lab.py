@@ -1,0 +1,200 @@
+"""The separation page. The work is done at the start; its steps replay how the unmixer got there."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from itlviz.criteria import quadratic_mi
+from itlviz.data.audio import encode_wav
+from itlviz.experiments.separation import stage
+from itlviz.experiments.separation.settings import ALL_SETTINGS, SeparationSettings, sound_setting
+from itlviz.experiments.separation.study import LAST_STEP, WHITENING_STEPS, Study, hand_plane, study
+from itlviz.experiments.separation.work import MIXTURE, RESULT, outcome
+from itlviz.experiments.shared.edits import Edit
+from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.picture import (
+    GUIDE,
+    GUIDE_SHADES,
+    REAL,
+    REAL_SHADES,
+    Chart,
+    Curve,
+    CurveChart,
+    Formula,
+    Picture,
+    Track,
+    View,
+    number,
+)
+from itlviz.experiments.shared.resources import Resources
+from itlviz.experiments.shared.sheets import as_csv
+from itlviz.kernels import FloatArray
+from itlviz.limits import InputError
+from itlviz.separation import rotation
+from itlviz.separation.dependence import QMI_SIGMA
+from itlviz.separation.progress import chunks
+from itlviz.separation.results import PEAK
+
+WHITE_FILE, TABLE_FILE = "whitened.wav", "sources.csv"
+DEPENDENCE = "CS-QMI"
+
+
+@dataclass(frozen=True)
+class Scene:
+    study: Study
+    step: int
+
+    @property
+    def outputs(self) -> FloatArray:
+        return self.study.views[self.step] @ self.study.features
+
+
+class SeparationLab(Experiment[SeparationSettings, Scene]):
+    name = "separation"
+    path = "/separation"
+    title = "Separation"
+    order = 3
+    invitation = "Press Listen for the mixture, then a Result. Play shows how the sounds came apart."
+    settings_type = ALL_SETTINGS
+
+    def start(self, settings: SeparationSettings, resources: Resources) -> Scene:
+        return Scene(study(outcome(settings, resources), settings), 0)
+
+    def step(self, state: Scene, settings: SeparationSettings) -> Scene:
+        return Scene(state.study, min(state.step + 1, LAST_STEP))
+
+    def edit(self, state: Scene, settings: SeparationSettings, edits: list[Edit]) -> Scene:
+        return state
+
+    def halt(self, state: Scene, settings: SeparationSettings) -> str:
+        return "This is the result. Play shows the way there again." if state.step == LAST_STEP else ""
+
+    def scores(self, state: Scene, settings: SeparationSettings) -> dict[str, float]:
+        return {DEPENDENCE: _dependence(state.outputs)}
+
+    def results(self, state: Scene, settings: SeparationSettings) -> dict[str, float]:
+        return state.study.summary.results
+
+    def report(self, state: Scene, settings: SeparationSettings) -> dict[str, Chart]:
+        return state.study.summary.charts
+
+    def draw(self, state: Scene, settings: SeparationSettings, view: View) -> Picture:
+        study, summary = state.study, state.study.summary
+        by_hand = not isinstance(settings.turn, str)
+        if isinstance(settings.turn, str):
+            gains, outputs, (title, name) = study.in_plane(state.step), state.outputs, _phase(state)
+            turned = gains is not None and state.step >= WHITENING_STEPS
+            angle = (
+                math.degrees(math.atan2(gains[0, 1], gains[0, 0])) % 180
+                if gains is not None and turned
+                else None
+            )
+        else:
+            angle, gains = settings.turn, rotation(math.radians(settings.turn))
+            outputs, title, name = gains @ study.white, f"Turned by hand to {angle:g}°", "output"
+        spectra = settings.signals == "spectra"
+        panels = {
+            "particles": stage.particles(outputs, title, name),
+            "angle": stage.by_angle(study, angle),
+            "mixture": study.traces[MIXTURE].drawing(
+                MIXTURE, spectra, GUIDE, GUIDE_SHADES, summary.time_unit
+            ),
+            "result": study.traces[RESULT].drawing(RESULT, spectra, REAL, REAL_SHADES, summary.time_unit),
+        }
+        if settings.data != "recording":
+            panels["mixer"] = stage.room(settings) if settings.data == "room" else stage.matrix(settings)
+        top = ["particles mixer"] * 3 * ("mixer" in panels)
+        top += ["particles angle"] * (6 - len(top))
+        return Picture(
+            panels=panels,
+            layout=[
+                *top,
+                *["mixture result"] * (3 if summary.groups[MIXTURE] < 3 else 4 if "mixer" in panels else 7),
+            ],
+            formulas=[Formula(r"I_{CS}(y_1,y_2)\text{ on stage}", f"= {number(_dependence(outputs), 3)}")],
+            explanation=_explanation(study, settings),
+            notes=[*summary.notes, *(["Press As learned to watch the unmixer again."] * by_hand)],
+            chosen={"columns": "\n".join(summary.columns), "turn": round(angle or 0.0, 1)},
+            score=summary.score,
+            charts=[CurveChart("Dependence against step", [Curve(DEPENDENCE, DEPENDENCE)])],
+            tools=(),
+            tracks=_tracks(study, gains, by_hand) if summary.is_sound else [],
+            files=_files(study),
+            unused=_unused(study, settings),
+        )
+
+    def file(self, name: str, settings: SeparationSettings, resources: Resources) -> bytes:
+        done = outcome(settings, resources)
+        recording, result = done.recording, done.signals[RESULT].samples
+        if name == TABLE_FILE and not recording.is_sound:
+            return as_csv([(f"source {k + 1}", column) for k, column in enumerate(result.T)])
+        if name == WHITE_FILE:
+            plane, white = hand_plane(done), np.empty((len(result), 2), np.float32)
+            for rows in chunks(len(white)):
+                white[rows] = (recording.samples[rows] - done.separation.mean) @ plane.T
+            # No angle can then clip.
+            white *= PEAK / np.hypot(*white.T).max()
+            return encode_wav(white, recording.rate)
+        for group, signals in done.signals.items():
+            for k, signal in enumerate(signals.samples.T):
+                if name == _file_name(group, k):
+                    centred = signal - signal.mean()
+                    return encode_wav(
+                        signal if group != MIXTURE else centred * (PEAK / (np.abs(centred).max() or 1)),
+                        recording.rate,
+                    )
+        raise InputError("This separation has no such file.")
+
+
+def _dependence(outputs: FloatArray) -> float:
+    return quadratic_mi(outputs.T, QMI_SIGMA).value
+
+
+def _file_name(group: str, index: int) -> str:
+    return f"{'source' if group == RESULT else group.lower()}-{index + 1}.wav"
+
+
+def _phase(scene: Scene) -> tuple[str, str]:
+    if scene.step == 0:
+        return "The mixture", "channel"
+    if scene.step <= WHITENING_STEPS:
+        return "Whitening", "output"
+    if scene.step == LAST_STEP:
+        return "The result", "output"
+    return "Turning onto the axes" if scene.study.turning else "Fading into the result", "output"
+
+
+def _tracks(study: Study, gains: FloatArray | None, by_hand: bool) -> list[Track]:
+    groups = study.summary.groups.items()
+    tracks = [Track(group, str(k + 1), _file_name(group, k)) for group, count in groups for k in range(count)]
+    if gains is not None:
+        rows = gains / np.linalg.norm(gains, axis=1, keepdims=True)
+        tracks += [
+            Track("On stage", str(k + 1), WHITE_FILE, row.tolist(), by_hand) for k, row in enumerate(rows)
+        ]
+    return tracks
+
+
+def _files(study: Study) -> dict[str, str]:
+    if not study.summary.is_sound:
+        return {"↓ Sources as CSV": TABLE_FILE}
+    return {
+        f"↓ {'WAV ' * (k == 0)}{k + 1}": _file_name(RESULT, k) for k in range(study.summary.groups[RESULT])
+    }
+
+
+def _unused(study: Study, settings: SeparationSettings) -> list[str]:
+    unused = [sound_setting(k) for k in range(len(settings.own.split()))]
+    unused += ["columns", "decimal"] * study.summary.is_sound
+    return unused + ["method", "sigma"] * study.summary.is_room
+
+
+def _explanation(study: Study, settings: SeparationSettings) -> str:
+    if study.summary.is_room:
+        return "A room needs a matrix for each frequency, so no single turn separates it: try one by hand."
+    if settings.data == "nonlinear":
+        return "The network bends each channel, then unmixes linearly. A turn alone leaves the arms curved."
+    if study.channels > 2:
+        return "The stage follows two of the outputs. Turning by hand mixes results 1 and 2 again."
+    return "Each particle is one instant. Separate sounds lie along the axes, where the virtual field is."

@@ -1,0 +1,264 @@
+"""The separation page's settings."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import create_model
+
+from itlviz.data.audio import SOUNDS
+from itlviz.data.tables import DecimalMark
+from itlviz.experiments.shared.cloud_settings import CloudSettings
+from itlviz.experiments.shared.settings import Choice, Columns, Files, Number, Settings, Toggle, Value
+from itlviz.kernels import FloatArray
+from itlviz.limits import MAX_CHANNELS, MAX_REVERBERATION, MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA
+from itlviz.separation import METHODS, Mixing
+
+MOST_SOUNDS = 4
+MIXED = {"data": ["matrix", "room", "nonlinear"]}
+RECORDED = {"data": ["recording"]}
+LINEAR = {"data": ["matrix", "room", "recording"]}
+WITH_SIGMA = ["cs-qmi", "ed-qmi", "shannon", "renyi"]
+FIRST_MATRIX = np.array(
+    [[0.7, 0.8, 0.4, -0.3], [-0.26, 1, -0.5, 0.4], [0.5, -0.4, -0.9, 0.6], [-0.4, 0.5, 0.6, 1]]
+)
+FIRST_ANGLES = (-50.0, 40.0, -5.0, 75.0)
+FIRST_SOUNDS = ("ljspeech", "john", "guitar", "cori")
+
+
+class SeparationSettings(Settings):
+    """`ALL_SETTINGS` adds those that repeat for each sound and microphone."""
+
+    sections = ("Data", "Unmixing", "Show")
+
+    data: Annotated[
+        str,
+        Choice(
+            "Mixture",
+            "Mix sounds here, so that the truth is known, or bring a recording.",
+            {
+                "matrix": "By a matrix",
+                "room": "In a simulated room",
+                "nonlinear": "Overdriven (nonlinear)",
+                "recording": "Your recording",
+            },
+            effect="restart",
+            resets=("count",),
+            first=True,
+        ),
+    ] = "matrix"
+    recording: Annotated[
+        str,
+        Files(
+            "Upload a recording",
+            "One file of 2 to 8 channels, a file from each microphone, or a table. Or drop them on the page.",
+            "data",
+            chooses="recording",
+            most=MAX_CHANNELS,
+            effect="restart",
+            resets=("count",),
+            first=True,
+        ),
+    ] = ""
+    columns: Annotated[
+        str,
+        Columns("Columns", "The table's columns to separate.", "recording", effect="restart", when=RECORDED),
+    ] = ""
+    decimal: Annotated[DecimalMark, replace(CloudSettings.controls()["decimal"], when=RECORDED)] = "auto"
+    count: Annotated[
+        int,
+        Choice(
+            "Sounds",
+            "How many sounds, and as many microphones.",
+            {2: "2", 3: "3", 4: "4"},
+            effect="restart",
+            first=True,
+            when={"data": ["matrix", "room"]},
+        ),
+    ] = 2
+    own: Annotated[
+        str,
+        Files(
+            "Add your sound",
+            "Your sounds take the place of the built-in ones, in order.",
+            "",
+            most=MOST_SOUNDS,
+            microphone=True,
+            effect="restart",
+            when=MIXED,
+        ),
+    ] = ""
+    reverberation: Annotated[
+        float,
+        Number(
+            "Echo (s)",
+            "The time for sound to fall by 60 dB.",
+            0.0,
+            MAX_REVERBERATION,
+            effect="restart",
+            when={"data": ["room"]},
+        ),
+    ] = 0.2
+    drive: Annotated[
+        float,
+        Number(
+            "Drive",
+            "How hard each microphone's amplifier is overdriven.",
+            0.1,
+            2.0,
+            effect="restart",
+            when={"data": ["nonlinear"]},
+        ),
+    ] = 0.5
+    mixing: Annotated[
+        Mixing,
+        Choice(
+            "Treat as",
+            "An instant mixture needs one matrix; a room, with its echoes, needs one per frequency.",
+            {"auto": "Detected", "instant": "Instant", "room": "Room"},
+            buttons=True,
+            section="Unmixing",
+            effect="restart",
+            when=LINEAR,
+        ),
+    ] = "auto"
+    method: Annotated[
+        str,
+        Choice(
+            "Method",
+            "What the unmixer of an instant mixture minimises.",
+            METHODS,
+            section="Unmixing",
+            effect="restart",
+            when=LINEAR,
+        ),
+    ] = "auto"
+    sigma: Annotated[
+        float | str,
+        Number(
+            "Kernel size σ",
+            "The Parzen window, in an output's standard deviations.",
+            MIN_SEPARATION_SIGMA,
+            MAX_SEPARATION_SIGMA,
+            "log",
+            automatic={"auto": "Automatic"},
+            section="Unmixing",
+            effect="restart",
+            when={**LINEAR, "method": WITH_SIGMA},
+        ),
+    ] = "auto"
+    fastica: Annotated[
+        bool,
+        Toggle(
+            "FastICA beside it",
+            "Also separate with scikit-learn's FastICA.",
+            section="Unmixing",
+            effect="restart",
+            when=LINEAR,
+        ),
+    ] = False
+    turn: Annotated[
+        float | str,
+        Number(
+            "Turn by hand (°)",
+            "Rotate the whitened channels yourself, and listen.",
+            0.0,
+            180.0,
+            automatic={"learned": "As learned"},
+            section="Show",
+            effect="view",
+        ),
+    ] = "learned"
+    signals: Annotated[
+        str,
+        Choice(
+            "Signals",
+            "Loudness against time, or frequency against time.",
+            {"waves": "Waves", "spectra": "Spectra"},
+            buttons=True,
+            section="Show",
+            effect="view",
+        ),
+    ] = "waves"
+    noise: Annotated[
+        float,
+        Number(
+            "Sensor noise",
+            "As a share of each microphone's level.",
+            0.0,
+            0.5,
+            section="More",
+            effect="restart",
+            when={"data": ["matrix", "room"]},
+        ),
+    ] = 0.0
+    seed: Annotated[
+        int,
+        replace(
+            CloudSettings.controls()["seed"],
+            help="For the noise and the unmixer's start.",
+            section="More",
+            when={},
+        ),
+    ] = 0
+
+    def offered(self) -> dict[str, Collection[Value]]:
+        return {"count": [2]} if self.data == "nonlinear" else {"count": [2, 3, 4]}
+
+    @property
+    def window(self) -> float | None:
+        return None if isinstance(self.sigma, str) or self.method not in WITH_SIGMA else self.sigma
+
+    @property
+    def sounds(self) -> list[str]:
+        return [getattr(self, sound_setting(k)) for k in range(self.count)]
+
+    @property
+    def matrix(self) -> FloatArray:
+        return np.array(
+            [[getattr(self, gain_setting(i, j)) for j in range(self.count)] for i in range(self.count)]
+        )
+
+    @property
+    def angles(self) -> list[float]:
+        return [getattr(self, angle_setting(k)) for k in range(self.count)]
+
+
+def sound_setting(sound: int) -> str:
+    return f"sound{sound + 1}"
+
+
+def gain_setting(microphone: int, sound: int) -> str:
+    return f"a{microphone + 1}{sound + 1}"
+
+
+def angle_setting(sound: int) -> str:
+    return f"angle{sound + 1}"
+
+
+def _for_each_sound() -> dict[str, Any]:
+    def while_used(index: int, *data: str) -> dict[str, list[Any]]:
+        return {"data": list(data), "count": list(range(index + 1, MOST_SOUNDS + 1))}
+
+    def typed(label: str, help: str, reach: float, when: dict[str, list[Any]]) -> Any:
+        return Annotated[
+            float, Number(label, help, -reach, reach, None, section="More", effect="restart", when=when)
+        ]
+
+    fields: dict[str, Any] = {}
+    labels = {name: sound.label for name, sound in SOUNDS.items()}
+    for k in range(MOST_SOUNDS):
+        when = while_used(k, *MIXED["data"])
+        sound = Choice(f"Sound {k + 1}", "A built-in sound.", labels, effect="restart", first=True, when=when)
+        fields[sound_setting(k)] = Annotated[str, sound], FIRST_SOUNDS[k]
+        angle = typed(f"Angle of sound {k + 1}", "Degrees from straight ahead.", 90.0, while_used(k, "room"))
+        fields[angle_setting(k)] = angle, FIRST_ANGLES[k]
+    for i, j in np.ndindex(MOST_SOUNDS, MOST_SOUNDS):
+        when = while_used(max(i, j), "matrix", "nonlinear")
+        gain = typed(f"Sound {j + 1} in mic {i + 1}", "An entry of the mixing matrix.", 1.0, when)
+        fields[gain_setting(i, j)] = gain, float(FIRST_MATRIX[i, j])
+    return fields
+
+
+ALL_SETTINGS = create_model("AllSeparationSettings", __base__=SeparationSettings, **_for_each_sound())

@@ -1,0 +1,94 @@
+"""An outcome in words, scores and still charts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from itlviz.experiments.separation.work import Outcome
+from itlviz.experiments.shared.picture import REAL, VIRTUAL, Chart, Details, Series
+
+_FORMATS = {"SIR (dB)": ".1f", "SDR (dB)": ".1f", "CS-QMI": ".3f", "Shared detail": ".0%"}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`groups` has the number of signals in the mixture, the result and any rival."""
+
+    score: Details
+    results: dict[str, float]
+    notes: tuple[str, ...]
+    charts: dict[str, Chart]
+    groups: dict[str, int]
+    is_sound: bool
+    is_room: bool
+    time_unit: str
+    columns: tuple[str, ...]
+
+
+def summarise(outcome: Outcome) -> Summary:
+    separation, recording = outcome.separation, outcome.recording
+    files = (f"From {', '.join(outcome.names)}.",) if outcome.names else ()
+    return Summary(
+        score=_score(outcome),
+        results={
+            f"{group} {name}": value
+            for name, values in _measures(outcome).items()
+            for group, value in zip(outcome.signals, values, strict=True)
+        },
+        notes=(*files, *separation.notes),
+        charts=_charts(outcome),
+        groups={name: signals.samples.shape[1] for name, signals in outcome.signals.items()},
+        is_sound=recording.is_sound,
+        is_room=separation.mixing == "room",
+        time_unit="seconds" if recording.is_sound else "row" if recording.rate == 1 else "time",
+        columns=() if recording.is_sound else recording.names,
+    )
+
+
+def _measures(outcome: Outcome) -> dict[str, list[float]]:
+    """Each measure of the mixture, the result and any rival. Ratios are means over the true sources."""
+    signals = outcome.signals.values()
+    measures = {
+        "SIR (dB)": [float(each.scores.sir.mean()) for each in signals if each.scores],
+        "SDR (dB)": [float(each.scores.sdr.mean()) for each in signals if each.scores],
+        "CS-QMI": [each.dependence.qmi for each in signals],
+        "Shared detail": [each.dependence.shared for each in signals],
+    }
+    return {name: values for name, values in measures.items() if values}
+
+
+def _score(outcome: Outcome) -> Details:
+    separation = outcome.separation
+    rows = [["", *outcome.signals]]
+    for name, values in _measures(outcome).items():
+        rows.append([name, *(format(value, _FORMATS[name]).replace("-", "−") for value in values)])
+    if outcome.network:
+        sir, sdr = (network - linear for _, network, linear in list(_measures(outcome).values())[:2])
+        verdict = f"The network has {_less(sir)} interference and {_less(sdr)} distortion than a matrix."
+        return Details("Result", [verdict], rows)
+    lines = [separation.verdict.text, *([separation.evidence] if outcome.recording.is_sound else [])]
+    if separation.mixing != separation.detected:
+        lines.append(
+            f"It was treated as {'a room' if separation.mixing == 'room' else 'instant'}, as you chose."
+        )
+    return Details("Result", lines, rows)
+
+
+def _charts(outcome: Outcome) -> dict[str, Chart]:
+    learning, network = outcome.separation.learning, outcome.network
+    name, curve = (
+        ("CS-QMI of the outputs", network.curve) if network else (learning.criterion, learning.curve)
+    )
+    series = Series("criterion", np.arange(len(curve), dtype=float), curve)
+    charts = {"Learning curve": Chart("progress", "criterion", [series], caption=f"{name}.")}
+    if network:
+        bends = zip(network.bends.T, (REAL, VIRTUAL), strict=True)
+        learnt = [
+            Series(f"mic {k + 1}", network.levels, bend, colour) for k, (bend, colour) in enumerate(bends)
+        ]
+        charts["How the network bends each channel"] = Chart("in", "out", learnt)
+    return charts
+
+
+def _less(decibels: float) -> str:
+    return f"{abs(decibels):.1f} dB {'less' if decibels > 0 else 'more'}"
