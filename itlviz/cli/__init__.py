@@ -5,10 +5,10 @@ import io
 import sys
 from collections.abc import Sequence
 
-from itlviz.cli import measure, separate, serve
+from itlviz.cli import measure, run, separate, serve
 from itlviz.limits import InputError
 
-COMMANDS = (serve, measure, separate)
+COMMANDS = (serve, measure, separate, run)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

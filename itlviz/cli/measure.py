@@ -73,7 +73,7 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         samples = values[:, pair]
         qmi = quadratic_mi(samples, sigma[pair])
         # Dividing by σ keeps the squares of very large or small units finite.
-        pearson = np.corrcoef((samples / sigma[pair]).T)[0, 1]
+        pearson = np.asarray(np.corrcoef((samples / sigma[pair]).T))[0, 1]
         return {"columns": [names[k] for k in pair], "qmi_cs": qmi.cs, "qmi_ed": qmi.ed, "pearson": pearson}
 
     paired = range(min(len(names), MAX_MEASURED_PAIR_COLUMNS))
