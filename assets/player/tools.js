@@ -17,7 +17,7 @@ export class Tools {
     for (const button of this.element.querySelectorAll("[data-needs]")) {
       button.hidden = !tools.includes(button.dataset.needs);
     }
-    if (!tools.includes(pointer.tool)) pointer.choose("add");
+    if (!tools.includes(pointer.tool)) pointer.choose(tools[0] ?? "add");
     const choose = (chosen) => {
       pointer.ink = chosen;
       [...this.inks.children].forEach((button, ink) => button.setAttribute("aria-pressed", ink === chosen));

@@ -15,7 +15,7 @@ from itlviz.kernels import FloatArray
 def pearson(first: FloatArray, second: FloatArray) -> float:
     """Over the rows that have both values. NaN where either does not vary."""
     present = np.isfinite(first) & np.isfinite(second)
-    if present.sum() < 2 or not (np.ptp(first[present]) and np.ptp(second[present])):
+    if present.sum() < 2 or min(np.ptp(first[present]), np.ptp(second[present])) < 1e-75:
         return math.nan
     return float(np.corrcoef(first[present], second[present])[0, 1])
 

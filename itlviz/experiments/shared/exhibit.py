@@ -1,14 +1,16 @@
 """What the gallery's experiments share, so that each says only what is particular to it."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import Annotated, ClassVar, Generic, TypeVar
 
 from itlviz.experiments.shared.cloud_settings import CloudSettings
 from itlviz.experiments.shared.edits import Change, Edit, PointEdit
 from itlviz.experiments.shared.experiment import Experiment
-from itlviz.experiments.shared.picture import Picture, View
+from itlviz.experiments.shared.picture import CROSS, REAL, VIRTUAL, Curve, CurveChart, Details, Picture, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Settings
 from itlviz.kernels import FloatArray
@@ -39,6 +41,26 @@ class Trial(Generic[ProblemT, LearntT]):
     learnt: LearntT
     age: int = 0
     trouble: str = ""
+
+
+@dataclass(frozen=True)
+class Score:
+    """A plain measure of success, for the exhibit's method first and then the ordinary ones."""
+
+    name: str
+    by_method: dict[str, float]
+    form: str = ".3g"
+
+    def key(self, method: str) -> str:
+        return f"{self.name}: {method}"
+
+    def text(self, method: str) -> str:
+        value = self.by_method.get(method, math.nan)
+        return "–" if math.isnan(value) else format(value, self.form).replace("-", "−")
+
+    def chart(self) -> CurveChart:
+        colours = zip(self.by_method, cycle((REAL, VIRTUAL, CROSS)))
+        return CurveChart(self.name, [Curve(self.key(method), method, colour) for method, colour in colours])
 
 
 class Exhibit(Experiment[SettingsT, Trial[ProblemT, LearntT]]):
@@ -77,6 +99,14 @@ class Exhibit(Experiment[SettingsT, Trial[ProblemT, LearntT]]):
         """The data after one of the `tools` was used."""
         return problem
 
+    def criterion(self, learnt: LearntT) -> float | None:
+        """The value to chart against the step, if there is one."""
+        return None
+
+    @abstractmethod
+    def compare(self, trial: Trial[ProblemT, LearntT], settings: SettingsT) -> list[Score]:
+        """The score card. Its first line is also charted, unless the picture has its own charts."""
+
     @abstractmethod
     def picture(self, trial: Trial[ProblemT, LearntT], settings: SettingsT, view: View) -> Picture: ...
 
@@ -104,8 +134,28 @@ class Exhibit(Experiment[SettingsT, Trial[ProblemT, LearntT]]):
     def halt(self, state: Trial[ProblemT, LearntT], settings: SettingsT) -> str:
         return state.trouble or ("Finished." if state.age >= self.steps else "")
 
+    def results(self, state: Trial[ProblemT, LearntT], settings: SettingsT) -> dict[str, float]:
+        scores = self.compare(state, settings)
+        return {score.key(method): value for score in scores for method, value in score.by_method.items()}
+
+    def scores(self, state: Trial[ProblemT, LearntT], settings: SettingsT) -> dict[str, float]:
+        criterion = self.criterion(state.learnt)
+        return {**self.results(state, settings), **({} if criterion is None else {"criterion": criterion})}
+
     def draw(self, state: Trial[ProblemT, LearntT], settings: SettingsT, view: View) -> Picture:
-        return replace(self.picture(state, settings, view), explanation=self.story, tools=self.tools)
+        picture, scores = self.picture(state, settings, view), self.compare(state, settings)
+        methods = list(dict.fromkeys(method for score in scores for method in score.by_method))
+        rows = [["", *methods], *([score.name, *map(score.text, methods)] for score in scores)]
+        charts = [score.chart() for score in scores[:1]]
+        if self.criterion(state.learnt) is not None:
+            charts.append(CurveChart("Criterion against step", [Curve("criterion", "criterion")]))
+        return replace(
+            picture,
+            explanation=self.story,
+            tools=self.tools,
+            score=Details("Score", [], rows) if scores else None,
+            charts=picture.charts or charts,
+        )
 
 
 class TrainedExhibit(Exhibit[SettingsT, ProblemT, Progress]):
@@ -127,3 +177,6 @@ class TrainedExhibit(Exhibit[SettingsT, ProblemT, Progress]):
 
     def revise(self, problem: ProblemT, learnt: Progress, settings: SettingsT) -> Progress:
         return self.training(problem, settings).read(learnt.weights, learnt.step)
+
+    def criterion(self, learnt: Progress) -> float:
+        return learnt.reading.estimate.value
