@@ -134,10 +134,8 @@ def refine(cells: Cells, unmixing: FloatArray, skipped: np.ndarray) -> FloatArra
             leaks[i, j], leaks[j, i], noise[i, j] = fit
             if is_last:
                 certain = np.linalg.norm(fit[:2] / (doubt[:2] + 1e-30)) > _ERRORS
-                for into, out_of in ((i, j), (j, i)):
-                    leaks[into, out_of] *= certain and _may_leak(
-                        leaks[into, out_of], variances[[into, out_of]]
-                    )
+                leaks[i, j] *= certain and _may_leak(fit[0], variances[[i, j]])
+                leaks[j, i] *= certain and _may_leak(fit[1], variances[[j, i]])
         unmixing = unit_rows(unmixing - _bounded(leaks) @ unmixing)
     return unmixing
 
@@ -161,7 +159,7 @@ def _fit_leaks(
 def _may_leak(leak: float, variances: FloatArray) -> bool:
     """Not if the first output is often quieter than that beside the second: then the sources correlate."""
     into, out_of = variances[:, variances[1] > _LOUD]
-    return np.count_nonzero(into < leak**2 * out_of) <= len(into) / 10
+    return bool(np.count_nonzero(into < leak**2 * out_of) <= len(into) / 10)
 
 
 def _bounded(step: FloatArray) -> FloatArray:

@@ -15,7 +15,7 @@ import numpy as np
 from itlviz.kernels import FloatArray
 from itlviz.separation.alignment import align, band_means
 from itlviz.separation.bins import FLOOR, Bins, update_pairs
-from itlviz.separation.progress import Tick, ignore, part
+from itlviz.separation.progress import Tick, chunks, ignore, part
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import Spectra, frame_length, stft
 
@@ -96,6 +96,8 @@ class _LowRank:
     def __init__(self, powers: Samples, random: np.random.Generator, tick: Tick) -> None:
         outputs, frequencies, frames = powers.shape
         count = min(_BASES, max(frames // 8, 1))
+        # Small products stay in the cache and on one thread. BLAS's threads stall badly on a busy machine.
+        self.bands = list(chunks(frequencies, size=max(2**18 // (count * frames), 1)))
         self.bases = random.uniform(0.1, 1, (outputs, frequencies, count)).astype(np.float32) / count
         self.gains = random.uniform(0.1, 1, (outputs, count, frames)).astype(np.float32)
         self.gains *= powers.mean(axis=1, keepdims=True)
@@ -105,16 +107,22 @@ class _LowRank:
 
     def __call__(self, powers: Samples) -> Samples:
         self._refine(powers)
-        return self.bases @ self.gains
+        variances = np.empty_like(powers)
+        for band in self.bands:
+            np.matmul(self.bases[:, band], self.gains, out=variances[:, band])
+        return variances
 
     def _refine(self, powers: Samples) -> None:
-        for bases, gains, power in zip(self.bases, self.gains, powers, strict=True):
-            precisions, ratios = self._weigh(bases, gains, power)
-            bases *= (ratios @ gains.T) / (precisions @ gains.T)
+        above, below = np.zeros((2, *self.gains.shape), dtype=np.float32)
+        for band in self.bands:
+            bases = self.bases[:, band]
+            precisions, ratios = self._weigh(bases, self.gains, powers[:, band])
+            bases *= (ratios @ self.gains.mT) / (precisions @ self.gains.mT)
             np.maximum(bases, FLOOR, out=bases)
-            precisions, ratios = self._weigh(bases, gains, power)
-            gains *= (bases.T @ ratios) / (bases.T @ precisions)
-            np.maximum(gains, FLOOR, out=gains)
+            precisions, ratios = self._weigh(bases, self.gains, powers[:, band])
+            above += bases.mT @ ratios
+            below += bases.mT @ precisions
+        self.gains = np.maximum(self.gains * above / below, FLOOR)
 
     @staticmethod
     def _weigh(bases: Samples, gains: Samples, power: Samples) -> tuple[Samples, Samples]:

@@ -78,10 +78,10 @@ def judge(
         )
     doubtful = (dependent | hopeless).any(axis=1)
     if not doubtful.any():
-        echoes = " Echoes of each can still be heard in the others." if after.shared > _AUDIBLE else ""
-        return Verdict(
-            "separated", f"Separated into {channels} sources, with little dependence left.{echoes}"
-        )
+        left = "with little dependence left"
+        if after.shared > _AUDIBLE:
+            left = f"but not cleanly: they share {after.shared:.0%} of their detail, perhaps as echoes"
+        return Verdict("separated", f"Separated into {channels} sources, {left}.")
     if not doubtful.all():
         sentences = [f"Partly separated: {_named(~doubtful)} came out clean."]
     elif MOST_SHARED["instant"] < after.shared < _AUDIBLE:

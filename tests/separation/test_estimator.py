@@ -1,5 +1,7 @@
+import doctest
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -79,3 +81,9 @@ def test_separating_does_not_load_scikit_learn():
         "print('sklearn' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize("name", ["estimator", "scores"])
+def test_the_docstrings_examples(name):
+    failed, attempted = doctest.testmod(import_module(f"itlviz.separation.{name}"))
+    assert (failed, attempted > 0) == (0, True)
