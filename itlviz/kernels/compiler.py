@@ -5,8 +5,10 @@ reference counting, which would slow both the inner loops and the compiler.
 """
 
 import hashlib
+import logging
 import os
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -17,6 +19,8 @@ settle_cache_folder()
 
 numba: Any = import_module("numba")  # Only now; and untyped, as its stubs lack the options used here.
 
+event: Any = import_module("numba.core.event")
+
 # The host program may have imported Numba, and so fixed this setting, before the folder was settled.
 numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR", numba.config.CACHE_DIR)
 
@@ -26,6 +30,23 @@ _SOURCES_DIGEST = hashlib.sha256(
     b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
 ).digest()
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+@cache
+def _say_why() -> None:
+    logging.getLogger("itlviz").warning("itlviz is compiling its kernels for this computer. It does so once.")
+
+
+class _Announcer(event.Listener):
+    def on_start(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
+            _say_why()
+
+    def on_end(self, compiled: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Function) -> Function:

@@ -24,9 +24,7 @@ from itlviz.web.wire import pack, picture_content
 # A reply ends early after this long, so that an edit never queues behind much work.
 CHUNK_SECONDS = 0.08
 REPLAY_SECONDS = 0.5
-COMPILING = (
-    "Compiling the kernels for this computer. The first start takes about half a minute; later ones do not."
-)
+COMPILING = "Compiling the kernels for this computer. Only the first start has to, and it takes some seconds."
 
 
 class FramesRequest(RunRequest):

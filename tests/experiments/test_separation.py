@@ -91,9 +91,11 @@ def test_a_room_is_detected_and_defeats_fastica_and_the_override(api):
 
 
 def test_the_nonlinear_demo_reports_both_results(api):
-    settings = {"data": "nonlinear", "drive": 1.0}
+    settings = {"data": "nonlinear"}
     score = api.frame("separation", settings=settings)["score"]
     assert score["rows"][0] == ["", "Mixture", "Result", "Linear"]
+    _, network, linear = row(score, "SDR (dB)")
+    assert network > linear + 1
     report = api.callbacks.show_report(json.dumps({"experiment": "separation", "settings": settings}))
     assert "bends each channel" in text_of(report)
 

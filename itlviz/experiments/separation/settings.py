@@ -12,7 +12,13 @@ from itlviz.data.tables import DecimalMark
 from itlviz.experiments.shared.cloud_settings import CloudSettings
 from itlviz.experiments.shared.settings import Choice, Columns, Files, Number, Settings, Toggle, Value
 from itlviz.kernels import FloatArray
-from itlviz.limits import MAX_CHANNELS, MAX_REVERBERATION, MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA
+from itlviz.limits import (
+    MAX_CHANNELS,
+    MAX_DRIVE,
+    MAX_REVERBERATION,
+    MAX_SEPARATION_SIGMA,
+    MIN_SEPARATION_SIGMA,
+)
 from itlviz.separation import METHODS, Mixing
 
 MOST_SOUNDS = 4
@@ -105,12 +111,12 @@ class SeparationSettings(Settings):
         Number(
             "Drive",
             "How hard each microphone's amplifier is overdriven.",
-            0.1,
-            2.0,
+            0.2,
+            float(MAX_DRIVE),
             effect="restart",
             when={"data": ["nonlinear"]},
         ),
-    ] = 0.5
+    ] = 2.0
     mixing: Annotated[
         Mixing,
         Choice(

@@ -80,7 +80,8 @@ def _charts(outcome: Outcome) -> dict[str, Chart]:
         ("CS-QMI of the outputs", network.curve) if network else (learning.criterion, learning.curve)
     )
     series = Series("criterion", np.arange(len(curve), dtype=float), curve)
-    charts = {"Learning curve": Chart("progress", "criterion", [series], caption=f"{name}.")}
+    staged = " It jumps where the model of the sounds grows finer." * (outcome.separation.mixing == "room")
+    charts = {"Learning curve": Chart("progress", "criterion", [series], caption=f"{name}.{staged}")}
     if network:
         bends = zip(network.bends.T, (REAL, VIRTUAL), strict=True)
         learnt = [
