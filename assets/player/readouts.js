@@ -7,6 +7,7 @@ const REPORT_QUIET_MS = 250;
 const REPORT_EVERY_MS = 2000;
 // A larger cloud's report waits for a pause, so that it takes nothing from playback.
 const MOST_BYTES_TO_REPORT_LIVE = 90e3;
+const SLOW_MS = 500;
 const FLASH_MS = 6000;
 
 export class Readouts {
@@ -26,8 +27,9 @@ export class Readouts {
   tick(now) {
     const { frame, clock, waiting, trouble, session } = this.player;
     const flashed = now < this.flashed?.until ? this.flashed.text : "";
+    const slow = now - session.flight?.sentAt > SLOW_MS && !session.feed.fresh(clock.step) ? "Working…" : "";
     const halt = clock.playing ? "" : this.player.haltAt(clock.step);
-    setText(this.elements.status, waiting || flashed || trouble || halt);
+    setText(this.elements.status, waiting || slow || flashed || trouble || halt);
     if (!frame) return;
     for (const slot of this.elements.formula.querySelectorAll("[data-numbers]")) {
       setText(slot, frame.formulas.find(({ tex }) => tex === slot.dataset.numbers)?.numbers ?? "");

@@ -37,7 +37,7 @@ export class Session {
     const committed = this.queue.length ? this.#commit() : null;
     const before = flight?.before ?? committed;
     const wanted = this.#wanted(Boolean(before));
-    this.flight = wanted && { before, ...wanted };
+    this.flight = wanted && { before, ...wanted, sentAt: performance.now() };
     if (wanted) this.#send(this.flight);
   }
 

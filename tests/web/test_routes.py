@@ -115,3 +115,10 @@ def test_any_request_gets_frames_or_a_reason(api, fields):
     response = api.ask(**fields)
     assert unpack(response.data) if response.status_code == 200 else response.json["message"]
     assert response.status_code in (200, 400)
+
+
+@pytest.mark.parametrize("page", ["particles", "networks"])
+@pytest.mark.parametrize("exponent", [b"e-200", b"e200"])
+def test_values_whose_squares_are_no_floats_are_refused(api, page, exponent):
+    rows = b"".join(b"%d%s,%d\n" % (row * row % 7 + 1, exponent, row % 2) for row in range(12))
+    assert "Rescale" in api.ask(page, settings=table_settings(api, b"a,b\n" + rows)).json["message"]

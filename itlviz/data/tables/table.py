@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import MISSING_LABELS, quote, tidy, tidy_all, write_numbers
 from itlviz.data.tables.columns import Column, Contents, is_constant
-from itlviz.limits import InputError
+from itlviz.limits import MAX_MAGNITUDE, InputError
 
 _NAMES_LISTED = 20
 
@@ -61,6 +61,11 @@ class Table:
             if is_constant(pl.Series(column)):
                 where = " in the rows that are complete" if len(rows) < self.rows else ""
                 raise InputError(f"Column {quote(name)} is constant ({column[0]:.9g}){where}. Leave it out.")
+            if not 1 / MAX_MAGNITUDE <= (largest := np.abs(column).max()) <= MAX_MAGNITUDE:
+                raise InputError(
+                    f"The largest value in column {quote(name)} is {largest:g}. Rescale it to between "
+                    f"{1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}."
+                )
         return Selection(values, names, self.rows - len(rows), rows)
 
     def labels(self, name: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:

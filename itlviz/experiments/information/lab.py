@@ -15,10 +15,10 @@ from itlviz.experiments.information.criterion import Forces, measure, objective,
 from itlviz.experiments.information.diagrams import density_vectors, force_chain
 from itlviz.experiments.information.settings import InformationSettings
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
-from itlviz.experiments.shared.cloud_marks import selected, some_rows
+from itlviz.experiments.shared.cloud_marks import selected
 from itlviz.experiments.shared.picture import GUIDE, Chart, Matrix, Picture, Series, View
 from itlviz.experiments.shared.resources import Resources
-from itlviz.experiments.shared.sources import Source, open_table, table_source
+from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
 
@@ -99,7 +99,10 @@ class InformationLab(CloudExperiment[InformationSettings]):
         if not settings.two_clouds and len(state.points) > 1:
             charts["Could it be chance?"] = _permutation_chart(state, settings, sigma)
         charts["Criterion against σ"] = self.sigma_chart(
-            state, settings.symbol, lambda size: measure(state.points, state, settings, size).value, sigma
+            state,
+            settings,
+            settings.symbol,
+            lambda cloud, size: measure(cloud.points, cloud, settings, size).value,
         )
         return charts
 
@@ -111,7 +114,7 @@ class InformationLab(CloudExperiment[InformationSettings]):
         names = names[:MAX_SURVEY_COLUMNS]
         if len(names) < 2:
             return []
-        values = _at_most(np.column_stack([table.numbers(name) for name in names]), MOST_SURVEYED)
+        values = at_most(np.column_stack([table.numbers(name) for name in names]), MOST_SURVEYED)
         limits += [f"{MOST_SURVEYED:,} random rows"] if len(values) < table.rows else []
         scope = f" ({', '.join(limits)})" if limits else ""
         correlations = [[explanation.pearson(first, second) for first in values.T] for second in values.T]
@@ -143,12 +146,8 @@ def _on_one_stage(source: Source, target: Source) -> tuple[Source, FloatArray]:
     return replace(joined, points=units.to_stage(ours), units=units), units.to_stage(theirs)
 
 
-def _at_most(rows: FloatArray, most: int) -> FloatArray:
-    return rows if len(rows) <= most else rows[some_rows(len(rows), most)]
-
-
 def _permutation_chart(cloud: Cloud, settings: InformationSettings, sigma: FloatArray) -> Chart:
-    points = _at_most(cloud.points, MOST_TESTED)
+    points = at_most(cloud.points, MOST_TESTED)
     test = independence_test(points, sigma, settings.kind, PERMUTATIONS)
     counts, edges = np.histogram(test.null, 40, (0, 1.08 * max(test.null.max(), test.statistic, 1e-12)))
     reached = round(test.p_value * (PERMUTATIONS + 1)) - 1

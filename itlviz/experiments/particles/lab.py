@@ -59,8 +59,9 @@ class ParticleLab(CloudExperiment[ParticleSettings]):
         if state.reading is None:
             return {}
 
-        def entropy(sigma: FloatArray) -> float:
-            return self.criterion(state, settings, sigma)(state.points).value
+        def entropy(cloud: Cloud, sigma: FloatArray) -> float:
+            return self.criterion(cloud, settings, sigma)(cloud.points).value
 
-        chart = self.sigma_chart(state, f"{settings.symbol} (nats)", entropy, state.sigma_now(settings))
-        return {"Criterion against σ": chart}
+        return {
+            "Criterion against σ": self.sigma_chart(state, settings, f"{settings.symbol} (nats)", entropy)
+        }

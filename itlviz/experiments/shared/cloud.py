@@ -16,7 +16,7 @@ from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import Chart, Series, number, vector
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Value
-from itlviz.experiments.shared.sources import Source, open_table, table_source
+from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged, Learner, Reading
 from itlviz.learning.particles import FreeParticles, Glide, Motion, lengths
@@ -25,6 +25,7 @@ from itlviz.limits import InputError
 CloudSettingsT = TypeVar("CloudSettingsT", bound=CloudSettings)
 
 TOP_SPEED = 0.025
+MOST_CHARTED = 20_000
 # Settled: over this many steps the criterion gained less than this, and the particles have nearly stopped.
 CALM_STEPS, CALM_GAIN, CALM_SPEED = 20, 2e-4, 2e-3
 
@@ -151,12 +152,18 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         return [note for note in notes if note]
 
     def sigma_chart(
-        self, cloud: Cloud, label: str, value: Callable[[FloatArray], float], now: FloatArray
+        self, cloud: Cloud, settings: CloudSettingsT, label: str, value: Callable[[Cloud, FloatArray], float]
     ) -> Chart:
         """The criterion of the particles as they stand, over the slider's range of σ."""
-        sizes = np.geomspace(SIGMA.low, SIGMA.high, 25 if len(cloud.points) <= 5000 else 11)
-        values = np.array([value(now * size / typical(now)) for size in sizes])
-        return Chart("σ", label, [Series(label, sizes, values)], rules={"σ": typical(now)}, log_x=True)
+        now = cloud.sigma_now(settings)
+        some = replace(
+            cloud, points=at_most(cloud.points, MOST_CHARTED), target=at_most(cloud.target, MOST_CHARTED)
+        )
+        sizes = np.geomspace(SIGMA.low, SIGMA.high, 25 if len(some.points) + len(some.target) <= 5000 else 13)
+        series = Series(label, sizes, np.array([value(some, now * size / typical(now)) for size in sizes]))
+        sampled = max(len(cloud.points), len(cloud.target)) > MOST_CHARTED
+        caption = f"Of {MOST_CHARTED:,} points drawn at random." if sampled else ""
+        return Chart("σ", label, [series], {"σ": typical(now)}, log_x=True, caption=caption)
 
     def chosen(self, cloud: Cloud) -> dict[str, Value]:
         return {**cloud.columns, "sigma": float(f"{typical(cloud.sigma):.3g}")}

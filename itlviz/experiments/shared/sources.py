@@ -33,6 +33,13 @@ def blaming(setting: str) -> Iterator[None]:
         raise
 
 
+def at_most(rows: FloatArray, most: int) -> FloatArray:
+    """All the rows, or always the same random ones, in their order."""
+    if len(rows) <= most:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+
+
 def open_table(resources: Resources, setting: str, table_id: str, decimal: str) -> Table:
     with blaming(setting):
         if not table_id:
@@ -57,6 +64,6 @@ def table_source(table: Table, wanted: Mapping[str, str]) -> Source:
         notes.append(f"{selection.dropped:,} of {table.rows:,} rows left out for missing values.")
     if len(values) > MAX_PARTICLES:
         notes.append(f"Showing {MAX_PARTICLES:,} rows drawn at random from {len(values):,}.")
-        values = values[np.sort(np.random.default_rng(0).choice(len(values), MAX_PARTICLES, replace=False))]
+        values = at_most(values, MAX_PARTICLES)
     units = Units.fitted(values, tuple(columns.values()))
     return Source(units.to_stage(values), units, columns, tuple(notes))
