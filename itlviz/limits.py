@@ -32,6 +32,11 @@ MAX_NETWORK_INPUTS = 64
 MAX_CLASSES = 12
 MAX_TRAINING_ROWS = 100_000
 
+# The gallery's tables: the rows drawn at random to learn from
+MAX_EXHIBIT_ROWS = 2_000
+MAX_CLUSTERED_ROWS = 600
+MAX_KERNEL_SIZE_ROWS = 1_200
+
 # Tables
 MAX_TABLE_BYTES = 150_000_000
 MAX_TABLE_ROWS = 5_000_000
@@ -53,6 +58,14 @@ MIN_ROOM_SAMPLES = 4_096
 MAX_MIXER_SECONDS = 60
 MAX_DRIVE = 5.0
 MAX_REVERBERATION = 0.8  # seconds
+
+# Pictures
+MAX_IMAGE_PIXELS = 50_000_000
+MIN_IMAGE_SIDE = 16  # once scaled
+
+# Deconvolution
+MIN_SIGNAL_SAMPLES = 200
+MAX_SIGNAL_SAMPLES = 8_000  # Of a longer signal, the strongest stretch is used.
 
 # Runs
 MAX_PARTICLES = 200_000

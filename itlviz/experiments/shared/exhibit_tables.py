@@ -1,0 +1,235 @@
+"""Rows for an exhibit, from a preset or from chosen columns of a table, and ways to show and score them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+
+from itlviz.data.datasets import Dataset
+from itlviz.data.tables import Table
+from itlviz.data.tables.table import Selection
+from itlviz.data.units import Units
+from itlviz.experiments.shared.cloud_marks import dots, stage_axes
+from itlviz.experiments.shared.cloud_settings import UPLOADED, Decimal, TableUpload
+from itlviz.experiments.shared.exhibit import ExhibitSettings
+from itlviz.experiments.shared.picture import CLASS_COLOURS, GUIDE, Axis, Images, Lines, Mark, View, rgb
+from itlviz.experiments.shared.resources import Resources
+from itlviz.experiments.shared.settings import Choice, Column, Columns, Value
+from itlviz.experiments.shared.sources import blaming, open_table
+from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
+from itlviz.learning.linear import Affine, pca, tamed
+from itlviz.limits import MAX_CLASSES, MAX_EXHIBIT_ROWS, MAX_NETWORK_INPUTS, InputError
+
+LEAST_ROWS = 12
+_MOST_CODES = 4
+# On the stage's scale. Methods built on variances see wild values no further out than this.
+TAME_REACH = 12.0
+PLANE_REACH = (2.9, 2.9)
+_COLUMNS = Columns(
+    "Columns",
+    "The columns to learn from. Each is scaled to span about ±2.5.",
+    "table",
+    effect="restart",
+    when=UPLOADED,
+)
+_LABELS = Column(
+    "Labels",
+    "Optional. They score the result and are not learnt from.",
+    "table",
+    effect="restart",
+    when=UPLOADED,
+)
+
+
+def data_choice(help: str, presets: Mapping[str, str], resets: tuple[str, ...] = ()) -> Choice:
+    options = {**presets, "table": "Your table"}
+    return Choice("Data", help, options, effect="restart", first=True, resets=resets)
+
+
+class TableSettings(ExhibitSettings):
+    """An exhibit declares `data` again, with its own presets."""
+
+    data: Annotated[str, data_choice("Where the rows come from.", {})] = "table"
+    table: TableUpload = ""
+    columns: Annotated[str, _COLUMNS] = ""
+    decimal: Decimal = "auto"
+
+
+class LabelledTableSettings(TableSettings):
+    labels: Annotated[str, _LABELS] = ""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows to learn from, on the stage's scale.
+
+    labels: each row's class, or -1 where it is unknown.
+    chosen: the columns that the settings came to.
+    reread: fetches all of a table's complete rows, which are too many to keep with every step.
+    """
+
+    points: FloatArray
+    units: Units
+    labels: IntArray
+    class_names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    chosen: dict[str, Value] = field(default_factory=dict)
+    reread: Callable[[], Selection] | None = None
+
+    @property
+    def tame(self) -> FloatArray:
+        return self.points.clip(-TAME_REACH, TAME_REACH)
+
+    def every_row(self) -> tuple[IntArray, FloatArray]:
+        """The number and the point of each complete row, learnt from or not."""
+        if self.reread is None:
+            return np.arange(1, len(self.points) + 1), self.points
+        selection = self.reread()
+        return selection.rows + 1, _staged(selection.values, self.units)
+
+    def purity(self, groups: IntArray) -> float:
+        """The share of labelled rows that have their group's commonest label."""
+        known = self.labels >= 0
+        counts = np.zeros((groups.max() + 1, self.labels.max() + 1))
+        np.add.at(counts, (groups[known], self.labels[known]), 1)
+        return float(counts.max(axis=1).sum() / known.sum())
+
+
+def preset_sample(data: Dataset) -> Sample:
+    count, columns = data.inputs.shape
+    units = Units(tuple(f"x{chr(0x2081 + k)}" for k in range(columns)), np.zeros(columns), np.ones(columns))
+    units = Units.fitted(data.inputs, data.names) if data.names else units
+    labels = np.full(count, -1) if data.labels is None else data.labels
+    class_names = data.class_names or tuple(f"class {k + 1}" for k in range(labels.max() + 1))
+    return Sample(units.to_stage(data.inputs), units, labels, class_names, (data.credit,) * bool(data.credit))
+
+
+def table_sample(
+    settings: TableSettings,
+    resources: Resources,
+    labels: str | None = "",
+    *,
+    most_rows: int = MAX_EXHIBIT_ROWS,
+    least_columns: int = 2,
+) -> Sample:
+    """`labels` names the column of classes. Empty asks for none, and None for the first that would do."""
+    table = open_table(resources, "table", settings.table, settings.decimal)
+    labels = _first_labels(table) if labels is None else labels
+    notes: list[str]
+    if settings.columns:
+        names, notes = [name for name in dict.fromkeys(settings.columns.split("\n")) if name != labels], []
+    else:
+        names, notes = _default_columns(table, labels, least_columns)
+    reread = partial(_select, settings, resources, names)
+    selection = reread()
+    count = len(selection.rows)
+    if len(names) < least_columns:
+        raise InputError(
+            " ".join([f"This needs at least {least_columns} columns of numbers.", *notes]), "columns"
+        )
+    if count < LEAST_ROWS:
+        raise InputError(f"Only {count} rows have all these columns; {LEAST_ROWS} are needed.", "columns")
+    if selection.dropped:
+        notes.append(f"{selection.dropped:,} of {table.rows:,} rows left out for missing values.")
+    if count > most_rows:
+        notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}.")
+    used = np.sort(np.random.default_rng(settings.seed).choice(count, min(count, most_rows), replace=False))
+    values = selection.values[used]
+    units = Units.fitted(values, selection.names)
+    points = _staged(values, units)
+    for name, extent in zip(names, np.ptp(points, axis=0), strict=True):
+        if extent < 1e-6:
+            raise InputError(f"Column {name!r} is constant in the rows drawn. Leave it out.", "columns")
+    chosen: dict[str, Value] = {"columns": "\n".join(names)}
+    sample = Sample(points, units, np.full(len(used), -1), (), tuple(notes), chosen, reread)
+    if not labels:
+        return sample
+    with blaming("labels"):
+        classes, class_names = table.labels(labels)
+        if not 2 <= len(class_names) <= MAX_CLASSES:
+            raise InputError(f"Labels need 2 to {MAX_CLASSES} classes; {labels!r} has {len(class_names):,}.")
+    classes = classes[selection.rows[used]]
+    if len(np.unique(classes[classes >= 0])) < 2:
+        notes.append(f"The rows in use hold fewer than two classes of {labels}, so it scores nothing.")
+        return replace(sample, notes=tuple(notes))
+    return replace(sample, labels=classes, class_names=class_names, chosen={**chosen, "labels": labels})
+
+
+def _select(settings: TableSettings, resources: Resources, names: Sequence[str]) -> Selection:
+    table = open_table(resources, "table", settings.table, settings.decimal)
+    with blaming("columns"):
+        return table.select(names)
+
+
+def _default_columns(table: Table, labels: str, least: int) -> tuple[list[str], list[str]]:
+    """The columns to begin with, and notes on the others."""
+    names = [name for name in table.variables if name != labels]
+    notes = [f"Using the first {MAX_NETWORK_INPUTS} columns."] * (len(names) > MAX_NETWORK_INPUTS)
+    names = names[:MAX_NETWORK_INPUTS]
+    with blaming("columns"):
+        # The gaps between a few codes, such as years, would outdo any structure in the measurements.
+        coded = [name for name in names if _is_coded(table.numbers(name))]
+    if coded and len(names) - len(coded) >= least:
+        names = [name for name in names if name not in coded]
+        notes.append(f"Left out for having few distinct values: {_some(coded)}.")
+    if constant := [column.name for column in table.columns if column.kind == "constant"]:
+        notes.append(f"Left out as constant: {_some(constant)}.")
+    return names, notes
+
+
+def _is_coded(values: FloatArray) -> bool:
+    return len(np.unique(values[:: 1 + len(values) // MAX_EXHIBIT_ROWS])) <= _MOST_CODES
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(name[:30] for name in names[:4]) + ", …" * (len(names) > 4)
+
+
+def _first_labels(table: Table) -> str:
+    texts = (column.name for column in table.columns if column.kind == "label")
+    return next((name for name in texts if 2 <= len(table.labels(name)[1]) <= MAX_CLASSES), "")
+
+
+def _staged(values: FloatArray, units: Units) -> FloatArray:
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(tamed(units.to_stage(values)))
+
+
+def plane_of(sample: Sample) -> tuple[Affine, list[Axis]]:
+    """Where to draw the rows: on their own two columns, or else on their two principal components."""
+    if sample.points.shape[1] == 2:
+        return Affine(np.zeros(2), np.eye(2)), stage_axes(sample.units, View(), PLANE_REACH)
+    plane = pca(sample.tame, 2)
+    reach = 1.15 * float(np.quantile(np.abs(plane(sample.tame)) / PLANE_REACH, 0.99, axis=0).max())
+    units = Units(("principal component 1", "principal component 2"), np.zeros(2), np.ones(2))
+    return plane, stage_axes(units, View(), np.multiply(PLANE_REACH, max(reach, 0.5)).tolist())
+
+
+def group_dots(xy: FloatArray, groups: IntArray, names: Sequence[str] = (), size: float = 1.0) -> list[Mark]:
+    """A colour for each group, and grey for -1."""
+    plain = dots(xy, layer=None)
+    return [
+        replace(
+            plain,
+            xy=xy[groups == group],
+            radius=size * plain.radius,
+            colour=CLASS_COLOURS[group] if group >= 0 else GUIDE,
+            label=names[group][:20] if 0 <= group < len(names) else "",
+        )
+        for group in np.unique(groups)
+    ]
+
+
+def hill(ticks: FloatArray, density: FloatArray, colour: str, label: str = "") -> Lines:
+    """A density as a filled curve."""
+    outline = np.column_stack([np.pad(ticks, 1, "edge"), np.pad(density, 1)])
+    return Lines(outline, fill=0.2, colour=colour, label=label, glides=True)
+
+
+def wash(strengths: FloatArray, x: Axis, y: Axis) -> Images:
+    """A backdrop in which `strengths[i, j, k]`, adding up to at most 1, tints with the kth group's colour."""
+    inks = 255 - rgb(CLASS_COLOURS[: strengths.shape[2]])
+    return Images((255 - 0.4 * strengths @ inks).round()[None], np.array([[x.low, y.low, x.high, y.high]]))
