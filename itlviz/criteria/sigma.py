@@ -101,29 +101,44 @@ def _floor(ordered: FloatArray, spread: float, rule: float) -> float:
     return min(rule, max(float(np.median(real)), rule * repeats / 4 if repeats > 0.05 else 0.0))
 
 
+def tie_floors(samples: FloatArray) -> FloatArray:
+    """The widths below which "ml" does not go."""
+    columns = zip(np.sort(samples.T), resolve_sigma(samples, "silverman"), strict=True)
+    return np.array([_floor(values, _spread(values, k), rule) for k, (values, rule) in enumerate(columns)])
+
+
+def entropy_and_slope(
+    centred: FloatArray, log_sigma: FloatArray, leave_one_out: bool = True
+) -> tuple[float, FloatArray]:
+    """The Parzen entropy less the logarithm of the number of kernels in a sum, and its slope in log sigma."""
+
+    def entropy(log_sigma: FloatArray) -> tuple[float, LogSum]:
+        sums = LogSum(centred, np.exp(log_sigma), leave_one_out=leave_one_out)
+        return -float(sums.logs.mean()) - log_peak(np.exp(log_sigma)), sums
+
+    count, (value, sums) = len(centred), entropy(log_sigma)
+    if (np.ptp(centred, axis=0) < 1e5 * np.exp(log_sigma)).all():
+        # Widening the window is the same as shrinking the samples.
+        return value, 1 + np.einsum("ij,ij->j", centred, sums.gradient(np.full(count, 1 / count)))
+    # Over a huge range that identity would magnify the gradient's error, so take differences.
+    steps = 1e-3 * np.eye(len(log_sigma))
+    return value, np.array([entropy(log_sigma + s)[0] - entropy(log_sigma - s)[0] for s in steps]) / 2e-3
+
+
+def fixed_point_step(slope: FloatArray) -> FloatArray:
+    """The change of log sigma that makes each σ² the mean squared distance to a sample's neighbours."""
+    return np.log(np.maximum(1 - slope, 1e-6)) / 2
+
+
 def _most_likely(centred: FloatArray, start: FloatArray, floors: FloatArray) -> FloatArray:
     from scipy.optimize import minimize  # Slow to import, and needed nowhere else.
 
     count, extent = len(centred), np.ptp(centred, axis=0)
-
-    def entropy(log_sigma: FloatArray) -> tuple[float, LogSum]:
-        sums = LogSum(centred, np.exp(log_sigma), leave_one_out=True)
-        return -float(sums.logs.mean()) - log_peak(np.exp(log_sigma)), sums
-
-    def entropy_and_slope(log_sigma: FloatArray) -> tuple[float, FloatArray]:
-        value, sums = entropy(log_sigma)
-        if (extent < 1e5 * np.exp(log_sigma)).all():
-            # Widening the window is the same as shrinking the samples.
-            return value, 1 + np.einsum("ij,ij->j", centred, sums.gradient(np.full(count, 1 / count)))
-        # Over a huge range that identity would magnify the gradient's error, so take differences.
-        steps = 1e-3 * np.eye(len(start))
-        return value, np.array([entropy(log_sigma + s)[0] - entropy(log_sigma - s)[0] for s in steps]) / 2e-3
-
     lowest, highest = np.log(floors), np.log(np.maximum(extent, floors))
     log_sigma = np.log(start)
     # The fixed-point rule covers orders of magnitude in a step but then crawls; L-BFGS finishes.
     for _ in range(30):
-        step = np.log(np.maximum(1 - entropy_and_slope(log_sigma)[1], 1e-6)) / 2
+        step = fixed_point_step(entropy_and_slope(centred, log_sigma)[1])
         previous, log_sigma = log_sigma, np.clip(log_sigma + step, lowest, highest)
         if np.abs(log_sigma - previous).max() < 0.2:
             break
@@ -131,7 +146,7 @@ def _most_likely(centred: FloatArray, start: FloatArray, floors: FloatArray) -> 
     gain = math.sqrt(count) / 4
 
     def objective(log_sigma: FloatArray) -> tuple[float, FloatArray]:
-        value, slope = entropy_and_slope(log_sigma)
+        value, slope = entropy_and_slope(centred, log_sigma)
         return gain * value, gain * slope
 
     options = {"gtol": 1e-4, "ftol": 1e-10, "maxfun": 60}
