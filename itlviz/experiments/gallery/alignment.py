@@ -1,0 +1,256 @@
+"""Two pictures brought into register by their mutual information, after Viola and Wells's EMMA."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+
+from itlviz.criteria import Estimate, shannon_mi, stochastic_entropy
+from itlviz.data.images import blurred, head_slice, pixel_centres, read_image, stretched
+from itlviz.experiments.shared.cloud_marks import some_rows
+from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
+from itlviz.experiments.shared.picture import (
+    REAL,
+    REAL_SHADES,
+    VIRTUAL,
+    VIRTUAL_SHADES,
+    Axis,
+    Drawing,
+    Field,
+    Formula,
+    Images,
+    Lines,
+    Picture,
+    View,
+    number,
+)
+from itlviz.experiments.shared.resources import Resources
+from itlviz.experiments.shared.settings import Choice, Files, Number
+from itlviz.experiments.shared.sources import blaming
+from itlviz.kernels import FloatArray, grid_sum
+from itlviz.learning.optimisers import Adam
+from itlviz.learning.training import Progress, Schedule, Training
+from itlviz.learning.warping import RigidWarp
+from itlviz.limits import InputError
+
+SIDE = 112
+RADIUS = SIDE / 3
+METHODS = ("Mutual information", "Correlation")
+SCENES = {"scans": "Two kinds of scan", "noisy": "Noisy (MI loses)", "own": "Your pictures"}
+# Each tissue's brightness in the first scan, and in a second kind that ranks the tissues differently.
+FIRST_SCAN, SECOND_SCAN = np.array([[0, 1, 0.45, 0.72, 0.2], [0.3, 0, 0.7, 0.4, 1]])
+# Together they make white, so that like pictures in register look grey.
+ORANGE, BLUE = np.array([[255.0, 130, 0], [0, 125, 255]])
+_upload = partial(Files, source="data", chooses="own", effect="restart")
+_start = partial(Number, effect="restart")
+_learning = partial(Number, slider="log", section="Learning")
+
+
+class AlignmentSettings(ExhibitSettings):
+    data: Annotated[str, Choice("Pictures", "What to align.", SCENES, effect="restart")] = "scans"
+    fixed: Annotated[
+        str, _upload("Upload picture 1", "It stays still. PNG, JPEG, WebP, GIF, BMP or TIFF.")
+    ] = ""
+    moving: Annotated[str, _upload("Upload picture 2", "It moves. Both should show the same extent.")] = ""
+    turn: Annotated[float, _start("Turned by (°)", "How far picture 2 starts turned.", -90.0, 90.0)] = 14.0
+    shift: Annotated[float, _start("Shifted by (pixels)", "How far picture 2 starts aside.", 0.0, 40.0)] = 8.0
+    sigma: Annotated[float, _learning("Kernel size σ", "In deviations of brightness.", 0.03, 2.0)] = 0.25
+    sample: Annotated[int, _learning("Pixels a sample", "Each step draws two such samples.", 5, 500)] = 200
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The fixed picture, where its pixels are, the moving one, and the pose that aligns them if known."""
+
+    fixed: FloatArray
+    places: FloatArray
+    warp: RigidWarp
+    truth: FloatArray | None
+    notes: tuple[str, ...]
+
+    def brightness(self, pose: FloatArray, rows: np.ndarray | slice = slice(None)) -> FloatArray:
+        """A row for each pixel: its brightness in the fixed picture and in the moved one."""
+        return np.column_stack([self.fixed.ravel()[rows], self.warp.forward(pose, self.places[rows])[0]])
+
+
+Race = tuple[Progress, ...]
+
+
+def sampled_information(outputs: FloatArray, signal: FloatArray, sigma: float) -> Estimate:
+    """The batch is already drawn at random, so one fixed split of it serves all three entropies."""
+    entropy = partial(stochastic_entropy, sigma=sigma, sample_size=len(outputs), random_state=0)
+    moved, fixed, joint = entropy(outputs), entropy(signal), entropy(np.hstack([outputs, signal]))
+    return Estimate(
+        moved.value + fixed.value - joint.value, moved.gradient - joint.gradient[:, :1], moved.sigma
+    )
+
+
+def squared_correlation(outputs: FloatArray, signal: FloatArray, sigma: float) -> Estimate:
+    """Squared, so that a negative is as good a match as a copy."""
+    moved, fixed = outputs - outputs.mean(), signal - signal.mean()
+    shared, own, other = np.vdot(moved, fixed), np.vdot(moved, moved) + 1e-9, np.vdot(fixed, fixed) + 1e-9
+    gradient = 2 * shared / (own * other) * (fixed - shared / own * moved)
+    return Estimate(float(shared**2 / (own * other)), gradient, np.zeros(1))
+
+
+def _pictures(settings: AlignmentSettings, resources: Resources) -> tuple[list[FloatArray], bool, list[str]]:
+    """The two pictures, whether they are known to be in register, and what to tell the user."""
+    if settings.data != "own":
+        tissues = head_slice(SIDE, np.random.default_rng(settings.seed))
+        return (
+            [FIRST_SCAN[tissues], (SECOND_SCAN if settings.data == "scans" else FIRST_SCAN)[tissues]],
+            True,
+            [],
+        )
+    pictures = []
+    for setting in ("fixed", "moving"):
+        if upload := getattr(settings, setting).strip():
+            with blaming(setting):
+                file = resources.file(upload)
+                pictures.append(read_image(file.content, file.name, SIDE))
+    if not pictures:
+        raise InputError("Upload a picture, or drop one on the page.", "fixed")
+    scaled = f"Pictures are made grey, centred, and scaled to {SIDE} pixels on their longer side."
+    if len(pictures) == 2:
+        return pictures, False, [scaled]
+    copy = np.abs(pictures[0] - np.median(pictures[0]))
+    return [pictures[0], copy], True, [scaled, "Until you add the other picture, a solarised copy stands in."]
+
+
+def _standardised(picture: FloatArray) -> FloatArray:
+    # A little blur gives edges a slope to follow.
+    smooth = blurred(picture, 1.0)
+    return (smooth - smooth.mean()) / max(float(smooth.std()), 1e-9)
+
+
+def _overlay(pair: Pair, pose: FloatArray, joint: FloatArray, title: str, colour: str) -> Drawing:
+    """One picture in orange light and the other in blue, inside the moving picture's frame."""
+    moving, half = pair.warp.picture, (np.array(pair.fixed.shape) - 1) / 2
+    first = stretched(pair.fixed)[..., None]
+    second = ((joint[:, 1] - moving.min()) / (np.ptp(moving) or 1.0)).reshape(first.shape)
+    light = first * ORANGE + second * BLUE
+    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * (np.array(moving.shape) - 1) / 2
+    frame = Lines(pair.warp.moved(pair.warp.inverse(pose), corners), 2.5, colour=colour, glides=True)
+    x, y = (Axis("", -reach - 3, reach + 3) for reach in half)
+    return Drawing(x, y, [Images(light[None], np.array([[*-half, *half]])), frame], title=title, axes=False)
+
+
+def _joint_density(pair: Pair, joint: FloatArray, sigma: float, shades: tuple[str, ...]) -> Drawing:
+    x, y = (
+        Axis(f"picture {k + 1}", picture.min() - 0.5, picture.max() + 0.5)
+        for k, picture in enumerate((pair.fixed, pair.warp.picture))
+    )
+    density = grid_sum(joint, sigma / 2, [np.linspace(axis.low, axis.high, 64) for axis in (x, y)])
+    # Roots let the faint stray clusters show beside the strong ones.
+    field = Field(stretched(density.clip(0) ** 0.35), 0, 0.8, shades)
+    return Drawing(x, y, [field], title="Joint brightness", equal_scales=False)
+
+
+def _source(picture: FloatArray, title: str, light: FloatArray) -> Drawing:
+    width, height = picture.shape
+    image = Images(stretched(picture)[None, ..., None] * light, np.array([[0.0, 0, width, height]]))
+    return Drawing(Axis("", 0, width), Axis("", 0, height), [image], title=title, axes=False)
+
+
+class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
+    name = "alignment"
+    title = "Image alignment"
+    place = "nonparametric"
+    invitation = "Press play, and watch two different kinds of scan slide into register."
+    story = (
+        "Both pictures show the same thing, but what is bright in one may be dark or middling in the other. "
+        "Each step looks at two small samples of pixels and moves the blue picture so that its brightness "
+        "says more about the orange one's. Watch the joint density draw together into a few tight spots as "
+        "the edges meet. Correlation, given the same pixels, can only reward spots that lie along a line."
+    )
+    steps = 320
+    settings_type = AlignmentSettings
+
+    def set_up(self, settings: AlignmentSettings, resources: Resources) -> Pair:
+        (fixed, moving), in_register, notes = _pictures(settings, resources)
+        rng, truth = np.random.default_rng((settings.seed, 1)), None
+        if in_register:
+            bearing = rng.uniform(0, 2 * np.pi)
+            shift = settings.shift * np.array([np.cos(bearing), np.sin(bearing)])
+            truth, warp = np.array([RADIUS * np.radians(settings.turn), *shift]), RigidWarp(moving, RADIUS)
+            moving = warp.forward(warp.inverse(truth), pixel_centres(moving.shape))[0].reshape(moving.shape)
+        noise = {"scans": 0.05, "noisy": 0.8, "own": 0.0}[settings.data]
+        fixed, moving = (_standardised(rng.normal(picture, noise)) for picture in (fixed, moving))
+        return Pair(fixed, pixel_centres(fixed.shape), RigidWarp(moving, RADIUS), truth, tuple(notes))
+
+    def trainings(self, pair: Pair, settings: AlignmentSettings) -> list[Training]:
+        training = Training(
+            mapper=pair.warp,
+            inputs=pair.places,
+            signal=pair.fixed.reshape(-1, 1),
+            objective=sampled_information,
+            maximise=True,
+            sigma=settings.sigma,
+            optimiser=partial(Adam, kept=0.8),
+            rate=Schedule(0.17, 0.06, self.steps),
+            batch=2 * settings.sample,
+            seed=settings.seed,
+        )
+        return [training, replace(training, objective=squared_correlation)]
+
+    def begin(self, problem: Pair, settings: AlignmentSettings) -> Race:
+        return tuple(training.read(np.zeros(3)) for training in self.trainings(problem, settings))
+
+    def advance(self, problem: Pair, learnt: Race, settings: AlignmentSettings) -> Race:
+        runners = zip(self.trainings(problem, settings), learnt, strict=True)
+        return tuple(training.advance(progress) for training, progress in runners)
+
+    def revise(self, problem: Pair, learnt: Race, settings: AlignmentSettings) -> Race:
+        """The step size starts afresh, so that a stuck picture can move again."""
+        runners = zip(self.trainings(problem, settings), learnt, strict=True)
+        return tuple(training.read(progress.weights) for training, progress in runners)
+
+    def criterion(self, learnt: Race) -> float:
+        return learnt[0].reading.estimate.value
+
+    def compare(self, trial: Trial[Pair, Race], settings: AlignmentSettings) -> list[Score]:
+        pair = trial.problem
+        poses = {method: progress.weights for method, progress in zip(METHODS, trial.learnt, strict=True)}
+        if pair.truth is None:
+            rows = some_rows(len(pair.places), 600)
+            joints = {method: pair.brightness(pose, rows) for method, pose in poses.items()}
+            information = {method: shannon_mi(joint, 0.25).value for method, joint in joints.items()}
+            squared = {m: squared_correlation(j[:, 1:], j[:, :1], 0).value for m, j in joints.items()}
+            return [Score("Shared (nats)", information, ".2f"), Score("Correlation²", squared, ".2f")]
+        places, distances, turns = pair.places[::37], {}, {}
+        for method, pose in poses.items():
+            astray = pair.warp.moved(pose, places) - pair.warp.moved(pair.truth, places)
+            distances[method] = float(np.hypot(*astray.T).mean())
+            turns[method] = float(np.degrees(abs(pose[0] - pair.truth[0]) / RADIUS))
+        return [Score("Mean error (pixels)", distances, ".2f"), Score("Turn error (°)", turns, ".2f")]
+
+    def picture(self, trial: Trial[Pair, Race], settings: AlignmentSettings, view: View) -> Picture:
+        pair, panels = trial.problem, {}
+        looks = zip("ab", METHODS, trial.learnt, (REAL, VIRTUAL), (REAL_SHADES, VIRTUAL_SHADES), strict=True)
+        for key, method, progress, colour, shades in looks:
+            joint = pair.brightness(progress.weights)
+            panels[key] = _overlay(pair, progress.weights, joint, f"By {method.lower()}", colour)
+            panels[key * 2] = _joint_density(pair, joint[::3], settings.sigma, shades)
+        panels["one"] = _source(pair.fixed, "Picture 1", ORANGE)
+        panels["two"] = _source(pair.warp.picture, "Picture 2", BLUE)
+        arc, across, up = pair.warp.inverse(trial.learnt[0].weights)
+        pose = f"{number(np.degrees(arc / RADIUS), 3)}°, ({number(across, 2)}, {number(up, 2)}) pixels"
+        return Picture(
+            panels,
+            ["a a a a b b b b"] * 3 + [f"aa aa aa {key} {key} bb bb bb" for key in ("one", "two")],
+            [
+                Formula(r"I = H(u) + H(v) - H(u, v)", f"= {number(self.criterion(trial.learnt), 3)} nats"),
+                Formula(
+                    r"H \approx -\langle \log \langle G(a - b, \sigma^2) \rangle_{b} \rangle_{a}",
+                    f"means over two samples of {settings.sample} pixels",
+                ),
+                Formula(r"v = \text{picture 2, moved by}", pose),
+            ],
+            notes=pair.notes,
+            narrow_layout=["one two"] * 4 + ["a b"] * 5 + ["aa bb"] * 5,
+            unused=("turn", "shift") if pair.truth is None else (),
+        )
+
+
+EXPERIMENT = Alignment()
