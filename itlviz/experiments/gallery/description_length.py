@@ -1,8 +1,8 @@
 """Minimum description length chooses a polynomial's degree while the data arrive."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.polynomial.legendre import legval, legvander
@@ -84,9 +84,7 @@ class DescriptionSettings(ExhibitSettings):
         ),
     ] = 1.0
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return PRESETS.get(str(given.get("preset")), {})
+    presets = PRESETS
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -82,9 +82,7 @@ class LogVarianceSettings(ExhibitSettings):
         float, Number("Step size η", "The same for all six runs.", 0.0001, 1.0, "log", section="Learning")
     ] = 0.02
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return PRESETS.get(str(given.get("preset")), {})
+    presets = PRESETS
 
     @property
     def scales(self) -> dict[str, float]:

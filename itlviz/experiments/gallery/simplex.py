@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -106,9 +106,7 @@ class SimplexSettings(ExhibitSettings):
         ),
     ] = 2.0
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return PRESETS.get(str(given.get("preset")), {})
+    presets = PRESETS
 
 
 @dataclass(frozen=True)

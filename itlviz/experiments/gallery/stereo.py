@@ -1,8 +1,7 @@
 """Anti-Hebbian nodes find depth in random-dot stereograms, with no teacher."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -77,9 +76,7 @@ class StereoSettings(ExhibitSettings):
         float, Number("Step size η", "How far each batch moves a node.", 0.1, 10.0, "log", section="Learning")
     ] = 3.0
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return PRESETS.get(str(given.get("preset")), {})
+    presets = PRESETS
 
 
 class Patches(NamedTuple):

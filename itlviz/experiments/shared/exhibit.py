@@ -2,17 +2,17 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
-from typing import Annotated, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from itlviz.experiments.shared.cloud_settings import CloudSettings
 from itlviz.experiments.shared.edits import Change, Edit, PointEdit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, REAL, VIRTUAL, Curve, CurveChart, Details, Picture, View
 from itlviz.experiments.shared.resources import Resources
-from itlviz.experiments.shared.settings import Settings
+from itlviz.experiments.shared.settings import Settings, Value
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged
 from itlviz.learning.training import Progress, Training
@@ -23,9 +23,16 @@ _SEED = replace(
 
 
 class ExhibitSettings(Settings):
+    """`presets` has the settings that each value of a setting named `preset` suggests."""
+
     sections = ("Data", "Learning", "Show")
+    presets: ClassVar[Mapping[str, dict[str, Value]]] = {}
 
     seed: Annotated[int, _SEED] = 1
+
+    @classmethod
+    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
+        return cls.presets.get(str(given.get("preset")), {})
 
 
 SettingsT = TypeVar("SettingsT", bound=ExhibitSettings)

@@ -177,7 +177,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Formula:
-    """A line of TeX, and the same line with the current numbers in it."""
+    """A line of TeX, and its current numbers as plain text."""
 
     tex: str
     numbers: str = ""
