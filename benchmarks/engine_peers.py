@@ -2,7 +2,7 @@
 
 Each peer is a function of the samples and sigma that returns its variants: ways to run it, of
 which the benchmark reports the quickest. What can be prepared without the samples' values, such as
-compiling and planning, is not timed.
+compiling, is not timed.
 """
 
 import contextlib
@@ -85,17 +85,24 @@ def finufft_peer(y: FloatArray, sigma: float) -> Variants:
     import finufft
 
     width = math.sqrt(2) * sigma
-    low, high = y.min(axis=0), y.max(axis=0)
-    period = high - low + 5 * width
-    modes = tuple(2 * math.ceil(5.2 * length / (2 * math.pi * width)) for length in period)
-    kx, ky = (2 * math.pi * np.arange(-m // 2, m // 2) / p for m, p in zip(modes, period, strict=True))
-    spectrum = np.exp(-(kx[:, None] ** 2 + ky**2) * width**2 / 2) / period.prod() / len(y) ** 2
     ones = np.ones(len(y), complex)
 
-    def run(forward: Any, backward: Any) -> Result:
-        angles = [(y[:, k] - low[k]) * (2 * math.pi / period[k]) - math.pi for k in range(2)]
-        forward.setpts(*angles)
-        backward.setpts(*angles)
+    def run(options: dict[str, float]) -> Result:
+        # The box, and so the plans, depend on the samples. Contiguous columns are the quickest way to them.
+        columns = np.ascontiguousarray(y.T)
+        low, high = columns.min(axis=1), columns.max(axis=1)
+        period = high - low + 5 * width
+        modes = tuple(2 * math.ceil(5.2 * length / (2 * math.pi * width)) for length in period)
+        kx, ky = (2 * math.pi * np.arange(-m // 2, m // 2) / p for m, p in zip(modes, period, strict=True))
+        spectrum = np.exp(-(kx[:, None] ** 2 + ky**2) * width**2 / 2) / period.prod() / len(y) ** 2
+        columns -= (low + period / 2)[:, None]
+        columns *= (2 * math.pi / period)[:, None]
+        forward, backward = (
+            finufft.Plan(1, modes, isign=-1, **options),
+            finufft.Plan(2, modes, isign=1, **options),
+        )
+        forward.setpts(*columns)
+        backward.setpts(*columns)
         waves = forward.execute(ones)
         forces = backward.execute(2 * waves * spectrum * (1j * kx[:, None] - ky))
         return float((np.abs(waves) ** 2 * spectrum).sum()), forces.view(np.float64).reshape(-1, 2)
@@ -106,10 +113,7 @@ def finufft_peer(y: FloatArray, sigma: float) -> Variants:
         for sort in (0, 1)
         for threads in (0, 1)
     ]
-    return [
-        partial(run, finufft.Plan(1, modes, isign=-1, **o), finufft.Plan(2, modes, isign=1, **o))
-        for o in options
-    ]
+    return [partial(run, each) for each in options]
 
 
 def kdepy_peer(y: FloatArray, sigma: float) -> Variants:

@@ -18,6 +18,7 @@ from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
 from itlviz.kernels import FloatArray, LogSum, Method, Plan, Window
 from itlviz.kernels.checks import check_method
+from itlviz.kernels.rows import sum_of
 from itlviz.kernels.windows import log_peak, log_profile, log_slope, peak
 from itlviz.limits import InputError
 
@@ -76,7 +77,7 @@ def information_potential(
     scale = peak(width, window) / count
     plan = Plan(samples, width, method=method, window=window)
     potentials, gradient = plan.sum(scale=scale, gradient_scale=2 * scale / count)
-    value = float(potentials.sum()) / count
+    value = sum_of(potentials) / count
     return EntropyEstimate(
         value, gradient.reshape(shape), sigmas, width, window, None, False, potentials, None
     )

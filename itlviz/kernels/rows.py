@@ -9,11 +9,12 @@ import numpy as np
 from itlviz.kernels.compiler import kernel
 from itlviz.kernels.memory import allocate, load
 from itlviz.kernels.simd import NARROW, fma, full, lane, minimum, total
-from itlviz.kernels.threads import run_shares
+from itlviz.kernels.threads import map_shares, run_shares
 from itlviz.kernels.types import FloatArray
 
 ONES = np.empty(0)  # Stands for a vector of ones, without compiling each kernel twice.
 _CACHED_ROWS = 16_384
+_NANOSECONDS_TO_READ = 0.25
 
 
 class Piece(NamedTuple):
@@ -60,9 +61,14 @@ def take_columns(table: FloatArray, columns: list[int]) -> FloatArray:
 
 def bounds(points: FloatArray) -> FloatArray:
     """The least and greatest value of each of up to three columns: (2, M)."""
-    box = np.empty((2, points.shape[1]))
-    _fill_bounds(points.reshape(-1), box)
-    return box
+
+    def of_share(rows: FloatArray) -> FloatArray:
+        box = np.empty((2, rows.shape[1]))
+        _fill_bounds(rows.reshape(-1), box)
+        return box
+
+    boxes = map_shares(of_share, points, points.size * _NANOSECONDS_TO_READ)
+    return boxes[0] if len(boxes) == 1 else of_share(np.vstack(boxes))
 
 
 @kernel
@@ -96,7 +102,11 @@ def dot(left: FloatArray, right: FloatArray) -> float:
 
 
 def sum_of_squares(array: FloatArray) -> float:
-    return dot(array.reshape(-1), array.reshape(-1))
+    return sum(map_shares(lambda part: dot(part, part), array.reshape(-1), array.size * _NANOSECONDS_TO_READ))
+
+
+def sum_of(values: FloatArray) -> float:
+    return float(sum(map_shares(np.add.reduce, values, 4 * len(values) * _NANOSECONDS_TO_READ)))
 
 
 @kernel

@@ -10,6 +10,11 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from typing import TypeVar
+
+from itlviz.kernels.types import FloatArray
+
+T = TypeVar("T")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _MAX_PARTS = 8
@@ -64,6 +69,16 @@ def run_parts(task: Callable[[int], object], parts: int) -> None:
 def share(count: int, part: int, parts: int) -> slice:
     """One part's even share of `count` items."""
     return slice(count * part // parts, count * (part + 1) // parts)
+
+
+def map_shares(task: Callable[[FloatArray], T], rows: FloatArray, nanoseconds: float) -> list[T]:
+    """What `task` makes of each share of the rows, in order."""
+    parts = count_parts(nanoseconds)
+    if parts == 1:
+        return [task(rows)]
+    results: dict[int, T] = {}
+    run_parts(lambda part: results.update({part: task(rows[share(len(rows), part, parts)])}), parts)
+    return [results[part] for part in range(parts)]
 
 
 def run_shares(task: Callable[[slice], object], count: int, nanoseconds: float) -> None:

@@ -72,14 +72,14 @@ def _interleave(places: FloatArray, points: FloatArray) -> None:
 
 @inline
 def _locate_batch(
-    points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray
+    dimensions: int, points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray
 ) -> None:
     """For each point, its offset from its cell's centre on each axis, then its first node's flat index."""
     _separate(points, places)
     stride = 1.0
-    for back in range(len(frame)):
+    for back in range(dimensions):
         for at in range(0, len(points), NARROW):
-            cell, offset = locate(load(places[back], at), frame, len(frame) - 1 - back)
+            cell, offset = locate(load(places[back], at), frame, dimensions - 1 - back)
             store(places[back], at, offset)
             store(
                 places[3], at, fma(cell + float(margin), stride, load(places[3], at) if back else full(0.0))
@@ -110,7 +110,7 @@ def spread(points: FloatArray, weights: FloatArray, frame: FloatArray, margin: i
     shares = on_stack(4, _BATCH_LANES)
     for first in range(0, len(points), _BATCH):
         size = min(_BATCH, len(points) - first)
-        _locate_batch(points[first : first + size], frame, grid, margin, places)
+        _locate_batch(dimensions, points[first : first + size], frame, grid, margin, places)
         for back in range(dimensions):
             for i in range(size):
                 store(shares[back], i * NARROW, _shares(places[back, i]))
@@ -234,13 +234,31 @@ def gather(
 
     The results, but not the squares, are multiplied by their scales.
     """
-    dimensions = len(frame)
+    # A copy of the loop with its dimensions fixed is faster, and the plane is the usual case.
+    if len(frame) == 2:
+        _gather(2, points, frame, grid, (value_scale, gradient_scale), values, gradients, squares)
+    else:
+        _gather(len(frame), points, frame, grid, (value_scale, gradient_scale), values, gradients, squares)
+
+
+@inline
+def _gather(
+    dimensions: int,
+    points: FloatArray,
+    frame: FloatArray,
+    grid: FloatArray,
+    scales: tuple[float, float],
+    values: FloatArray,
+    gradients: FloatArray,
+    squares: FloatArray,
+) -> None:
+    value_scale, gradient_scale = scales
     places, lines = on_stack(4, _BATCH), on_stack(3, _BATCH_LANES)
     shares, slopes = on_stack(3, _BATCH_LANES), on_stack(3, _BATCH_LANES)
     value_squares = gradient_squares = full(0.0)
     for first in range(0, len(points), _BATCH):
         size = min(_BATCH, len(points) - first)
-        _locate_batch(points[first : first + size], frame, grid, 0, places)
+        _locate_batch(dimensions, points[first : first + size], frame, grid, 0, places)
         for back in range(dimensions):
             _fill_stencils(places[back], size, shares[back], slopes[back])
         _read_lines(grid, places[3], size, dimensions, shares, slopes, lines)
