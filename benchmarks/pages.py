@@ -19,6 +19,7 @@ PLAYBACK = [
     "/information?n=20000",
     "/information?n=20000&fields=side-by-side&kind=cs&goal=max&data=cross",
     "/information?n=100000",
+    "/networks?task=classify",
 ]
 SLIDERS = ["/?n=5000", "/information?n=5000", "/information?n=20000"]
 
@@ -78,9 +79,9 @@ def empty_round_trip(browser):
 
 def opened(browser, address, path):
     lab = Lab(browser, address).open(path)
-    lab.page.wait_for_selector("#report .main-svg")
+    lab.page.wait_for_selector("#curves .main-svg")
     lab.page.wait_for_selector("#formula mjx-container")
-    lab.page.wait_for_timeout(300)
+    lab.page.wait_for_timeout(1500)  # For the report, which is asked for once the page is still.
     return lab
 
 

@@ -37,8 +37,8 @@ def gallery_page(app: Dash) -> Component:
         [
             html.H2("One loop, many kinds of learning"),
             html.P(
-                "Choose what to optimise, and what the criterion sees. This is Table 1 of Principe's "
-                "tutorial on information-theoretic learning; each picture opens an experiment."
+                "Choose what to optimise, and what the criterion sees. The map follows Table 1 of "
+                "Principe's tutorial on information-theoretic learning; each picture opens an experiment."
             ),
             html.Table([html.Thead(heading), html.Tbody(rows)]),
             html.H2("Three ways to reach a density"),

@@ -27,7 +27,9 @@ def values_of(control):
 def test_the_map_leads_to_every_exhibit_and_each_entry_opens(api):
     page, _ = api.callbacks.open_page("/gallery", "")
     links = {node.href for node in components(page) if hasattr(node, "href")}
-    assert links == {entry.address for entry in gallery_entries()} >= {f"/gallery/{name}" for name in EXHIBITS}
+    assert (
+        links == {entry.address for entry in gallery_entries()} >= {f"/gallery/{name}" for name in EXHIBITS}
+    )
     for entry in gallery_entries():
         assert entry.place in PLACES
         assert (ASSETS / f"thumbnails/{entry.name}.webp").is_file()
@@ -51,7 +53,9 @@ def test_an_exhibit_has_a_formula_a_story_and_a_rival(api, name):
 @given(data=st.data())
 def test_extreme_settings_give_a_picture_or_a_reason(api, name, data):
     controls = EXHIBITS[name].settings_type.controls()
-    choices = {setting: values for setting, control in controls.items() if (values := values_of(control)) is not None}
+    choices = {
+        setting: values for setting, control in controls.items() if (values := values_of(control)) is not None
+    }
     chosen = data.draw(st.fixed_dictionaries({}, optional=choices))
     shown = {setting: value for setting, value in chosen.items() if controls[setting].effect == "view"}
     request = {"settings": chosen, "shown": shown, "step": 4}
@@ -63,14 +67,14 @@ def test_extreme_settings_give_a_picture_or_a_reason(api, name, data):
 
 
 def python_in(page):
-    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    text = (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
     namespace = {"__name__": "example"}
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), namespace)
     return namespace
 
 
 def test_the_worked_example_learns_and_is_served(api, monkeypatch):
-    example = python_in("gallery.md")["EXPERIMENT"]
+    example = python_in("docs/gallery.md")["EXPERIMENT"]
     end = Run(example, {}).to_end()
     assert example.results(end.state, end.settings)["Degrees off: entropy"] < 5
     monkeypatch.setitem(all_experiments(), example.name, example)
@@ -78,5 +82,6 @@ def test_the_worked_example_learns_and_is_served(api, monkeypatch):
     assert api.callbacks.open_page("/gallery/widest", "")[0].className == "lab"
 
 
-def test_the_architecture_s_example_runs():
-    assert python_in("architecture.md")["end"].step > 30
+def test_the_other_short_examples_run():
+    assert python_in("docs/architecture.md")["end"].step > 30
+    assert python_in("README.md")["entropy"].gradient.shape == (3, 2)

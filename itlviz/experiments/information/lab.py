@@ -27,6 +27,8 @@ MOST_TESTED = 20_000
 MOST_SURVEYED = 50_000
 OVERLAID = ["main " * 10 + "vectors " * 3, "main " * 10 + "chain " * 3]
 SIDE_BY_SIDE = ["joint virtual", "difference vectors"]
+NARROW_OVERLAID = ["main main"] * 8 + ["vectors chain"] * 6
+NARROW_SIDE_BY_SIDE = [name for name in ("joint", "virtual", "difference", "vectors") for _ in range(8)]
 
 
 class InformationLab(CloudExperiment[InformationSettings]):
@@ -84,6 +86,7 @@ class InformationLab(CloudExperiment[InformationSettings]):
         return Picture(
             panels=panels,
             layout=OVERLAID if settings.fields == "overlaid" else SIDE_BY_SIDE,
+            narrow_layout=NARROW_OVERLAID if settings.fields == "overlaid" else NARROW_SIDE_BY_SIDE,
             formulas=explanation.formulas(state, settings, terms) if terms else [],
             explanation=explanation.summary(settings),
             details=explanation.particle_details(state, settings, index) if index is not None else None,

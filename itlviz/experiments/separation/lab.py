@@ -112,6 +112,7 @@ class SeparationLab(Experiment[SeparationSettings, Scene]):
                 *top,
                 *["mixture result"] * (3 if summary.groups[MIXTURE] < 3 else 4 if "mixer" in panels else 7),
             ],
+            narrow_layout=[name for name in panels for _ in range(8 if name == "particles" else 5)],
             formulas=[Formula(r"I_{CS}(y_1,y_2)\text{ on stage}", f"= {number(_dependence(outputs), 3)}")],
             explanation=_explanation(study, settings),
             notes=[*summary.notes, *(["Press As learned to watch the unmixer again."] * by_hand)],
