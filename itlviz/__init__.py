@@ -28,6 +28,7 @@ if TYPE_CHECKING:
         stochastic_entropy,
         uniform_distance,
     )
+    from itlviz.data.tables import read_table
     from itlviz.learning.estimators import MEERegressor, ProjectionPursuit, QMIProjection
     from itlviz.separation.estimator import ICA
 
@@ -51,6 +52,7 @@ __all__ = [
     "pair_terms",
     "pairwise_qmi",
     "quadratic_mi",
+    "read_table",
     "renyi_divergence",
     "renyi_entropy",
     "shannon_entropy",
@@ -60,7 +62,12 @@ __all__ = [
 ]
 
 # Searched in order, on first use, so that `import itlviz` loads neither NumPy nor Numba.
-_PACKAGES = ("itlviz.criteria", "itlviz.learning.estimators", "itlviz.separation.estimator")
+_PACKAGES = (
+    "itlviz.criteria",
+    "itlviz.data.tables",
+    "itlviz.learning.estimators",
+    "itlviz.separation.estimator",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -24,6 +24,13 @@ export class Uploads {
       subtree: true,
       characterData: true,
     });
+    player.on(window, "paste", (event) => {
+      const text = event.clipboardData.getData("text");
+      // Cells have several lines; anything less was meant for a text box, or for nothing.
+      if (!this.names.length || !text.trim().includes("\n")) return;
+      event.preventDefault();
+      this.#upload(this.names[0], [new File([text], "Pasted cells")]);
+    });
     player.on(window, "dragover", (event) => event.preventDefault());
     player.on(window, "drop", (event) => {
       event.preventDefault();
@@ -36,7 +43,10 @@ export class Uploads {
   /** The table that this tab loaded last, on any page, for a control that has none yet. */
   withRemembered(values) {
     const { controls } = this.player.spec;
-    const wanting = this.names.find((name) => values[controls[name].source] === "table" && !(name in values));
+    const wanting = this.names.find((name) => {
+      const { source, chooses = "table" } = controls[name];
+      return values[source] === chooses && !(name in values) && this.#columnsOf(name).length;
+    });
     const id = wanting && !this.player.settings[wanting] && recall("table");
     return id ? { ...values, [wanting]: id } : values;
   }
@@ -51,7 +61,16 @@ export class Uploads {
       );
     const tables = this.names.filter((name) => this.#inUse(name, settings) && isTable(name));
     const ids = Object.fromEntries(tables.map((name) => [name, settings[name]]));
-    this.asked = { experiment, ids, decimal: settings.decimal ?? "auto" };
+    const chosen = this.player.frame?.chosen ?? {};
+    const namesIn = (column) =>
+      String(chosen[column] ?? "")
+        .split("\n")
+        .filter(Boolean);
+    const used = Object.fromEntries(tables.map((name) => [name, this.#columnsOf(name).flatMap(namesIn)]));
+    // A table that came in among other kinds of file is known for one only once it has been read.
+    const [read] = tables.filter((name) => used[name].length);
+    if (read && this.justSent === settings[read]) keep("table", this.justSent);
+    this.asked = { experiment, ids, used, decimal: settings.decimal ?? "auto" };
     this.#askForPreview();
     for (const button of this.player.element.querySelectorAll("[data-forget]")) {
       button.hidden = !settings[button.dataset.forget];
@@ -131,13 +150,13 @@ export class Uploads {
 
   async #upload(name, chosen) {
     const { player } = this;
-    const { kind, source, chooses = "table" } = player.spec.controls[name];
+    const { source, chooses = "table" } = player.spec.controls[name];
     const names = chosen.map((file) => file.name).join(", ");
     player.controls.say(name, "");
     player.waiting = `Reading ${names}…`;
     try {
       const ids = await this.#send(name, chosen);
-      if (kind === "Upload") keep("table", ids);
+      this.justSent = ids;
       this.requested = null;
       const known = ids.split(" ").every((id) => player.settings[name].includes(id));
       if (

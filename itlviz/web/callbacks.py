@@ -1,13 +1,15 @@
 """The Dash callbacks. Each is a method that tests can call directly."""
 
 import time
+from functools import partial
 from typing import Any
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
+from pydantic import BaseModel, ValidationError
 
-from itlviz.data.tables import Table
+from itlviz.data.tables import DecimalMark, Table
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.experiment import Experiment
@@ -22,6 +24,16 @@ from itlviz.web.jobs import Pending
 from itlviz.web.page import experiment_page
 from itlviz.web.preview import table_preview
 from itlviz.web.routes import REPLAY_SECONDS
+
+
+class TablesRequest(BaseModel):
+    """A page's uploaded tables and the columns `used` of each, by setting, and the setting to `preview`."""
+
+    experiment: str
+    ids: dict[str, str]
+    used: dict[str, list[str]] = {}
+    decimal: DecimalMark
+    preview: str
 
 
 class Callbacks:
@@ -110,34 +122,37 @@ class Callbacks:
             raise PreventUpdate from None
         return [_chart_card(title, chart, moment.step) for title, chart in charts.items()]
 
-    def show_tables(
-        self, asked: dict[str, Any], columns: list[dict[str, str]]
-    ) -> tuple[list[Any], list[Component]]:
-        """`asked` has the `experiment`, its table `ids` by setting, `decimal`, and which to `preview`."""
-        experiment = find_experiment(asked["experiment"])
-        controls = experiment.settings_type.controls()
+    def show_tables(self, request: Any, columns: list[dict[str, str]]) -> tuple[list[Any], list[Component]]:
+        """The options of each column control, and the preview."""
+        try:
+            asked = TablesRequest.model_validate(request)
+            experiment = find_experiment(asked.experiment)
+        except (ValidationError, InputError):
+            raise PreventUpdate from None
         options, preview, tables = [], [], {}
-        for setting, table_id in asked["ids"].items():
+        for setting, upload in asked.ids.items():
             try:
-                tables[setting] = table = self._backend.table(table_id, asked["decimal"])
-                if setting == asked["preview"]:
-                    preview = self._preview(experiment, table, f"{table_id}/{asked['decimal']}", setting)
+                tables[setting] = self._backend.table(upload, asked.decimal)
+                if setting == asked.preview:
+                    preview = self._preview(experiment, tables[setting], asked)
             except InputError as error:
-                preview = [html.P(str(error))] if setting == asked["preview"] else preview
+                preview = [html.P(str(error))] if setting == asked.preview else preview
         for identity in columns:
-            control = controls[identity["setting"]]
+            control = experiment.settings_type.controls().get(identity["setting"])
             found = tables.get(control.table) if isinstance(control, Column) else None
             options.append([column.name for column in found.columns] if found else [])
         return options, preview
 
     def _preview(
-        self, experiment: Experiment[Any, Any], table: Table, key: str, setting: str
+        self, experiment: Experiment[Any, Any], table: Table, asked: TablesRequest
     ) -> list[Component]:
-        matrices = self._backend.shelves.remember(
-            f"survey/{experiment.name}/{key}/{setting}",
-            lambda: experiment.survey(table) if setting == "table" else [],
+        key = f"survey/{experiment.name}/{asked.ids[asked.preview]}/{asked.decimal}"
+        matrices = (
+            self._backend.shelves.remember(key, partial(experiment.survey, table))
+            if asked.preview == "table"
+            else []
         )
-        return table_preview(table, matrices)
+        return table_preview(table, asked.used.get(asked.preview, []), matrices)
 
 
 def _chart_card(title: str, chart: Chart, step: int) -> Component:

@@ -14,7 +14,7 @@ from itlviz.web.controls import data
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 
 
-def table_preview(table: Table, matrices: list[Matrix]) -> list[Component]:
+def table_preview(table: Table, used: list[str], matrices: list[Matrix]) -> list[Component]:
     columns = table.columns[:PREVIEW_COLUMNS]
     kinds = [column.kind + (f", {column.missing:,} missing" if column.missing else "") for column in columns]
     rows = [
@@ -22,7 +22,11 @@ def table_preview(table: Table, matrices: list[Matrix]) -> list[Component]:
         html.Tr([html.Td(kind) for kind in kinds], className="kinds"),
         *(html.Tr([html.Td(cell) for cell in row[:PREVIEW_COLUMNS]]) for row in table.preview(PREVIEW_ROWS)),
     ]
-    remarks = [*table.notes, *(column.problem for column in columns if column.problem)]
+    remarks = [
+        *_rows_used(table, used),
+        *table.notes,
+        *(column.problem for column in columns if column.problem),
+    ]
     if len(table.columns) > PREVIEW_COLUMNS:
         remarks.append(f"The first {PREVIEW_COLUMNS} columns are shown.")
     survey = [
@@ -35,6 +39,18 @@ def table_preview(table: Table, matrices: list[Matrix]) -> list[Component]:
         html.Div(html.Table(html.Tbody(rows)), className="scrolls"),
         html.Ul([html.Li(remark) for remark in remarks]),
     ]
+
+
+def _rows_used(table: Table, used: list[str]) -> list[str]:
+    columns = [column for column in table.columns if column.name in used and not column.problem]
+    if not columns:
+        return []
+    complete = np.ones(table.rows, bool)
+    for column in (each for each in columns if each.missing):
+        is_text = column.kind in ("label", "date", "empty")
+        complete &= table.labels(column.name)[0] >= 0 if is_text else ~np.isnan(table.numbers(column.name))
+    names, count = ", ".join(column.name for column in columns), int(complete.sum())
+    return [f"In use: {names}. {count:,} rows have all of these, and {table.rows - count:,} lack a value."]
 
 
 def _matrix(matrix: Matrix) -> Component:

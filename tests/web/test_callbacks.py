@@ -73,11 +73,21 @@ def test_a_table_fills_the_column_choices_and_the_preview(api, name, cells):
     options, preview = api.callbacks.show_tables(asked, [{"setting": "x"}, {"setting": "y"}])
     assert options == [["a", "=1+1", "<b>c</b>"]] * 2
     assert "number, 1 missing" in text_of(preview)
+    _, preview = api.callbacks.show_tables({**asked, "used": {"table": ["a", "<b>c</b>"]}}, [])
+    assert "3 rows have all of these, and 1 lack a value" in text_of(preview)
     pairs = [
         json.loads(change) for node in components(preview) if (change := getattr(node, "data-change", None))
     ]
     assert len(pairs) == cells
     assert not cells or pairs[0] == {"x": "a", "y": "=1+1"}
+
+
+@pytest.mark.parametrize(
+    "asked", [None, {}, {"experiment": "nope", "ids": {}, "decimal": "auto", "preview": ""}]
+)
+def test_a_malformed_request_for_tables_changes_nothing(api, asked):
+    with pytest.raises(PreventUpdate):
+        api.callbacks.show_tables(asked, [])
 
 
 def test_importing_the_library_does_not_load_dash():

@@ -1,0 +1,31 @@
+import numpy as np
+from playwright.sync_api import expect
+
+PASTE = """text => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text", text);
+    document.body.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+}"""
+MIXED = np.random.default_rng(0).laplace(size=(200, 2)) @ [[1, 0.5], [0.3, 1]]
+CELLS = "Größe\tµV\r\n" + "".join(f"{a:.4f}\t{b:.4f}\r\n".replace(".", ",") for a, b in MIXED) + "NA\t1,5\r\n"
+
+
+def go_to(lab, page):
+    lab.page.get_by_role("link", name=page).click()
+    return lab.wait(f"itlviz.spec.experiment === '{page.lower()}'")
+
+
+def test_pasted_cells_are_a_table_on_every_page(lab):
+    lab.open().page.evaluate(PASTE, CELLS)
+    assert len(lab.expect("data", "table").press("Preview").points()) == 200
+    expect(lab.page.locator("dialog")).to_contain_text("200 rows have all of these, and 1 lack a value")
+    go_to(lab.press("Close"), "Information").choose("data", "Your table")
+    assert lab.expect("data", "table").read("frame.chosen.x") == "Größe"
+    go_to(lab, "Separation").choose("data", "Your recording")
+    assert lab.expect("data", "recording").read("frame.chosen.columns") == "Größe\nµV"
+
+
+def test_a_table_given_to_the_separation_page_is_remembered_too(lab):
+    lab.open("/separation").upload(CELLS.encode("cp1252"), "leads.txt", "recording")
+    go_to(lab.expect("data", "recording"), "Particles").choose("data", "Your table")
+    assert len(lab.expect("data", "table").points()) == 200
