@@ -122,3 +122,8 @@ def test_any_request_gets_frames_or_a_reason(api, fields):
 def test_values_whose_squares_are_no_floats_are_refused(api, page, exponent):
     rows = b"".join(b"%d%s,%d\n" % (row * row % 7 + 1, exponent, row % 2) for row in range(12))
     assert "Rescale" in api.ask(page, settings=table_settings(api, b"a,b\n" + rows)).json["message"]
+
+
+def test_a_constant_column_is_named_and_the_others_work(api):
+    frame = api.frame(settings=table_settings(api, b"k,a\n0.3,1.5\n0.3,7\n0.3,4\n"))
+    assert (frame["chosen"]["x"], frame["notes"][0]) == ("a", "Constant, so left out: k.")

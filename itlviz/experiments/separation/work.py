@@ -79,7 +79,7 @@ def _recording(files: list[UploadedFile], settings: SeparationSettings, progress
     if recording.channels < 2:
         raise NeedsMore(
             f"{files[0].name} has one channel, and two different recordings of the same sounds are needed. "
-            "Add the file from another microphone."
+            "Add the file from another microphone: the next upload joins this one."
         )
     return recording
 
