@@ -23,6 +23,9 @@ def suggestions(given: Mapping[str, Any]) -> dict[str, Value]:
     }
     if (name, data) == ("layerwise", "table"):
         values["taps"] = 1
+    if (name, data) == ("classify", "paint"):
+        # With the presets' narrow kernel, one end of a painted stroke can stick among the other class.
+        values["sigma"] = 0.8
     if task.target == "desired" and str(given.get("criterion")).startswith("qmi"):
         # A narrow kernel is content with any invertible function of the target; a wide one wants a line.
         values |= {"sigma": 0.8, "starts": 4}
