@@ -103,3 +103,8 @@ def lda(values: FloatArray, classes: IntArray, count: int) -> Affine:
     axes = leading_axes(means.T @ means)[: min(count, len(present) - 1)].T
     within = 1 - ((means @ axes) ** 2).sum(axis=0) / len(values)
     return Affine(frame.centre, frame.matrix @ axes / np.sqrt(np.maximum(within, 1e-6)))
+
+
+def rotation(angle: float) -> FloatArray:
+    """`rows @ rotation(angle)` turns them anticlockwise, and its first row points at `angle` radians."""
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])

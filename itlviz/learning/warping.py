@@ -5,12 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.learning.linear import rotation
 from itlviz.learning.loop import Backward
-
-
-def rotation(angle: float) -> FloatArray:
-    """`rows @ rotation(angle)` turns them anticlockwise."""
-    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Blind separation of instant mixtures and room recordings. `estimator.ICA` loads scikit-learn."""
 
-from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation, rotation_curve
+from itlviz.learning.linear import rotation
+from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation_curve
 from itlviz.separation.dependence import Dependence
 from itlviz.separation.detection import ROOM_THRESHOLD
 from itlviz.separation.instant import METHODS

@@ -1,6 +1,5 @@
 """What an instant unmixer minimises, as a value and a gradient in the outputs."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from itlviz.criteria import Kind, quadratic_mi, renyi_entropy
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import as_points, as_width, check_choice
+from itlviz.learning.linear import rotation
 from itlviz.separation.whitening import thin
 
 DEFAULT_SIGMA = 0.25
@@ -55,12 +55,6 @@ CONTRASTS = {
     "renyi": Contrast("Renyi marginal entropies", partial(_entropies, 2)),
     "infomax": Contrast("Infomax (Bell and Sejnowski)", _infomax),
 }
-
-
-def rotation(angle: float) -> FloatArray:
-    """The unmixing matrix whose first row points `angle` radians anticlockwise from the first axis."""
-    cosine, sine = math.cos(angle), math.sin(angle)
-    return np.array([[cosine, sine], [-sine, cosine]])
 
 
 def rotation_curve(

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from itlviz.kernels import FloatArray
-from itlviz.separation.contrasts import Contrast, rotation
+from itlviz.learning.linear import rotation
+from itlviz.separation.contrasts import Contrast
 from itlviz.separation.progress import Tick, ignore
 from itlviz.separation.whitening import unit_rows
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from itlviz.criteria import Estimate, shannon_mi, stochastic_entropy
 from itlviz.data.images import blurred, head_slice, pixel_centres, read_image, stretched
-from itlviz.experiments.shared.cloud_marks import some_rows
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
 from itlviz.experiments.shared.picture import (
     REAL,
@@ -27,7 +26,7 @@ from itlviz.experiments.shared.picture import (
 )
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Choice, Files, Number
-from itlviz.experiments.shared.sources import blaming
+from itlviz.experiments.shared.sources import blaming, some_rows
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.learning.optimisers import Adam
 from itlviz.learning.training import Progress, Schedule, Training

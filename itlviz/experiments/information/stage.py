@@ -26,6 +26,7 @@ from itlviz.experiments.shared.picture import (
     View,
     broken_path,
 )
+from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.learning.particles import lengths
 
@@ -171,7 +172,7 @@ def _forces(cloud: Cloud, settings: InformationSettings, height: float) -> list[
     if cloud.reading is None:
         return []
     if settings.parts:
-        rows = shared.some_rows(len(cloud.points), MOST_SPLIT)
+        rows = some_rows(len(cloud.points), MOST_SPLIT)
         forces = Forces.on(cloud, settings, rows)
         if forces.parts:
             strong = np.quantile(lengths(np.vstack([forces.whole, *forces.parts.values()])), 0.95)

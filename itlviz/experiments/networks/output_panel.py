@@ -9,7 +9,7 @@ from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.scoring import Result
 from itlviz.experiments.networks.sources import numbered
 from itlviz.experiments.networks.state import TWIN, Assessment, State
-from itlviz.experiments.shared.cloud_marks import box_outline, force_arrows, kernel_outline, some_rows
+from itlviz.experiments.shared.cloud_marks import box_outline, force_arrows, kernel_outline
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
     GUIDE,
@@ -22,6 +22,7 @@ from itlviz.experiments.shared.picture import (
     Points,
     Text,
 )
+from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray, grid_sum
 
 BOUNDED_REACH, FREE_REACH = 1.12, 3.0

@@ -6,8 +6,8 @@ import numpy as np
 
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.sources import LEAST_ROWS, Rows, Source
-from itlviz.experiments.shared.cloud_marks import some_rows
 from itlviz.experiments.shared.edits import Add, Clear, Erase, PointEdit
+from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import Affine, tamed, whitening
 

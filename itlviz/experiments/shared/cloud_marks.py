@@ -21,6 +21,7 @@ from itlviz.experiments.shared.picture import (
     View,
     broken_path,
 )
+from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray
 from itlviz.learning.particles import lengths
 
@@ -79,11 +80,6 @@ def force_arrows(
     longest = 3 * ARROW_LENGTH * height
     vectors *= (longest / np.maximum(lengths(vectors), longest))[:, None]
     return Arrows(xy, vectors, colour=colour, label=label, glides=True)
-
-
-def some_rows(count: int, most: int) -> np.ndarray:
-    """The same random rows at every step."""
-    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
 
 
 def planar(vectors: FloatArray) -> FloatArray:

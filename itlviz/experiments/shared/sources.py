@@ -33,11 +33,16 @@ def blaming(setting: str) -> Iterator[None]:
         raise
 
 
+def some_rows(count: int, most: int) -> np.ndarray:
+    """The same random rows at every step."""
+    return np.random.default_rng(0).choice(count, min(count, most), replace=False)
+
+
 def at_most(rows: FloatArray, most: int) -> FloatArray:
     """All the rows, or always the same random ones, in their order."""
     if len(rows) <= most:
         return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
+    return rows[np.sort(some_rows(len(rows), most))]
 
 
 def open_table(resources: Resources, setting: str, table_id: str, decimal: str) -> Table:
