@@ -6,7 +6,7 @@ window.dash_clientside = {
       window.itlviz?.stop();
       import("./player/player.js").then(async ({ Player }) => {
         // Dash may call before React has put the page in the document.
-        const page = () => document.querySelector(`[data-experiment="${spec.experiment}"]`);
+        const page = () => document.querySelector(`[data-page="${CSS.escape(spec.key)}"]`);
         while (!page()) await new Promise(requestAnimationFrame);
         window.itlviz?.stop();
         window.itlviz = new Player(

@@ -79,6 +79,15 @@ MAX_NAME_LENGTH = 1_000
 MAX_SURVEY_COLUMNS = 16
 MAX_REQUEST_BYTES = 8 * 2**20
 
+# Links, scenes, exports and lessons
+MAX_LINK_CHARACTERS = 8_000  # A longer link points into the server's store of shared scenes.
+MAX_QR_CHARACTERS = 600  # A denser code is hard to read from a projector.
+MAX_SCENE_BYTES = 600_000_000  # a scene file, packed or unpacked
+MAX_SHARED_SCENE_BYTES = 50_000_000
+MAX_FILM_FRAMES = 600
+MAX_LESSON_BYTES = 200_000
+MAX_LESSON_STEPS = 50
+
 # `itlviz measure`. Above three columns there is only the exact path.
 MAX_MEASURED_WIDE_ROWS = 100_000
 MAX_MEASURED_PAIR_COLUMNS = 64

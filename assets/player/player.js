@@ -2,10 +2,12 @@
 
 import { Clock } from "./clock.js";
 import { Controls } from "./controls.js";
+import { Guide } from "./guide.js";
 import { Handles } from "./handles.js";
 import { Listening } from "./listening.js";
 import { Log } from "./log.js";
 import { keep, queryOf, recall, showInAddress } from "./memory.js";
+import { Outputs } from "./outputs/outputs.js";
 import { Pointer } from "./pointer.js";
 import { Readouts } from "./readouts.js";
 import { Session } from "./session.js";
@@ -39,6 +41,8 @@ export class Player {
     this.transport = new Transport(this);
     this.readouts = new Readouts(this);
     this.uploads = new Uploads(this);
+    this.outputs = new Outputs(this);
+    this.guide = spec.guide && new Guide(this);
     this.on(window, "pagehide", () => this.#save());
     this.session.pump();
     requestAnimationFrame((now) => this.#tick(now, now));
@@ -64,6 +68,22 @@ export class Player {
 
   request(step) {
     return { experiment: this.spec.experiment, ...this.log.run, step };
+  }
+
+  /** Everything that makes the picture on show. */
+  scene() {
+    return { ...this.request(this.clock.step), shown: this.shown, view: this.view };
+  }
+
+  /** Shows a scene of this experiment, paused. Undo brings back the run that it replaces. */
+  open({ settings, edits, step, shown, view }) {
+    this.pause();
+    this.session.submit("open", () => {
+      this.log.begin(Symbol("open"), this.clock.step);
+      this.log.run = { settings, edits };
+      this.#startOver(step);
+      Object.assign(this, { shown, view });
+    });
   }
 
   haltAt(step) {
@@ -168,13 +188,13 @@ export class Player {
   }
 
   #resume() {
-    const { controls, settings, problems, experiment } = this.spec;
+    const { controls, settings, problems, key, guide } = this.spec;
     const isView = ([name]) => controls[name].effect === "view";
     this.shown = Object.fromEntries(Object.entries(settings).filter(isView));
-    const saved = recall(experiment);
-    this.log = new Log(controls, saved?.run ?? { settings, edits: [] });
-    if (!saved) return;
-    if (!location.search || location.search === saved.query || Object.keys(problems).length) {
+    const saved = recall(key);
+    this.log = new Log(controls, saved?.run ?? { settings, edits: guide?.edits ?? [] });
+    if (!saved) return this.clock.jump(guide?.step ?? 0);
+    if (guide || !location.search || location.search === saved.query || Object.keys(problems).length) {
       this.shown = saved.shown;
       this.clock.jump(saved.step, saved.reached);
     } else {
@@ -189,7 +209,7 @@ export class Player {
     if (!this.accepted) return;
     const { step, reached } = this.clock;
     const saved = { run: this.accepted, shown: this.shown, step, reached, query: this.query };
-    if (!keep(this.spec.experiment, saved) && this.accepted.edits.length) {
+    if (!keep(this.spec.key, saved) && this.accepted.edits.length) {
       this.readouts.flash("This browser will not store the run, so a reload would lose it.");
     }
   }
@@ -204,7 +224,8 @@ export class Player {
     this.#show();
     this.readouts.tick(now);
     this.transport.show();
-    this.#link(now);
+    if (this.guide) this.guide.tick(now);
+    else this.#link(now);
   }
 
   #advance(seconds) {

@@ -6,26 +6,30 @@ import webbrowser
 from pathlib import Path
 
 import waitress
-from dash import Dash, dcc, html
+from dash import Dash
 from flask import Flask
 
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, InputError
 from itlviz.web.backend import Backend
 from itlviz.web.callbacks import Callbacks
+from itlviz.web.config import Config
+from itlviz.web.outputs import output_routes
 from itlviz.web.routes import api_routes
+from itlviz.web.shell import shell
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 
 
-def create_app() -> Dash:
+def create_app(config: Config | None = None) -> Dash:
     # Some Windows registries call .js plain text, and browsers then refuse modules.
     mimetypes.add_type("text/javascript", ".js")
     server = Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    backend = Backend(server)
+    backend = Backend(server, config or Config())
     server.register_blueprint(api_routes(backend))
+    server.register_blueprint(output_routes(backend))
     app = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]  # Dash's annotation omits the Flask app that it documents.
@@ -36,16 +40,7 @@ def create_app() -> Dash:
         suppress_callback_exceptions=True,
         shared_storage=None,
     )
-    app.layout = html.Div(
-        [
-            dcc.Location(id="address"),
-            html.Header([html.H1("itlviz"), html.Nav(id="navigation")]),
-            html.Div(id="page"),
-            # Dash loads Plotly, which also draws the stage's axes, once a graph exists.
-            html.Div(dcc.Graph(), hidden=True),
-        ],
-        className="app",
-    )
+    app.layout = shell()
     server.extensions["itlviz"] = backend, Callbacks(app, backend)
     backend.warm_up_in_background()
     return app

@@ -18,6 +18,7 @@ from itlviz.kernels import warm_up
 from itlviz.limits import InputError
 from itlviz.separation.progress import Progress
 from itlviz.web.cache import Shelves
+from itlviz.web.config import Config
 from itlviz.web.jobs import Jobs
 
 
@@ -50,7 +51,8 @@ def parse_request(kind: type[RequestT], content: bytes | str) -> RequestT:
 
 
 class Backend(Resources):
-    def __init__(self, server: Flask) -> None:
+    def __init__(self, server: Flask, config: Config) -> None:
+        self.config = config
         self.shelves = Shelves(server)
         self._jobs = Jobs()
         self.ready = threading.Event()

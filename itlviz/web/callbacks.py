@@ -21,6 +21,7 @@ from itlviz.web.controls import data
 from itlviz.web.figures import CONFIG, chart_figure
 from itlviz.web.gallery import GALLERY_PATH, gallery_page
 from itlviz.web.jobs import Pending
+from itlviz.web.lessons import LESSONS_PATH, LessonPages
 from itlviz.web.page import experiment_page
 from itlviz.web.preview import table_preview
 from itlviz.web.routes import REPLAY_SECONDS
@@ -39,6 +40,7 @@ class TablesRequest(BaseModel):
 class Callbacks:
     def __init__(self, app: Dash, backend: Backend) -> None:
         self._app, self._backend = app, backend
+        self._lessons = LessonPages(app, backend)
         app.callback(
             Output("page", "children"),
             Output("navigation", "children"),
@@ -80,13 +82,15 @@ class Callbacks:
         path = "/" + (self._app.strip_relative_path(pathname or "/") or "")
         experiments = all_experiments().values()
         tabs = {each.path: each.title for each in experiments if not isinstance(each, Exhibit)}
-        here = GALLERY_PATH if path.startswith(GALLERY_PATH) else path
+        here = next((part for part in (GALLERY_PATH, LESSONS_PATH) if path.startswith(part)), path)
         links: list[Component] = [
             dcc.Link(title, href=self._app.get_relative_path(tab), className="here" * (tab == here))
-            for tab, title in {**tabs, GALLERY_PATH: "Gallery"}.items()
+            for tab, title in {**tabs, GALLERY_PATH: "Gallery", LESSONS_PATH: "Lessons"}.items()
         ]
         if path == GALLERY_PATH:
             return gallery_page(self._app), links
+        if here == LESSONS_PATH and (lesson := self._lessons.page(path)) is not None:
+            return lesson, links
         for experiment in experiments:
             if experiment.path == path:
                 links += [html.Span(experiment.title)] * isinstance(experiment, Exhibit)

@@ -1,6 +1,7 @@
 """Dash controls made from a settings model."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,16 +33,27 @@ def aria(**attributes: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in attributes.items()}
 
 
-def control_panel(settings: Settings) -> list[Component]:
-    def section(title: str) -> Component:
-        controls = settings.controls()
-        names = [name for name, control in controls.items() if control.section == title]
+def control_panel(settings: Settings, chosen: Sequence[str] | None = None) -> list[Component]:
+    """With `chosen`, only those controls show, and the rest fold away."""
+    controls = settings.controls()
+
+    def section(title: str | None) -> Component:
+        names = [
+            name
+            for name, control in controls.items()
+            if title in (None, control.section) and name not in (chosen or ())
+        ]
         # Toggles are short, so they share the last rows.
         names.sort(
             key=lambda name: (isinstance(controls[name], Toggle), controls[name].last - controls[name].first)
         )
         return html.Div([_control(name, settings) for name in names], className="controls")
 
+    if chosen is not None:
+        return [
+            html.Section(html.Div([_control(name, settings) for name in chosen], className="controls")),
+            html.Details([html.Summary("More settings"), section(None)]),
+        ]
     return [
         *(html.Section([html.H2(title), section(title)]) for title in settings.sections),
         html.Details([html.Summary("More settings"), section(FOLDED_SECTION)]),

@@ -1,16 +1,20 @@
 """The page that every experiment shares: controls, the stage with its player, and the numbers beside it."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
 from itlviz.web.controls import control_panel, control_specs, data
 from itlviz.web.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
+from itlviz.web.outputs import output_dialogs
 from itlviz.web.routes import too_large_message
 
 TOOLS = {
@@ -23,12 +27,33 @@ UPLOAD_LIMITS = {"Upload": MAX_TABLE_BYTES, "Files": MAX_AUDIO_BYTES}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
 
 
-def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> Component:
+@dataclass(frozen=True)
+class Guide:
+    """A lesson's step. Its run is kept under `key`, apart from the visitor's own and out of the address.
+
+    The `card` heads the left column, with only the named `controls` under it. `about` is for `guide.js`.
+    """
+
+    key: str
+    card: Component
+    controls: Sequence[str] = ()
+    edits: Sequence[Edit] = ()
+    step: int = 0
+    about: Mapping[str, Any] = field(default_factory=dict)
+
+
+def experiment_page(
+    experiment: Experiment[Any, Any], query: str, root: str, guide: Guide | None = None
+) -> Component:
     settings, problems = experiment.settings_type.from_query(query)
+    key = guide.key if guide else experiment.name
     no_data = np.empty(0)
     curves = [Series("", no_data, no_data, colour) for colour in (REAL, VIRTUAL, CROSS, FORCE)]
     spec = {
         "experiment": experiment.name,
+        "key": key,
+        "guide": guide
+        and {"edits": [edit.model_dump() for edit in guide.edits], "step": guide.step, **guide.about},
         "root": root,
         "controls": control_specs(experiment.settings_type),
         "settings": vars(settings),
@@ -45,7 +70,10 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
     }
     return html.Main(
         [
-            html.Aside(control_panel(settings), className="settings loading"),
+            html.Aside(
+                [guide.card, *control_panel(settings, guide.controls)] if guide else control_panel(settings),
+                className="settings loading",
+            ),
             html.Div(
                 [
                     html.P(experiment.invitation, className="invitation"),
@@ -68,12 +96,13 @@ def experiment_page(experiment: Experiment[Any, Any], query: str, root: str) -> 
                 [_button("close-preview", "Close", "Back to the stage"), html.Div(id="preview")],
                 id="preview-dialog",
             ),
+            *output_dialogs(experiment),
             dcc.Store(id="spec", data=spec),
             *(dcc.Store(id=name) for name in ("formula-tex", "snapshot", "tables")),
         ],
-        className="lab",
-        key=experiment.name,
-        **data(experiment=experiment.name),
+        className="lab guided" if guide else "lab",
+        key=key,
+        **data(experiment=experiment.name, page=key),
     )
 
 

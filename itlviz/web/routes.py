@@ -99,16 +99,16 @@ def api_routes(backend: Backend) -> Blueprint:
                 break
         return send_file(io.BytesIO(content), download_name=name, conditional=True)
 
-    @api.errorhandler(Pending)
+    @api.app_errorhandler(Pending)
     def pending(progress: Pending) -> Response:
         return _packet({"waiting": str(progress), "cancellable": True}, 202)
 
-    @api.errorhandler(InputError)
+    @api.app_errorhandler(InputError)
     def refuse(error: InputError) -> tuple[Response, int]:
         status = 410 if isinstance(error, UploadGone) else 400
         return jsonify(message=str(error), setting=error.setting, more=isinstance(error, NeedsMore)), status
 
-    @api.errorhandler(RequestEntityTooLarge)
+    @api.app_errorhandler(RequestEntityTooLarge)
     def too_large(error: RequestEntityTooLarge) -> tuple[Response, int]:
         limit = request.max_content_length or MAX_REQUEST_BYTES
         return jsonify(message=too_large_message(limit), setting=None), 413

@@ -1,0 +1,7 @@
+// The Share and Export dialogs.
+
+export class Outputs {
+  constructor(player) {
+    this.player = player;
+  }
+}
