@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,13 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """No test, and no server that one starts, may touch the user's own shared scenes."""
+    folder = tempfile.TemporaryDirectory(prefix="itlviz-data-", ignore_cleanup_errors=True)
+    config.add_cleanup(folder.cleanup)
+    os.environ["ITLVIZ_DATA_FOLDER"] = folder.name
 
 
 @pytest.fixture(scope="session")
