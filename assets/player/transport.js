@@ -1,6 +1,5 @@
 // The buttons, keys and timeline around the stage.
 
-import { download } from "./downloads.js";
 import { setText } from "./elements.js";
 
 const TIMELINE_STRIDE = 200;
@@ -37,9 +36,8 @@ export class Transport {
       "zoom-reset": () => player.lookAtWhole(),
     };
     player.on(player.element, "click", (event) => {
-      const { action, tool, sheet } = event.target.closest("button")?.dataset ?? {};
+      const { action, tool } = event.target.closest("button")?.dataset ?? {};
       if (tool) pointer.choose(tool);
-      if (sheet) download(player, sheet);
       actions[action]?.();
     });
     player.on(this.timeline, "input", () => player.seek(this.timeline.valueAsNumber));

@@ -77,7 +77,7 @@ def experiment_page(
             html.Div(
                 [
                     html.P(experiment.invitation, className="invitation"),
-                    _toolbar(experiment.downloads),
+                    _toolbar(),
                     html.Div(
                         [
                             html.P(id="status", role="status"),
@@ -110,7 +110,7 @@ def _button(action: str, label: str, help: str, **more: str) -> Component:
     return html.Button(label, title=help, **data(action=action, **more))
 
 
-def _toolbar(downloads: tuple[str, ...]) -> Component:
+def _toolbar() -> Component:
     """A button that `needs` a tool shows only while the picture offers it."""
     tools = [
         html.Button(label, title=help, **data(tool=tool, needs=tool)) for tool, (label, help) in TOOLS.items()
@@ -118,10 +118,6 @@ def _toolbar(downloads: tuple[str, ...]) -> Component:
     edits = [
         _button("undo", "Undo", "Take back the last change (Ctrl+Z)"),
         _button("clear", "Clear", "Remove all", needs="erase"),
-    ]
-    sheets = [
-        html.Button(f"↓ {name.title()}", title=f"Download the {name} at this step as CSV", **data(sheet=name))
-        for name in downloads
     ]
     zoom = [
         _button("zoom-out", "−", "Zoom out", needs="zoom"),
@@ -134,7 +130,7 @@ def _toolbar(downloads: tuple[str, ...]) -> Component:
             html.Div(id="inks", className="group"),
             html.Div(id="tracks"),
             html.Div(edits, className="group"),
-            html.Div([html.Span(id="files"), *sheets, *zoom], className="group"),
+            html.Div([html.Span(id="files"), *zoom], className="group"),
         ],
         className="toolbar",
     )

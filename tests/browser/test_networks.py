@@ -90,7 +90,7 @@ def test_a_table_with_chosen_columns_trains_and_downloads(lab):
     lab.page.keyboard.press("Escape")
     lab.expect("inputs", "=1+1").play_to_end()
     with lab.page.expect_download() as download:
-        lab.press("↓ Outputs")
+        lab.press("Export").press("Outputs")
     assert download.value.suggested_filename == "networks-outputs-step-300.csv"
     with open(download.value.path(), encoding="utf-8-sig") as file:
         outputs = list(csv.DictReader(file))

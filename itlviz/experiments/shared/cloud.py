@@ -16,6 +16,7 @@ from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import Chart, Series, number, vector
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Value
+from itlviz.experiments.shared.sheets import Sheet, particles_sheet
 from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged, Learner, Reading
@@ -66,6 +67,7 @@ class Cloud:
 
 class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
     box: ClassVar[tuple[float, float]]
+    downloads = ("particles", "curves")
 
     @abstractmethod
     def criterion(
@@ -164,6 +166,9 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         sampled = max(len(cloud.points), len(cloud.target)) > MOST_CHARTED
         caption = f"Of {MOST_CHARTED:,} points drawn at random." if sampled else ""
         return Chart("σ", label, [series], {"σ": typical(now)}, log_x=True, caption=caption)
+
+    def sheet(self, name: str, state: Cloud, settings: CloudSettingsT) -> Sheet:
+        return particles_sheet(state.points, state.reading.forces if state.reading else None, state.units)
 
     def chosen(self, cloud: Cloud) -> dict[str, Value]:
         return {**cloud.columns, "sigma": float(f"{typical(cloud.sigma):.3g}")}

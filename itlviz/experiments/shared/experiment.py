@@ -26,7 +26,7 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     order: ClassVar[int] = 100
     invitation: ClassVar[str]
     # The sheets on offer. The run itself provides "curves", and `sheet` the others.
-    downloads: ClassVar[tuple[str, ...]] = ()
+    downloads: ClassVar[tuple[str, ...]] = ("curves",)
     settings_type: type[SettingsT]
 
     @abstractmethod
