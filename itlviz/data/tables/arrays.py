@@ -22,7 +22,7 @@ def read_array(data: bytes) -> tuple[list[Contents], list[str]]:
     else:
         fields = list(array.reshape(len(array), -1).T)
         names = unique_names([""] * len(fields))
-    row_numbers = np.arange(1, len(fields[0]) + 1, dtype=np.int32)
+    row_numbers = range(1, len(fields[0]) + 1)
     contents = []
     for name, field in zip(names, fields, strict=True):
         if field.dtype.kind in "biuf":

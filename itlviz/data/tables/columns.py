@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import and_
 from typing import Literal
 
 import numpy as np
@@ -22,7 +24,7 @@ from itlviz.data.tables.cells import (
     tidy,
     tidy_all,
 )
-from itlviz.data.tables.grid import Grid
+from itlviz.data.tables.grid import Grid, spread
 from itlviz.data.tables.numbers import Evidence, choose_mark, to_numbers, weigh
 
 Kind = Literal["number", "row number", "constant", "label", "date", "empty"]
@@ -32,6 +34,8 @@ _CONSTANT_SPREAD = 16 * float(np.finfo(np.float64).eps)
 _ROW_NUMBER_NAME = re.compile(r"(?i)id|index|idx|row ?_?(names?|id|number)?|n[or]\.?|#|unnamed: 0")
 _LONGEST_NAME = 200
 _SAMPLE_LABELS = 200
+_FEW_CLASSES, _MOST_CLASSES = 4, 50
+_LONGEST_MISSING = 6  # bytes, with a little padding
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,9 @@ def _is_row_number(name: str, numbers: pl.Series) -> bool:
     return True
 
 
-def describe_numbers(name: str, numbers: pl.Series, row_numbers: NDArray[np.int32], alone: bool) -> Contents:
+def describe_numbers(
+    name: str, numbers: pl.Series, row_numbers: NDArray[np.int32] | range, alone: bool
+) -> Contents:
     problem = None
     # One quick pass shows whether there is any NaN or infinity to look for.
     if not math.isfinite(numbers.sum()):
@@ -110,7 +116,7 @@ def describe_numbers(name: str, numbers: pl.Series, row_numbers: NDArray[np.int3
 
 
 def describe_text(name: str, cells: pl.Series) -> Contents:
-    distinct = cells.unique().drop_nulls()
+    distinct = _distinct(cells)
     texts = tidy_all(distinct)
     absent = texts.is_in(MISSING_LABELS)
     missing = cells.null_count()
@@ -122,6 +128,16 @@ def describe_text(name: str, cells: pl.Series) -> Contents:
     if 2 * sample.str.contains(DATE).sum() > len(sample):
         return Contents(Column(name, "date", missing), cells)
     return Contents(Column(name, "label", missing), cells, _lookalike_notes(name, map(tidy, sample)))
+
+
+def _distinct(cells: pl.Series) -> pl.Series:
+    """Each different cell. Of names or dates, which seldom repeat, a sample and all that could be missing."""
+    common = spread(cells).unique().drop_nulls()
+    if len(common) > _MOST_CLASSES:
+        cells = cells.filter(cells.str.len_bytes() <= _LONGEST_MISSING)
+    elif 0 < len(common) <= _FEW_CLASSES:  # Comparing with each is quicker than hashing.
+        cells = cells.filter(reduce(and_, (cells != label for label in common)))
+    return pl.concat([common, cells]).unique().drop_nulls()
 
 
 def _lookalike_notes(name: str, labels: Iterable[str]) -> tuple[str, ...]:
@@ -148,11 +164,11 @@ def understand_columns(
         mark = choose_mark(found, evidence, decimal)
         contents.append(_understand(name, body, index, mark, found, alone))
         if mark and contents[-1].values.dtype == pl.Float64:
-            notes += _reading_notes(name, mark, found)
+            notes += reading_notes(name, mark, found)
     return contents, list(dict.fromkeys(notes))
 
 
-def _reading_notes(name: str, mark: Mark, found: Evidence) -> Iterator[str]:
+def reading_notes(name: str, mark: Mark, found: Evidence) -> Iterator[str]:
     if mark == "comma" and (found.mark or found.examples):
         yield "The decimal mark is a comma."
     grouping = "." if mark == "comma" else ","

@@ -6,9 +6,12 @@ from typing import get_args
 from itlviz.data.tables.arrays import read_array
 from itlviz.data.tables.cells import DecimalMark
 from itlviz.data.tables.columns import understand_columns
-from itlviz.data.tables.delimited import read_delimited
+from itlviz.data.tables.delimited import split_cells
 from itlviz.data.tables.layout import find_table
+from itlviz.data.tables.regular import read_regular
+from itlviz.data.tables.separators import choose_separator
 from itlviz.data.tables.table import Table
+from itlviz.data.tables.text import as_text
 from itlviz.data.tables.workbook import read_workbook
 from itlviz.limits import MAX_TABLE_BYTES, InputError
 
@@ -26,7 +29,14 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
     data = _load(source)
     if data.startswith(b"\x93NUMPY"):
         return Table(*read_array(data))
-    grid = read_workbook(data) if data.startswith(b"PK\x03\x04") else read_delimited(data, decimal)
+    if data.startswith(b"PK\x03\x04"):
+        grid = read_workbook(data)
+    else:
+        text = as_text(data)
+        separator = choose_separator(text, decimal)
+        if regular := read_regular(text, separator, decimal):
+            return regular
+        grid = split_cells(text, separator)
     return Table(*understand_columns(*find_table(grid), decimal))
 
 

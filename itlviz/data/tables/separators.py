@@ -4,6 +4,8 @@ import re
 from statistics import multimode
 
 from itlviz.data.tables.cells import DecimalMark, marks_of, quote, shape_of, tidy
+from itlviz.data.tables.grid import SAMPLE_ROWS
+from itlviz.data.tables.text import first_lines
 from itlviz.limits import InputError
 
 QUOTED = '"[^"]*"'
@@ -14,10 +16,12 @@ WHOLE_LINE = r"[^ \t].*"
 SEPARATORS = ("\t", ";", "|", ",")
 
 _SAMPLE_CELLS = 2_000
+_SAMPLE_BYTES = 200_000
 
 
-def choose_separator(lines: list[str], decimal: DecimalMark) -> str:
-    """One of `SEPARATORS`, or for padded text the pattern of a cell. `lines` starts at the file's top."""
+def choose_separator(text: bytes, decimal: DecimalMark) -> str:
+    """One of `SEPARATORS`, or for padded text the pattern of a cell."""
+    lines = _sample_lines(text)
     if declared := re.match(r'"?sep=([\t;|,])', lines[0], re.IGNORECASE):
         return declared[1]
     # Quoted text says nothing about the separator, but a quoted number is still a value.
@@ -38,6 +42,12 @@ def choose_separator(lines: list[str], decimal: DecimalMark) -> str:
     if usual:
         return max(usual, key=lambda mark: _digits_in_values([line.split(mark) for line in data]))
     return _choose_pattern(filled, data)
+
+
+def _sample_lines(text: bytes) -> list[str]:
+    head = first_lines(text[:_SAMPLE_BYTES], SAMPLE_ROWS)
+    lines = head.decode("utf-8-sig", errors="ignore").replace("\r", "").split("\n")
+    return lines[:-1] if len(head) == _SAMPLE_BYTES and len(lines) > 2 else lines
 
 
 def _is_filled(line: str) -> bool:

@@ -86,19 +86,19 @@ class Table:
         return [list(row) for row in zip(*columns, strict=True)]
 
     def to_bytes(self) -> bytes:
-        """The values as an Arrow stream, then a line of JSON."""
+        """The values as an Arrow file, with all else as JSON in the name of its first column."""
+        about = json.dumps([[astuple(column) for column in self.columns], self.notes])
+        values = (item.values for item in self._contents.values())
         file = io.BytesIO()
-        arrow = pl.DataFrame({str(index): item.values for index, item in enumerate(self._contents.values())})
-        arrow.write_ipc_stream(file)
-        file.write(b"\n" + json.dumps([[astuple(column) for column in self.columns], self.notes]).encode())
+        pl.DataFrame({str(index or about): each for index, each in enumerate(values)}).write_ipc(file)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """The inverse of `to_bytes`, for the program's own caches. Files go through `read_table`."""
         try:
-            columns, notes = json.loads(data[data.rindex(b"\n") :])
-            values = pl.read_ipc_stream(data)
+            values = pl.read_ipc(data)
+            columns, notes = json.loads(values.columns[0])
             return cls([Contents(Column(*c), v) for c, v in zip(columns, values, strict=True)], notes)
         except (ValueError, TypeError, OSError, pl.exceptions.PolarsError) as error:
             raise InputError("The stored table is damaged. Load the file again.") from error

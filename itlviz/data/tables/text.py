@@ -1,0 +1,65 @@
+"""A text file's bytes as UTF-8, and quick looks at them."""
+
+import re
+
+import charset_normalizer
+import numpy as np
+from numpy.typing import NDArray
+
+from itlviz.limits import InputError
+
+NEWLINE, RETURN, QUOTE, SPACE = b'\n\r" '
+BOM = "\ufeff".encode()
+# Blocks that fit the processor's cache make NumPy faster than the methods of `bytes`.
+BLOCK_BYTES = 1 << 18
+# Text may be padded with NULs, but has no other control codes close together, nor a NUL at every other place.
+_BINARY = re.compile(rb"([\0-\x08].{0,3}){2}[\x01-\x08]|(\0[^\0]){3}")
+
+
+def as_text(data: bytes) -> bytes:
+    """UTF-8 whose lines end in LF or CRLF, the only text that polars takes."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is not None and match.encoding != "utf_8":
+        data = str(match).encode()
+    if match is None or _BINARY.search(data[:1000]):
+        raise InputError("This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY.")
+    if b"\r" in data and count(data, RETURN, unless_before=NEWLINE):
+        return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data
+
+
+def codes_of(text: bytes) -> NDArray[np.uint8]:
+    return np.frombuffer(text, np.uint8)
+
+
+def count(text: bytes, code: int, unless_before: int | None = None) -> int:
+    codes, total = codes_of(text), 0
+    for start in range(0, len(codes), BLOCK_BYTES):
+        found = codes[start : start + BLOCK_BYTES] == code
+        if unless_before is not None:
+            following = codes[start + 1 : start + BLOCK_BYTES + 1]
+            found[: len(following)] &= following != unless_before
+        total += int(np.count_nonzero(found))
+    return total
+
+
+def count_lines(text: bytes) -> int:
+    return count(text, NEWLINE) + (not text.endswith(b"\n"))
+
+
+def first_lines(text: bytes, most: int) -> bytes:
+    end = 0
+    for _ in range(most):
+        end = text.find(b"\n", end) + 1 or len(text)
+    return text[:end]
+
+
+def single_spaced(text: bytes) -> bytes:
+    """One space between the words of a line, and none around them."""
+    codes, blocks, start = codes_of(text), [], 0
+    while start < len(text):
+        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+        block, start = codes[start:end], end
+        block = block[(block != SPACE) | np.append(block[1:] > SPACE, False)]
+        blocks.append(block[(block != SPACE) | np.append(False, block[:-1] != NEWLINE)].tobytes())
+    return b"".join(blocks)
