@@ -108,3 +108,9 @@ def lda(values: FloatArray, classes: IntArray, count: int) -> Affine:
 def rotation(angle: float) -> FloatArray:
     """`rows @ rotation(angle)` turns them anticlockwise, and its first row points at `angle` radians."""
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+def unit_rows(rows: FloatArray) -> FloatArray:
+    """Those that have a direction, at length 1. On white data, each then gives an output of unit variance."""
+    lengths = np.linalg.norm(rows, axis=1)
+    return rows[lengths > 1e-9] / lengths[lengths > 1e-9, None]

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
-from itlviz.learning.linear import covariance_of, leading_axes
+from itlviz.learning.linear import covariance_of, leading_axes, unit_rows
 
 _MOST_SUBSETS = 200
 
@@ -69,12 +69,6 @@ def kurtosis_directions(white: FloatArray) -> FloatArray:
     """The flattest and the most peaked directions by fourth moments (Cardoso, 1989), given many rows."""
     axes = leading_axes((white.T * np.einsum("ij,ij->i", white, white)) @ white)
     return axes[[0, -1]]
-
-
-def unit_rows(rows: FloatArray) -> FloatArray:
-    """Those that have a direction, at length 1."""
-    lengths = np.linalg.norm(rows, axis=1)
-    return rows[lengths > 1e-9] / lengths[lengths > 1e-9, None]
 
 
 def _distinct(directions: FloatArray) -> FloatArray:

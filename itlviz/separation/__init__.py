@@ -1,4 +1,7 @@
-"""Blind separation of instant mixtures and room recordings. `estimator.ICA` loads scikit-learn."""
+"""Blind separation of instant mixtures and room recordings. `estimator.ICA` loads scikit-learn.
+
+Every page imports this package, so it names SciPy's parts in full: SciPy then loads each on first use.
+"""
 
 from itlviz.learning.linear import rotation
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation_curve

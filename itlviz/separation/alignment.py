@@ -5,7 +5,7 @@ falls at the same moments in nearby frequencies, which shows the right order.
 """
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from itlviz.separation.bins import FLOOR
 from itlviz.separation.progress import Tick
@@ -32,7 +32,7 @@ def align(powers: Samples, tick: Tick) -> np.ndarray:
     order = np.repeat(np.arange(outputs)[:, None], frequencies, axis=1)
 
     def reorder(band: int | slice, agreement: Samples) -> None:
-        best = linear_sum_assignment(agreement, maximize=True)[1]
+        best = scipy.optimize.linear_sum_assignment(agreement, maximize=True)[1]
         shares[:, band], order[:, band] = shares[best, band], order[best, band]
 
     def follow_neighbours(width: int) -> None:

@@ -9,18 +9,18 @@ of cell k. A cell in which one source is quiet pins down the others' leakage ver
 import math
 
 import numpy as np
-from scipy import fft
+import scipy
 
 from itlviz.kernels import FloatArray
+from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.progress import Tick, ignore
-from itlviz.separation.whitening import unit_rows
 
 MIN_SAMPLES = 1024
 _MOST_PRODUCTS = 2**22
-_LARGEST_STEP = 0.35
 # Variances are raised by a floor that falls in stages: a high one smooths the criterion.
 _FLOORS = (1e-2, 1e-5, 1e-9)
 _TOLERANCES = (2e-2, 2e-3, 2e-4)
+_ENOUGH = 0.05  # In nats for each entry of the matrix, where chance alone offers ½.
 _STEPS_PER_FLOOR = 40
 _LOUD, _ERRORS = 1.0, 3.0  # A cell's variance, and standard errors.
 _NOISE_PASSES, _NOISE_MARGIN = 3, 20
@@ -38,7 +38,7 @@ def cosine_transform(signals: FloatArray) -> FloatArray:
     folded = np.empty((channels, blocks.shape[1] - 1, hop))
     folded[..., :half] = late[:, :-1] * high + early[:, :-1] * low
     folded[..., : half - 1 : -1] = early[:, 1:] * high - late[:, 1:] * low
-    return fft.dct(folded, type=4, norm="ortho", overwrite_x=True)
+    return scipy.fft.dct(folded, type=4, norm="ortho", overwrite_x=True)
 
 
 class Cells:
@@ -47,6 +47,9 @@ class Cells:
     def __init__(self, signals: FloatArray) -> None:
         channels = len(signals)
         self.first, self.second = np.triu_indices(channels)
+        self._places = np.empty((channels, channels), dtype=np.intp)
+        self._places[self.first, self.second] = self._places[self.second, self.first] = range(len(self.first))
+        self._packing = np.eye(len(self.first))[self._places.ravel()]
         self.size = max(8, 2 ** math.ceil(math.log2(2 * channels)))
         spectra = cosine_transform(signals).reshape(channels, -1)
         cells = spectra[:, : spectra.shape[1] // self.size * self.size].reshape(channels, -1, self.size)
@@ -59,9 +62,7 @@ class Cells:
 
     def covariances(self, left: FloatArray, right: FloatArray) -> FloatArray:
         """In each cell, the covariance of each output of `left` with the same output of `right`."""
-        weights = left[:, self.first] * right[:, self.second] + left[:, self.second] * right[:, self.first]
-        weights[:, self.first == self.second] /= 2
-        return weights @ self.products
+        return (left[:, :, None] * right[:, None]).reshape(len(left), -1) @ self._packing @ self.products
 
     def variances(self, unmixing: FloatArray, floor: float = _FLOORS[-1]) -> FloatArray:
         variances = self.covariances(unmixing, unmixing)
@@ -70,24 +71,41 @@ class Cells:
 
     def cost(self, unmixing: FloatArray) -> float:
         """The mutual information of the outputs in nats, less a constant."""
-        return _cost(unmixing, self.variances(unmixing))
+        variances = self.variances(unmixing)
+        return float(np.log(variances).sum() / (2 * variances.shape[1]) - np.linalg.slogdet(unmixing)[1])
 
-    def newton_step(self, unmixing: FloatArray, variances: FloatArray) -> FloatArray:
-        """E in W ← (I - E) W. Near independence the Hessian splits into one 2 × 2 block for each pair."""
-        channels, count = variances.shape
-        precisions = 1 / variances
-        weighted = np.empty((channels, channels, channels))
-        weighted[:, self.first, self.second] = weighted[:, self.second, self.first] = (
-            precisions @ self.products.T / count
-        )
-        projected = weighted @ unmixing.T
-        gradient = np.einsum("ia,iaj->ij", unmixing, projected)
-        own = np.diag(gradient)[:, None]  # Below 1 by the floor's share of the variances.
-        curvature = np.einsum("ja,iaj->ij", unmixing, projected) / own + 1e-6
-        gradient = gradient / own
-        step = (curvature.T * gradient - gradient.T) / np.maximum(curvature * curvature.T - 1, 1e-6)
-        np.fill_diagonal(step, 0)
-        return step
+    def step(self, unmixing: FloatArray, floor: float) -> tuple[FloatArray, float]:
+        """Newton's step with the variances raised by `floor`, and the nats that it promises in all."""
+        variances = self.variances(unmixing, floor)
+        sums = np.reciprocal(variances, out=variances) @ self.products.T
+        # For each output, the covariance of all the outputs with each cell weighted by its precision.
+        weighted = unmixing @ sums.take(self._places, axis=1) @ unmixing.T
+        gradient, curvature = weighted.diagonal(0, 0, 1).T, weighted.diagonal(0, 1, 2)
+        own = gradient.diagonal()[:, None]  # Below the number of cells by the floor's share of the variances.
+        step, gain = newton_step(np.divide(gradient, own, order="C"), curvature / own, 1e-6)
+        return step, gain * self.size * variances.shape[1]
+
+    def are_round(self) -> bool:
+        """Whether every cell has all directions alike, but for chance, so that none shows a source.
+
+        This is John's test of sphericity (1971), over all the cells.
+        """
+        channels, size, own = len(self._places), self.size, self.first == self.second
+        squares = (2.0 - own) @ np.square(self.products) / (np.square(own @ self.products) + 1e-30)
+        chance = (channels + size + 1) / (channels * size + 2)
+        return bool(abs(squares.mean() - chance) < _ERRORS * squares.std() / math.sqrt(len(squares)))
+
+    def depths(self, unmixing: FloatArray) -> FloatArray:
+        """For each pair of outputs, by how much beyond chance a turn of 45° raises the cost."""
+        variances, depths = self.variances(unmixing), np.zeros_like(unmixing)
+        for i in range(1, len(unmixing)):
+            own, others = variances[i], variances[:i]
+            shared = self.covariances(unmixing[:i], unmixing[i : i + 1])
+            turned = np.maximum(np.square(own + others) / 4 - np.square(shared), _FLOORS[-1] ** 2)
+            rises = np.log(turned / (own * others)) / 2
+            chance = _ERRORS * rises.std(axis=1) / math.sqrt(len(own))
+            depths[i, :i] = depths[:i, i] = rises.mean(axis=1) - chance
+        return depths
 
     def alike(self, unmixing: FloatArray, margin: float = 2) -> np.ndarray:
         """Which pairs of outputs rise and fall together, so that their cells cannot tell them apart."""
@@ -100,19 +118,15 @@ class Cells:
         return spread < margin * chance
 
 
-def _cost(unmixing: FloatArray, variances: FloatArray) -> float:
-    return float(np.log(variances).sum() / (2 * variances.shape[1]) - np.linalg.slogdet(unmixing)[1])
-
-
 def descend_cells(cells: Cells, channels: int, tick: Tick = ignore) -> list[FloatArray]:
     """The unmixing matrices from the identity to the minimum."""
     path = [np.eye(channels)]
     for level, (floor, tolerance) in enumerate(zip(_FLOORS, _TOLERANCES, strict=True)):
         for index in range(_STEPS_PER_FLOOR):
             tick((level + index / _STEPS_PER_FLOOR) / len(_FLOORS))
-            step = cells.newton_step(path[-1], cells.variances(path[-1], floor))
-            path.append(unit_rows(path[-1] - _bounded(step) @ path[-1]))
-            if np.abs(step).max() < tolerance:
+            step, gain = cells.step(path[-1], floor)
+            path.append(moved(path[-1], step))
+            if gain < _ENOUGH * channels**2 or np.abs(step).max() < tolerance:
                 break
     return path
 
@@ -136,7 +150,7 @@ def refine(cells: Cells, unmixing: FloatArray, skipped: np.ndarray) -> FloatArra
                 certain = np.linalg.norm(fit[:2] / (doubt[:2] + 1e-30)) > _ERRORS
                 leaks[i, j] *= certain and _may_leak(fit[0], variances[[i, j]])
                 leaks[j, i] *= certain and _may_leak(fit[1], variances[[j, i]])
-        unmixing = unit_rows(unmixing - _bounded(leaks) @ unmixing)
+        unmixing = moved(unmixing, leaks)
     return unmixing
 
 
@@ -160,9 +174,3 @@ def _may_leak(leak: float, variances: FloatArray) -> bool:
     """Not if the first output is often quieter than that beside the second: then the sources correlate."""
     into, out_of = variances[:, variances[1] > _LOUD]
     return bool(np.count_nonzero(into < leak**2 * out_of) <= len(into) / 10)
-
-
-def _bounded(step: FloatArray) -> FloatArray:
-    """No pair turns too far at once, and I - step stays far from singular."""
-    step = step / np.maximum(np.maximum(np.abs(step), np.abs(step.T)) / _LARGEST_STEP, 1)
-    return step / max(float(np.linalg.norm(step, 2)) / (2 * _LARGEST_STEP), 1)

@@ -12,7 +12,7 @@ from itlviz.criteria import Kind, quadratic_mi, renyi_entropy
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import as_points, as_width, check_choice
 from itlviz.learning.linear import rotation
-from itlviz.separation.whitening import thin
+from itlviz.separation.excerpts import thin
 
 DEFAULT_SIGMA = 0.25
 
@@ -26,6 +26,10 @@ class Contrast:
     measure: Measure
     pairwise: bool = False
     """A sum over pairs of outputs, not over single ones."""
+
+    def turned(self, pair: FloatArray, angles: FloatArray, sigma: float) -> FloatArray:
+        """Its value for `rotation(angle) @ pair` at each angle."""
+        return np.array([self.measure(rotation(angle) @ pair, np.full(2, sigma))[0] for angle in angles])
 
 
 def _entropies(alpha: float, outputs: FloatArray, sigmas: FloatArray) -> tuple[float, FloatArray]:
@@ -66,6 +70,5 @@ def rotation_curve(
     """
     check_choice(method, tuple(CONTRASTS), "method")
     pair = thin(as_points(whitened, "whitened", 2).T, 3000)
-    sigmas = as_width(DEFAULT_SIGMA if sigma is None else sigma, 2)
-    turns = as_points(angles, "angles", 1)[:, 0]
-    return np.array([CONTRASTS[method].measure(rotation(angle) @ pair, sigmas)[0] for angle in turns])
+    width = as_width(DEFAULT_SIGMA if sigma is None else sigma, 1)[0]
+    return CONTRASTS[method].turned(pair, as_points(angles, "angles", 1)[:, 0], width)

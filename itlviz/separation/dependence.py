@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+import scipy
 
 from itlviz.criteria import quadratic_mi
 from itlviz.kernels import FloatArray
 from itlviz.separation.cells import MIN_SAMPLES
+from itlviz.separation.excerpts import spread, thin
 from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import frame_length, stft
-from itlviz.separation.whitening import spread, thin
 
 QMI_SIGMA = 0.4
 _QMI_ROWS = 5000
@@ -75,11 +75,11 @@ def shared_detail(signals: FloatArray, rate: float, tick: Tick = ignore) -> tupl
     detail = np.log(sizes + 0.3 * (typical + np.sqrt(np.square(typical).mean(axis=2, keepdims=True))))
     detail -= detail.mean(axis=1, keepdims=True)
     tick(0.3)
-    detail -= uniform_filter1d(detail, 33, axis=2)
+    detail -= scipy.ndimage.uniform_filter1d(detail, 33, axis=2)
     tick(0.6)
     weights = np.sqrt(typical[:, 0])
     return _correlations(detail, weights), _correlations(
-        detail - uniform_filter1d(detail, 5, axis=1), weights
+        detail - scipy.ndimage.uniform_filter1d(detail, 5, axis=1), weights
     )
 
 

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from itlviz.kernels import FloatArray
-from itlviz.learning.linear import rotation
+from itlviz.learning.linear import rotation, unit_rows
 from itlviz.separation.contrasts import Contrast
 from itlviz.separation.progress import Tick, ignore
-from itlviz.separation.whitening import unit_rows
 
 # From an unmixing matrix to a value and its gradient in the matrix.
 Objective = Callable[[FloatArray], tuple[float, FloatArray]]
+# From two outputs in rows, and angles to turn them by, to a contrast at each angle.
+Turned = Callable[[FloatArray, FloatArray], FloatArray]
 
+SEARCH_ROWS = 3000
+_ANGLES = np.linspace(-np.pi / 4, np.pi / 4, 16, endpoint=False)
+_SLIGHT = 0.1  # In radians. The descent that follows makes good what such a turn does to other pairs.
 _MOST_SWEEPS = 6
 _MOST_ITERATIONS = 100
 
@@ -31,43 +35,26 @@ def objective(contrast: Contrast, signals: FloatArray, sigmas: FloatArray) -> Ob
     return evaluate
 
 
-def standardised(inner: Objective) -> Objective:
-    """The same for outputs of unit variance, so that a fixed sigma keeps its meaning."""
-
-    def evaluate(unmixing: FloatArray) -> tuple[float, FloatArray]:
-        norms = np.linalg.norm(unmixing, axis=1, keepdims=True)
-        unit = unmixing / norms
-        value, gradient = inner(unit)
-        return value, (gradient - unit * (gradient * unit).sum(axis=1, keepdims=True)) / norms
-
-    return evaluate
-
-
-def best_turn(contrast: Contrast, pair: FloatArray, sigma: float, count: int) -> tuple[float, float]:
-    """The best of `count` angles within ±45°, and by how much it lowers the contrast."""
-    angles = (np.arange(count) - count // 2) * (np.pi / 2 / count)
-    values = np.array([contrast.measure(rotation(angle) @ pair, np.full(2, sigma))[0] for angle in angles])
-    return float(angles[values.argmin()]), float(values[count // 2] - values.min())
-
-
 def sweep_pairs(
-    contrast: Contrast, signals: FloatArray, sigma: float, tick: Tick = ignore
+    turned: Turned, signals: FloatArray, start: FloatArray, tick: Tick = ignore
 ) -> list[FloatArray]:
-    """Turn each pair of outputs to its best angle until none moves. This steps over local minima."""
-    path = [np.eye(len(signals))]
+    """Turn each pair of outputs to its best angle until none moves far. This steps over local minima."""
+    path = [start]
     pairs = list(combinations(range(len(signals)), 2))
     settled = np.zeros((len(signals), len(signals)), dtype=np.bool_)
     for visit, (i, j) in enumerate(pairs * _MOST_SWEEPS):
         if settled[i, j]:
             continue
         tick(visit / (_MOST_SWEEPS * len(pairs)))
-        angle, _ = best_turn(contrast, path[-1][[i, j]] @ signals, sigma, 16)
+        rows = path[-1].take((i, j), axis=0)
+        angle = _ANGLES[turned(rows @ signals, _ANGLES).argmin()]
         if angle:
             path.append(path[-1].copy())
-            path[-1][[i, j]] = rotation(angle) @ path[-1][[i, j]]
-            settled[[i, j]] = settled[:, [i, j]] = False
+            path[-1][i], path[-1][j] = rotation(angle) @ rows
+        if abs(angle) > _SLIGHT:
+            settled[i] = settled[j] = settled[:, i] = settled[:, j] = False
         settled[i, j] = True
-    return path
+    return path[1:]
 
 
 def descend(cost: Objective, start: FloatArray, tick: Tick = ignore) -> list[FloatArray]:
@@ -108,7 +95,7 @@ def _iterates(cost: Objective, origin: FloatArray, tick: Tick) -> list[FloatArra
         value, gradient = cost(origin + unit * flat.reshape(origin.shape))
         return value, unit * gradient.ravel()
 
-    minimize(
+    scipy.optimize.minimize(
         evaluate,
         np.zeros(origin.size),
         jac=True,

@@ -13,8 +13,9 @@ from itlviz.criteria.inputs import as_count
 from itlviz.kernels import FloatArray
 from itlviz.learning.estimators.checks import as_input_errors, generator, new_data, training_data
 from itlviz.limits import InputError
+from itlviz.separation.excerpts import find_silences, white_excerpt, without
 from itlviz.separation.instant import arrangement, check_settings, unmix
-from itlviz.separation.whitening import centred, find_silences, white_excerpt, whiten, without
+from itlviz.separation.whitening import centred, whiten
 
 
 class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -3,27 +3,23 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from itlviz.criteria import choose_sigma
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
+from itlviz.learning.linear import unit_rows
 from itlviz.limits import MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA, InputError
 from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells, refine
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA
-from itlviz.separation.descent import (
-    best_turn,
-    descend,
-    descend_rotations,
-    objective,
-    standardised,
-    sweep_pairs,
-)
+from itlviz.separation.descent import SEARCH_ROWS, descend, descend_rotations, objective, sweep_pairs
+from itlviz.separation.excerpts import thin
+from itlviz.separation.histograms import Histograms
 from itlviz.separation.progress import Tick, ignore, part
-from itlviz.separation.whitening import Whitening, thin, unit_rows
+from itlviz.separation.shannon import Information, minimise_entropies
+from itlviz.separation.whitening import Whitening
 
 METHODS = {
     "auto": "Most accurate",
@@ -32,7 +28,8 @@ METHODS = {
 }
 
 _SHANNON = CONTRASTS["shannon"]
-_SEARCH_ROWS = 3000
+_CLEAR = 0.05  # In nats: more than chance or a slight dependence does to a pair's entropies.
+_TRIAL_ANGLES = np.arange(4) * np.pi / 8
 _DESCENT_VALUES = 400_000  # Rows times the terms of the contrast.
 
 
@@ -83,11 +80,11 @@ def _most_accurate(signals: FloatArray, sigma: float | None, tick: Tick) -> Desc
     if count < MIN_SAMPLES * max(channels // 4, 1):
         return _shannon(signals, sigma, tick)
     cells = Cells(signals)
+    if cells.are_round():
+        return _shannon(signals, sigma, tick)
     path = descend_cells(cells, channels, part(tick, 0, 0.4))
-    linked = cells.alike(path[-1])
-    linked |= _clearly_turned(path[-1] @ thin(signals, _SEARCH_ROWS // 2), part(tick, 0.4, 0.5))
-    groups, labels = connected_components(linked, directed=False)
-    if groups == 1:
+    labels = _groups_for_shannon(cells, path[-1], signals, part(tick, 0.4, 0.5))
+    if (labels == labels[0]).all():
         return _shannon(signals, sigma, part(tick, 0.5, 1))
     path.append(refine(cells, path[-1], skipped=labels == labels[:, None]))
     for label in np.flatnonzero(np.bincount(labels) > 1):
@@ -99,47 +96,35 @@ def _most_accurate(signals: FloatArray, sigma: float | None, tick: Tick) -> Desc
     return Descent(path, "Log-variances of time-frequency cells", cells.cost)
 
 
-def _clearly_turned(outputs: FloatArray, tick: Tick) -> np.ndarray:
-    """Pairs whose entropies another angle lowers beyond doubt, as when rows are sorted, not in time order."""
-    turned = np.zeros((len(outputs), len(outputs)), dtype=np.bool_)
+def _groups_for_shannon(cells: Cells, unmixing: FloatArray, signals: FloatArray, tick: Tick) -> np.ndarray:
+    """A label for each output, shared by those that the densities of single samples should separate."""
+    outputs, later = (unmixing @ thin(each, SEARCH_ROWS // 2) for each in (signals[:, :-1], signals[:, 1:]))
+    # Heavy tails give independent draws loud and quiet cells too, but loudness that does not last.
+    usual = np.median(np.abs(outputs), axis=1, keepdims=True)
+    drawn = np.abs(((np.abs(outputs) > usual) == (np.abs(later) > usual)).mean(axis=1) - 0.5) < 0.04
+    histograms, depths, labels = Histograms(outputs, 0.2), cells.depths(unmixing), np.arange(len(unmixing))
     for i, j in combinations(range(len(outputs)), 2):
         tick(i / len(outputs))
-        turned[i, j] = best_turn(_SHANNON, outputs[[i, j]], 0.2, 3)[1] > 0.05
-    return turned
+        entropies = histograms.turned(outputs.take((i, j), axis=0), _TRIAL_ANGLES, 0.2)
+        depth = np.ptp(entropies)
+        if depths[i, j] < depth / 3 or (drawn[i] and drawn[j] and depth > _CLEAR):
+            labels[labels == labels[j]] = labels[i]
+        elif entropies[0] - entropies.min() > _CLEAR:
+            return 0 * labels  # The cells are sure and wrong, as of sorted rows or a few slow waves.
+    return labels
 
 
 def _shannon(signals: FloatArray, sigma: float | None, tick: Tick) -> Descent:
-    """Find the rotation with a wide window, then let the outputs correlate and narrow each one's window."""
-    channels = len(signals)
-    search, signals = thin(signals, _SEARCH_ROWS), thin(signals, _DESCENT_VALUES // channels)
-    path = sweep_pairs(_SHANNON, search, sigma or 0.8 * search.shape[1] ** -0.2, part(tick, 0, 0.4))
-    if sigma:
-        sigmas = np.full(channels, float(sigma))
-    else:
-        sigmas = np.array([_fineness(output) for output in path[-1] @ search]) * signals.shape[1] ** -0.2
-    cost = standardised(objective(_SHANNON, signals, sigmas))
-    path += descend(cost, path[-1], part(tick, 0.4, 1))
-    return Descent(path, _SHANNON.label, lambda unmixing: cost(unmixing)[0])
-
-
-def _fineness(output: FloatArray) -> float:
-    """The factor on the rule σ = N^(-1/5): about 1 for a smooth density, less for edges and peaks.
-
-    The most likely σ sees that detail but is noisy, so it is averaged with the rule. A few outliers
-    inflate it, which the quartiles make up for.
-    """
-    if np.ptp(output) < 1e-6:
-        return 1.0
-    likely = choose_sigma(output, "ml")[0] * len(output) ** 0.2
-    low, high = np.percentile(output, [25, 75])
-    return float(np.clip(min(1.05 * np.sqrt(likely), 1.1 * (high - low)), 0.05, 1.2))
+    path, information = minimise_entropies(signals, sigma, tick)
+    return Descent(path, _SHANNON.label, information)
 
 
 def _rotate(signals: FloatArray, method: str, sigma: float, tick: Tick) -> Descent:
     contrast, channels = CONTRASTS[method], len(signals)
-    path = sweep_pairs(contrast, thin(signals, _SEARCH_ROWS), sigma, part(tick, 0, 0.5))
+    path, turned = [np.eye(channels)], partial(contrast.turned, sigma=sigma)
+    path += sweep_pairs(turned, thin(signals, SEARCH_ROWS), path[0], part(tick, 0, 0.5))
     terms = channels * (channels - 1) if contrast.pairwise else channels
-    rows = max(_DESCENT_VALUES // terms, _SEARCH_ROWS)
+    rows = max(_DESCENT_VALUES // terms, SEARCH_ROWS)
     cost = objective(contrast, thin(signals, rows), np.full(channels, float(sigma)))
     path += descend_rotations(cost, path[-1], part(tick, 0.5, 1))
     return Descent(path, contrast.label, lambda unmixing: cost(unmixing)[0])
@@ -166,6 +151,5 @@ def _fastica(signals: FloatArray, seed: int, tick: Tick) -> Descent:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # The verdict judges the result.
         model = FastICA(whiten=False, fun=log_cosh, random_state=seed % 2**32).fit(thin(signals, 2**19).T)
-    cost = objective(_SHANNON, thin(signals, 10 * _SEARCH_ROWS), np.full(len(signals), DEFAULT_SIGMA))
-    path = [np.eye(len(signals)), unit_rows(model.components_)]
-    return Descent(path, _SHANNON.label, lambda unmixing: cost(unmixing)[0])
+    cost = Information(thin(signals, 10 * SEARCH_ROWS), np.full(len(signals), DEFAULT_SIGMA))
+    return Descent([np.eye(len(signals)), unit_rows(model.components_)], _SHANNON.label, cost)

@@ -11,17 +11,18 @@ import numpy as np
 
 from itlviz.criteria import quadratic_mi
 from itlviz.kernels import FloatArray
+from itlviz.learning.linear import unit_rows
 from itlviz.learning.loop import Backward
 from itlviz.learning.mappers import Layer, Network, Whitened
 from itlviz.learning.objectives import of_outputs
 from itlviz.learning.training import Schedule, Training
 from itlviz.limits import InputError
 from itlviz.separation.dependence import Dependence, judged, measure_dependence
+from itlviz.separation.excerpts import thin
 from itlviz.separation.pipeline import separate
 from itlviz.separation.progress import Progress, chunks, part, stage
 from itlviz.separation.recording import Recording, Samples
 from itlviz.separation.results import Separation, set_level
-from itlviz.separation.whitening import thin, unit_rows
 
 _UNITS, _SLOPE = 8, 4.0
 _BEND = Network(1, (Layer(_UNITS), Layer(1, "linear")))

@@ -10,6 +10,7 @@ from itlviz.kernels.checks import check_choice
 from itlviz.limits import MIN_ROOM_SAMPLES, InputError
 from itlviz.separation.dependence import judged, measure_dependence
 from itlviz.separation.detection import Kind, detect
+from itlviz.separation.excerpts import thin, white_excerpt, without
 from itlviz.separation.instant import arrangement, check_settings, unmix
 from itlviz.separation.preparation import Prepared, prepare
 from itlviz.separation.progress import Progress, Tick, chunks, part, stage
@@ -18,7 +19,6 @@ from itlviz.separation.results import Learning, Separation, set_level
 from itlviz.separation.room import FRAME_SECONDS, learn_filters
 from itlviz.separation.spectra import filter_frames
 from itlviz.separation.verdict import judge
-from itlviz.separation.whitening import thin, white_excerpt, without
 
 Mixing = Literal["auto", "instant", "room"]
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_CHANNELS, MIN_SEPARATION_SAMPLES, InputError
+from itlviz.separation.excerpts import find_silences, white_excerpt, without
 from itlviz.separation.progress import Tick, part
 from itlviz.separation.recording import Recording, Samples
-from itlviz.separation.whitening import Whitening, find_silences, white_excerpt, whiten, without
+from itlviz.separation.whitening import Whitening, whiten
 
 _TWO_NEEDED = "Two different recordings of the same sounds are needed"
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import fft, linalg
-from scipy.optimize import linear_sum_assignment
 
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import as_points
@@ -64,7 +63,7 @@ def score(outputs: ArrayLike, truth: ArrayLike, taps: int = 1) -> Scores:
         targets[index], leaks[index] = (alone * cross[own]).sum(axis=0), (rest * (gram @ rest)).sum(axis=0)
     sir, sdr = _decibels(targets, leaks), _decibels(targets, 1 - targets)
     matches = sir.argmax(axis=1)
-    matched, partners = linear_sum_assignment(sir, maximize=True)
+    matched, partners = scipy.optimize.linear_sum_assignment(sir, maximize=True)
     matches[matched] = partners
     rows = np.arange(len(sources))
     return Scores(tuple(matches.tolist()), sir[rows, matches], sdr[rows, matches])
@@ -79,14 +78,17 @@ def _correlations(sources: FloatArray, estimates: FloatArray, taps: int) -> tupl
     """Inner products of the delayed sources with each other, and with the estimates."""
     if taps == 1:
         return sources @ sources.T, sources @ estimates.T
-    size = fft.next_fast_len(sources.shape[1] + taps, real=True)
-    spectra, heard, lags = fft.rfft(sources, size), fft.rfft(estimates, size), np.arange(taps)
+    size = scipy.fft.next_fast_len(sources.shape[1] + taps, real=True)
+    spectra, heard, lags = scipy.fft.rfft(sources, size), scipy.fft.rfft(estimates, size), np.arange(taps)
     gram, cross = [], []
     for spectrum in spectra.conj():
         gram.append(
-            [linalg.toeplitz(each[lags], each[-lags]) for each in fft.irfft(spectrum * spectra, size)]
+            [
+                scipy.linalg.toeplitz(each[lags], each[-lags])
+                for each in scipy.fft.irfft(spectrum * spectra, size)
+            ]
         )
-        cross.append(fft.irfft(spectrum * heard, size)[:, lags].T)
+        cross.append(scipy.fft.irfft(spectrum * heard, size)[:, lags].T)
     return np.block(gram), np.vstack(cross)
 
 

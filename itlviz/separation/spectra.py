@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy import fft
 
 from itlviz.separation.progress import Tick, chunks
 from itlviz.separation.recording import Samples
@@ -16,7 +16,7 @@ OVERLAP = 4  # Frames that cover each instant.
 
 def frame_length(seconds: float, rate: float, most: float) -> int:
     """About this long, but at most `most` samples, and quick to transform."""
-    return OVERLAP * fft.next_fast_len(max(int(min(seconds * rate, most) / OVERLAP), 4), real=True)
+    return OVERLAP * scipy.fft.next_fast_len(max(int(min(seconds * rate, most) / OVERLAP), 4), real=True)
 
 
 def _window(length: int) -> Samples:
@@ -26,7 +26,7 @@ def _window(length: int) -> Samples:
 def stft(signals: Samples, length: int, hop: int) -> Spectra:
     """Hann-windowed frames that lie wholly within the signals, as (channels, frames, frequencies)."""
     frames = sliding_window_view(signals, length, axis=1)[:, ::hop]
-    return fft.rfft(np.multiply(frames, _window(length), dtype=np.float32), overwrite_x=True)
+    return scipy.fft.rfft(np.multiply(frames, _window(length), dtype=np.float32), overwrite_x=True)
 
 
 def filter_frames(
@@ -46,7 +46,7 @@ def filter_frames(
         size = rows.stop - rows.start
         start, stop = rows.start - margin, rows.stop + margin + -size % hop
         signals = np.pad(read(slice(max(start, 0), stop)), ((0, 0), (max(-start, 0), max(stop - count, 0))))
-        frames = fft.irfft(change(stft(signals, length, hop)), length) * window
+        frames = scipy.fft.irfft(change(stft(signals, length, hop)), length) * window
         parts = frames.reshape(len(out), -1, OVERLAP, hop)
         hops = parts.shape[1] - OVERLAP + 1
         summed = sum(parts[:, OVERLAP - 1 - k :][:, :hops, k] for k in range(OVERLAP))

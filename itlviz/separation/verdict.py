@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.special import log_ndtr
 
 from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
 from itlviz.separation.cells import MIN_SAMPLES, Cells
 from itlviz.separation.dependence import QMI_SIGMA, Dependence
+from itlviz.separation.excerpts import thin
 from itlviz.separation.progress import Tick, ignore
-from itlviz.separation.whitening import thin
 
 Reason = Literal["separated", "single", "dependent", "gaussian"]
 
@@ -112,7 +112,7 @@ def _looks_gaussian(output: FloatArray) -> bool:
     """By Anderson and Darling's statistic, with room for the unmixer having sought the least Gaussian."""
     ordered, count = np.sort(output), len(output)
     ordered = (ordered - ordered.mean()) / (ordered.std() or 1)
-    logs = log_ndtr(ordered) + log_ndtr(-ordered[::-1])
+    logs = scipy.special.log_ndtr(ordered) + scipy.special.log_ndtr(-ordered[::-1])
     statistic = -count - (2 * np.arange(count) + 1) @ logs / count
     return bool(statistic < max(2.0, 3e-4 * count))
 

@@ -1,4 +1,4 @@
-"""From a recording to a bounded amount of white data to learn from.
+"""Whitening, which leaves only a rotation to find.
 
 Arrays here and in the unmixers have one row per channel, which keeps NumPy's inner loops long.
 """
@@ -12,9 +12,6 @@ from itlviz.limits import InputError
 from itlviz.separation.progress import Tick, chunks, ignore
 from itlviz.separation.recording import Samples
 
-_GOLDEN = (5**0.5 - 1) / 2
-_EXCERPT_VALUES = 2**22
-_SHORTEST_SILENCE = 256  # In rows.
 _RANK_TOLERANCE = 1e-13  # Eigenvalues below this share of the largest are rounding in the covariance.
 _ROUNDING_VARIANCE = 0.4  # In squared steps: rounding gives 1/12, and 1/4 with dither.
 
@@ -46,28 +43,6 @@ class Whitening:
 
 def centred(samples: Samples, mean: FloatArray) -> FloatArray:
     return np.subtract(samples.T, mean[:, None], order="C")
-
-
-def find_silences(samples: Samples, tick: Tick = ignore) -> list[slice]:
-    """Long stretches of identical rows. They say nothing about the mixing, and would shift the mean."""
-    repeats = np.zeros(len(samples) + 1, dtype=np.bool_)
-    for rows in chunks(len(samples) - 1, tick):
-        same = repeats[1:][rows]
-        same[:] = True
-        for channel in samples.T:
-            same &= channel[rows] == channel[1:][rows]
-    starts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
-    long = lasts - starts >= _SHORTEST_SILENCE
-    if len(samples) - (lasts - starts + 1)[long].sum() < _SHORTEST_SILENCE:
-        return []  # Steps between a few levels are the signal itself.
-    return [slice(start, last + 1) for start, last in zip(starts[long], lasts[long], strict=True)]
-
-
-def without(samples: Samples, silences: list[slice]) -> Samples:
-    if not silences:
-        return samples
-    starts, stops = [0, *(gap.stop for gap in silences)], [*(gap.start for gap in silences), len(samples)]
-    return np.concatenate([samples[start:stop] for start, stop in zip(starts, stops, strict=True)])
 
 
 def whiten(
@@ -110,47 +85,3 @@ def _moments(samples: Samples, tick: Tick) -> tuple[FloatArray, FloatArray]:
     covariance = products / len(samples) - np.outer(shift, shift)
     np.fill_diagonal(covariance, np.maximum(np.diag(covariance), 0))
     return origin + shift, covariance
-
-
-def white_excerpt(
-    samples: Samples, whitening: Whitening, tick: Tick = ignore, most: int | None = None, block: int = 2**13
-) -> FloatArray:
-    """All the rows, whitened or, of more than `most`, one block from each of many equal stretches.
-
-    A block gives way to one that is far louder after whitening, so that pauses are skipped and a source
-    that sounds only briefly is kept.
-    """
-    most = most or max(_EXCERPT_VALUES // whitening.rank, 2**17)
-    if len(samples) <= most:
-        return whitening.apply(samples)
-    blocks = list(chunks(len(samples), size=block))
-    stretches, chosen = np.array_split(np.arange(len(blocks)), most // block), []
-    for index, stretch in enumerate(stretches):
-        tick(index / len(stretches))
-        energies = np.array([np.square(whitening.apply(samples[blocks[each]])).sum() for each in stretch])
-        energies[int(index * _GOLDEN % 1 * len(stretch))] *= 10
-        chosen.append(whitening.apply(samples[blocks[stretch[energies.argmax()]]]))
-    return np.hstack(chosen)
-
-
-def spread(signals: Samples, most: int = 2**19, block: int = 2**14) -> Samples:
-    """At most `most` instants of signals in rows, as evenly spaced blocks."""
-    count = signals.shape[1]
-    if count <= most:
-        return signals
-    starts = np.linspace(0, count - block, most // block).astype(np.intp)
-    return np.hstack([signals[:, start : start + block] for start in starts])
-
-
-def thin(signals: np.ndarray, most: int) -> np.ndarray:
-    """At most `most` instants, spread by the golden ratio so that no period of a tone is in step."""
-    count = signals.shape[1]
-    if count <= most:
-        return signals
-    offsets = np.arange(most) * _GOLDEN % 1
-    return signals.take(((np.arange(most) + offsets) * (count / most)).astype(np.intp), axis=1)
-
-
-def unit_rows(matrix: FloatArray) -> FloatArray:
-    """On white data, this gives each output unit variance."""
-    return matrix / np.linalg.norm(matrix, axis=1, keepdims=True)

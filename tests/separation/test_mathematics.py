@@ -2,13 +2,17 @@ import numpy as np
 import pytest
 from scipy import linalg, signal
 
-from itlviz import InputError, quadratic_mi
+from itlviz import InputError, quadratic_mi, renyi_entropy, shannon_entropy
+from itlviz.learning.linear import unit_rows
 from itlviz.separation import CONTRASTS, amari_error, rotation, rotation_curve, score
 from itlviz.separation.bins import Bins, update_pairs
 from itlviz.separation.cells import Cells, cosine_transform, descend_cells
-from itlviz.separation.descent import objective, standardised
+from itlviz.separation.descent import objective
+from itlviz.separation.histograms import Histograms
+from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.nonlinear import ChannelNetwork
 from itlviz.separation.progress import ignore
+from itlviz.separation.shannon import Information
 from itlviz.separation.spectra import filter_frames
 from itlviz.separation.whitening import whiten
 from tests.separation.mixtures import instant
@@ -28,9 +32,46 @@ def slopes(function, point, step=1e-5):
 
 @pytest.mark.parametrize("name", CONTRASTS)
 def test_each_contrast_has_the_gradient_of_its_value(name, rng):
-    cost = standardised(objective(CONTRASTS[name], rng.laplace(size=(3, 80)), np.array([0.3, 0.4, 0.5])))
+    cost = objective(CONTRASTS[name], rng.laplace(size=(3, 80)), np.array([0.3, 0.4, 0.5]))
     matrix = np.eye(3) + 0.3 * rng.normal(size=(3, 3))
     np.testing.assert_allclose(cost(matrix)[1], slopes(lambda at: cost(at)[0], matrix), atol=1e-6)
+
+
+@pytest.mark.parametrize("sigma", [0.02, 0.2, 1.0])
+@pytest.mark.parametrize("law", ["normal", "standard_cauchy", "ties"])
+def test_histograms_give_the_librarys_entropies(law, sigma, rng):
+    pair = rng.integers(4, size=(2, 500)) - 1.5 if law == "ties" else getattr(rng, law)(size=(2, 500))
+    pair, angles = pair / pair.std(), np.array([0, 0.4])
+    histograms, expected = Histograms(pair, sigma), CONTRASTS["shannon"].turned(pair, angles, sigma)
+    assert histograms.entropies(pair, np.full(2, sigma))[0] == pytest.approx(expected[0], abs=0.03)
+    assert histograms.turned(pair, angles, sigma) == pytest.approx(expected, abs=0.06)
+
+
+def test_histograms_give_the_librarys_forces_and_likelihood(rng):
+    output, sigma = rng.uniform(-2, 2, (1, 500)), np.array([0.2])
+    histograms, forces = Histograms(output, 0.2), renyi_entropy(output[0], 0.2, 1).gradient
+    assert np.linalg.norm(histograms.entropies(output, sigma)[1] - forces) < 0.05 * np.linalg.norm(forces)
+    expected = shannon_entropy(output[0], 2**0.5 * 0.2).value
+    assert histograms.surprises(output[0], sigma) == pytest.approx([expected], abs=0.01)
+
+
+def test_the_information_has_the_gradient_of_its_value(rng):
+    information = Information(rng.laplace(size=(3, 80)), np.array([0.3, 0.4, 0.5]))
+    matrix = unit_rows(np.eye(3) + 0.3 * rng.normal(size=(3, 3)))
+    expected = slopes(lambda step: information(moved(matrix, -step)), np.zeros((3, 3)))
+    np.testing.assert_allclose(information.read(matrix)[1], expected, atol=1e-5)
+
+
+def test_newtons_step_solves_each_pairs_block():
+    step, gain = newton_step(np.array([[0.0, 0.3], [-0.2, 0]]), np.array([[1.0, 4], [2, 1]]), 0.01)
+    expected = np.linalg.solve([[4, 1], [1, 2]], [0.3, -0.2])
+    assert [step[0, 1], step[1, 0], gain] == pytest.approx([*expected, expected @ [0.3, -0.2] / 2])
+
+
+@pytest.mark.parametrize("size", [2, 3, 8, 30])
+def test_no_step_makes_the_matrix_singular(size, rng):
+    for step in (*rng.normal(0, 10, (20, size, size)), 1 - np.eye(size), np.zeros((size, size))):
+        assert np.linalg.cond(moved(np.eye(size), step)) < 20
 
 
 def test_the_network_passes_forces_back_to_its_weights(rng):

@@ -40,11 +40,10 @@ from itlviz.experiments.shared.settings import Number, Value
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.kernels.types import IntArray
-from itlviz.learning.linear import Affine, covariance_of, pca
+from itlviz.learning.linear import Affine, covariance_of, pca, unit_rows
 from itlviz.learning.mappers import ACTIVATIONS, Network
 from itlviz.learning.optimisers import Descent
 from itlviz.learning.restarts import furthest_good_start
-from itlviz.learning.starts import unit_rows
 from itlviz.learning.training import Progress, Training
 
 STARTS = 8

@@ -11,7 +11,7 @@ from itlviz.experiments.separation.traces import Traces
 from itlviz.experiments.separation.work import MIXTURE, RESULT, Outcome
 from itlviz.kernels import FloatArray
 from itlviz.separation import CONTRASTS, rotation_curve
-from itlviz.separation.whitening import thin
+from itlviz.separation.excerpts import thin
 
 PARTICLES = 2000
 WHITENING_STEPS, TURNING_STEPS = 50, 90

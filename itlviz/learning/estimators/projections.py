@@ -15,7 +15,7 @@ from itlviz.criteria.inputs import as_classes, as_count
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.learning.estimators import checks
-from itlviz.learning.linear import Affine, centre_and_spread, is_usual, tamed, upright, whitening
+from itlviz.learning.linear import Affine, centre_and_spread, is_usual, tamed, unit_rows, upright, whitening
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import of_outputs, qmi_with_labels
 from itlviz.learning.readouts import class_shares
@@ -23,7 +23,6 @@ from itlviz.learning.starts import (
     class_directions,
     kurtosis_directions,
     subsets,
-    unit_rows,
     unusual_directions,
 )
 from itlviz.learning.training import Schedule, Training, affordable_batch

@@ -1,0 +1,93 @@
+"""Minimum mutual information from the densities of single samples: Σ_i H(y_i) - log|det W|."""
+
+from functools import partial
+
+import numpy as np
+
+from itlviz.kernels import FloatArray
+from itlviz.separation.descent import SEARCH_ROWS, sweep_pairs
+from itlviz.separation.excerpts import thin
+from itlviz.separation.histograms import Histograms
+from itlviz.separation.newton import moved, newton_step
+from itlviz.separation.progress import Tick, ignore, part
+
+_MOST_VALUES = 400_000
+_MOST_STEPS, _MOST_HALVINGS = 100, 4
+_FLATTEST = 0.05
+_ROUGH, _FINE = 0.1, 0.003  # Where descents stop. Chance alone offers ½ nat for each entry of the matrix.
+_FACTORS = np.geomspace(0.025, 1.6, 9)  # On the rule σ = N^(-1/5).
+
+
+class Information:
+    """The mutual information of the outputs of white signals, less a constant, for unit rows."""
+
+    def __init__(self, signals: FloatArray, sigmas: FloatArray) -> None:
+        self.signals, self.sigmas = signals, sigmas
+        self.histograms = Histograms(signals, sigmas.min())
+
+    def __call__(self, unmixing: FloatArray) -> float:
+        return self.read(unmixing)[0]
+
+    def read(self, unmixing: FloatArray) -> tuple[float, FloatArray, FloatArray]:
+        """The value, and the gradient and curvatures that `newton_step` takes."""
+        outputs = unmixing @ self.signals
+        entropy, slopes, bends = self.histograms.entropies(outputs, self.sigmas)
+        moments = slopes @ outputs.T
+        # A step changes an output's variance too, and that part is scaled away.
+        rest = 1 - moments.diagonal()[:, None]
+        gradient = moments + rest * (unmixing @ unmixing.T)
+        curvature = (bends[:, None] + rest).repeat(len(bends), axis=1)
+        return entropy - np.linalg.slogdet(unmixing)[1], gradient, curvature
+
+    def descend(self, start: FloatArray, enough: float, tick: Tick = ignore) -> list[FloatArray]:
+        """Newton's steps, until one promises less than `enough` nats over all the samples."""
+        path, (value, gradient, curvature) = [start], self.read(start)
+        for index in range(_MOST_STEPS):
+            tick(index / _MOST_STEPS)
+            step, gain = newton_step(gradient, curvature, _FLATTEST)
+            if gain * self.signals.shape[1] < enough:
+                break
+            for _ in range(_MOST_HALVINGS):
+                trial = moved(path[-1], step)
+                if (reading := self.read(trial))[0] < value:
+                    break
+                step /= max(2, 4 * np.abs(step).max())
+            else:
+                break
+            path.append(trial)
+            value, gradient, curvature = reading
+        return path[1:]
+
+
+def minimise_entropies(
+    signals: FloatArray, sigma: float | None, tick: Tick
+) -> tuple[list[FloatArray], Information]:
+    """Find the rotation with a wide window, then let the outputs correlate and narrow each one's window."""
+    channels = len(signals)
+    search, signals = thin(signals, SEARCH_ROWS), thin(signals, max(_MOST_VALUES // channels, SEARCH_ROWS))
+    wide = sigma or 0.95 * search.shape[1] ** -0.2
+    rough, path = Information(search, np.full(channels, float(wide))), [np.eye(channels)]
+    if channels > 2:  # Descent moves all the pairs at once, and leaves the sweeps little to do.
+        path += rough.descend(path[-1], _ROUGH * channels, part(tick, 0, 0.2))
+        left, _, right = np.linalg.svd(path[-1])
+        path.append(left @ right)
+    turned = partial(rough.histograms.turned, sigma=float(wide))
+    path += sweep_pairs(turned, search, path[-1], part(tick, 0.2, 0.5))
+    sigmas = rough.sigmas if sigma else _fineness(path[-1] @ search) * signals.shape[1] ** -0.2
+    fine = Information(signals, sigmas)
+    return path + fine.descend(path[-1], _FINE, part(tick, 0.5, 1)), fine
+
+
+def _fineness(outputs: FloatArray) -> FloatArray:
+    """Factors on the rule σ = N^(-1/5): about 1 for a smooth density, less for edges and peaks.
+
+    The most likely σ sees that detail but is noisy, so it is averaged with the rule. A few outliers
+    inflate the variance, which the quartiles make up for.
+    """
+    count = outputs.shape[1]
+    sigmas = _FACTORS * (count**-0.2 / 2**0.5)  # A single window, not a pair's.
+    histograms = Histograms(outputs, sigmas[0])
+    likely = _FACTORS[[histograms.surprises(output, sigmas).argmin() for output in outputs]]
+    ordered = np.sort(outputs, axis=1)
+    quartiles = ordered[:, 3 * count // 4] - ordered[:, count // 4]
+    return np.minimum(1.15 * np.sqrt(likely), 1.1 * quartiles).clip(0.05, 1.3)
