@@ -29,7 +29,7 @@ class Information:
         return self.read(unmixing)[0]
 
     def read(self, unmixing: FloatArray) -> tuple[float, FloatArray, FloatArray]:
-        """The value, and the gradient and curvatures that `newton_step` takes."""
+        """The value, and off their diagonals the gradient and curvatures for `newton_step`."""
         outputs = unmixing @ self.signals
         entropy, slopes, bends = self.histograms.entropies(outputs, self.sigmas)
         moments = slopes @ outputs.T
