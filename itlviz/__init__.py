@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         uniform_distance,
     )
     from itlviz.data.tables import read_table
+    from itlviz.experiments.shared.replay import Replay, replay
     from itlviz.learning.estimators import MEERegressor, ProjectionPursuit, QMIProjection
     from itlviz.separation.estimator import ICA
 
@@ -43,6 +44,7 @@ __all__ = [
     "PairTerms",
     "ProjectionPursuit",
     "QMIProjection",
+    "Replay",
     "choose_sigma",
     "divergence",
     "independence_test",
@@ -55,6 +57,7 @@ __all__ = [
     "read_table",
     "renyi_divergence",
     "renyi_entropy",
+    "replay",
     "shannon_entropy",
     "shannon_mi",
     "stochastic_entropy",
@@ -65,6 +68,7 @@ __all__ = [
 _PACKAGES = (
     "itlviz.criteria",
     "itlviz.data.tables",
+    "itlviz.experiments.shared.replay",
     "itlviz.learning.estimators",
     "itlviz.separation.estimator",
 )

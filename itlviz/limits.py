@@ -85,6 +85,9 @@ MAX_QR_CHARACTERS = 600  # A denser code is hard to read from a projector.
 MAX_SCENE_BYTES = 600_000_000  # a scene file, packed or unpacked
 MAX_SHARED_SCENE_BYTES = 50_000_000
 MAX_FILM_FRAMES = 600
+MAX_FILM_PART_FRAMES = 30  # encoded in one request
+MAX_FILM_SIDE = 1_920
+MAX_FILM_BYTES = 100_000_000
 MAX_LESSON_BYTES = 200_000
 MAX_LESSON_STEPS = 50
 

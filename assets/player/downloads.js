@@ -1,20 +1,44 @@
-// Saves a sheet of the run, as it is at the playhead.
+// Asks the server for what can take a while, and saves files.
 
 import { make } from "./elements.js";
 import { post, Refusal } from "./feed.js";
 
-export async function download(player, sheet) {
-  const { root, experiment } = player.spec;
-  const request = { ...player.request(player.clock.step), sheet };
-  try {
-    let response;
-    // 202 means that the server is still replaying towards the step.
-    do response = await post(`${root}api/sheets`, JSON.stringify(request), "application/json");
-    while (response.status === 202 && !player.stopped);
-    const href = URL.createObjectURL(await response.blob());
-    make("a", { href, download: `${experiment}-${sheet}-step-${request.step}.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60e3);
-  } catch (error) {
-    player.readouts.flash(error instanceof Refusal ? error.message : "The server is not answering.");
+export const explained = (error) =>
+  error instanceof Refusal ? error.message : "The server is not answering. Your run is safe; try again.";
+
+/** Repeats `attempt` until it has an answer, sending uploads again if the server has lost them. */
+export async function patiently(player, signal, attempt) {
+  for (;;) {
+    signal?.throwIfAborted();
+    try {
+      const answer = await attempt();
+      if (answer) return answer;
+    } catch (error) {
+      if (error.status !== 410 || !(await player.uploads.sendAgain(error.setting))) throw error;
+    }
   }
+}
+
+export function ask(player, route, request, signal) {
+  return patiently(player, signal, async () => {
+    const response = await post(
+      `${player.spec.root}api/${route}`,
+      JSON.stringify(request),
+      "application/json",
+    );
+    // 202 means that the server is still on its way to the step.
+    return response.status !== 202 && response;
+  });
+}
+
+/** The file that a response holds, under the name that it gives. */
+export async function attachment(response) {
+  const [, name] = response.headers.get("Content-Disposition").match(/filename=(\S+)/);
+  return new File([await response.blob()], name);
+}
+
+export function save(file) {
+  const href = URL.createObjectURL(file);
+  make("a", { href, download: file.name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60e3);
 }

@@ -40,7 +40,7 @@ const PAINTERS = {
     const { context, px, py } = panel;
     const { xy, radius } = mark;
     if (mark.trails) drawTrails(panel, mark, past);
-    if (xy.length > 2 * MOST_ROUND_DOTS) return splat(panel, mark);
+    if (xy.length > 2 * (context.mostDots ?? MOST_ROUND_DOTS)) return splat(panel, mark);
     context.globalAlpha = mark.opacity;
     for (let i = 0; i < xy.length; i += 2) {
       context.beginPath();

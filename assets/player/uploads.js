@@ -4,9 +4,20 @@ import { post, Refusal } from "./feed.js";
 import { keep, recall } from "./memory.js";
 import { record } from "./microphone.js";
 
-// Files stay here, by id, so that a server that has forgotten one can be given it again.
-const files = new Map();
+// How to send each file again, by id, to a server that has forgotten it.
+const senders = new Map();
 const RESEND_MS = 1000;
+
+export function rememberUpload(id, name, send) {
+  senders.set(id, send);
+  keep(`name/${id}`, name.slice(-100).toWellFormed());
+}
+
+/** The names of the files, by id, that these values of upload settings hold. */
+export function uploadNames(values) {
+  const ids = values.flatMap((value) => value.split(" ")).filter(Boolean);
+  return Object.fromEntries(ids.map((id) => [id, recall(`name/${id}`) ?? ""]));
+}
 
 export class Uploads {
   constructor(player) {
@@ -31,7 +42,6 @@ export class Uploads {
       event.preventDefault();
       this.#upload(this.names[0], [new File([text], "Pasted cells")]);
     });
-    player.on(window, "dragover", (event) => event.preventDefault());
     player.on(window, "drop", (event) => {
       event.preventDefault();
       const control = event.target.closest?.("[data-control]")?.dataset.control;
@@ -78,11 +88,13 @@ export class Uploads {
   }
 
   async sendAgain(name) {
-    const kept = (this.player.settings[name] ?? "").split(" ").map((id) => files.get(id));
+    // The files of one scene go together.
+    const kept = [...new Set((this.player.settings[name] ?? "").split(" ").map((id) => senders.get(id)))];
     this.requested = null;
     // If they are gone again at once, the server has no room for them all.
     const tooSoon = performance.now() - this.resentAt < RESEND_MS;
-    const sent = !tooSoon && kept.every(Boolean) && (await this.#send(name, kept).catch(() => null));
+    const sent =
+      !tooSoon && kept.every(Boolean) && (await Promise.all(kept.map((send) => send())).catch(() => null));
     this.resentAt = performance.now();
     return Boolean(sent);
   }
@@ -141,8 +153,9 @@ export class Uploads {
     for (const file of chosen) {
       if (file.size > uploadLimits[kind].bytes) throw new Refusal(uploadLimits[kind]);
       const route = kind === "Files" ? `files?${new URLSearchParams({ name: file.name })}` : "tables";
-      const { id } = await (await post(`${root}api/${route}`, file, "application/octet-stream")).json();
-      files.set(id, file);
+      const send = () => post(`${root}api/${route}`, file, "application/octet-stream");
+      const { id } = await (await send()).json();
+      rememberUpload(id, file.name, send);
       ids.push(id);
     }
     return ids.join(" ");

@@ -1,4 +1,4 @@
-"""`itlviz run`: an experiment without a browser."""
+"""`itlviz run`: an experiment or a scene file without a browser."""
 
 import argparse
 import json
@@ -9,11 +9,14 @@ from itlviz.limits import InputError
 
 
 def add_parser(commands: Any) -> None:
-    parser = commands.add_parser("run", help="run an experiment to its end and print its scores")
+    parser = commands.add_parser("run", help="run an experiment or a scene file, and print its scores")
     chosen = parser.add_mutually_exclusive_group(required=True)
-    chosen.add_argument("name", nargs="?", metavar="NAME")
+    chosen.add_argument("source", nargs="?", metavar="NAME|FILE", help="an experiment, or a scene file")
     chosen.add_argument("--list", action="store_true", help="name the experiments")
-    parser.add_argument("--seed", metavar="N", help="default: the page's")
+    parser.add_argument("--seed", metavar="N", help="default: the page's, or the scene's")
+    parser.add_argument(
+        "--step", metavar="N|end", help="where to stop; default: the end, or the scene's step"
+    )
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting, as in the page's address"
     )
@@ -23,7 +26,7 @@ def add_parser(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from itlviz.experiments import all_experiments, find_experiment
-    from itlviz.experiments.shared.run import Run
+    from itlviz.experiments.shared.replay import replay
 
     if options.list:
         titles = {name: experiment.title for name, experiment in all_experiments().items()}
@@ -34,22 +37,16 @@ def run(options: argparse.Namespace) -> None:
     settings = dict(setting.split("=", 1) for setting in options.set)
     if options.seed is not None:
         settings["seed"] = options.seed
-    experiment = find_experiment(options.name)
-    whole = Run(experiment, settings)
-    end = whole.to_end()
-    scores = {name: float(value) for name, value in experiment.results(end.state, end.settings).items()}
+    step = int(options.step) if options.step and options.step.isdecimal() else options.step
+    result = replay(options.source, settings, step=step)
     if options.json:
-        result = {
-            "experiment": experiment.name,
-            "settings": vars(end.settings),
-            "steps": end.step,
-            "halt": whole.halt(end),
-            "scores": {name: value if math.isfinite(value) else None for name, value in scores.items()},
-        }
-        print(json.dumps(result, indent=2))
+        scores = {name: value if math.isfinite(value) else None for name, value in result.scores.items()}
+        about = {"experiment": result.experiment, "settings": result.settings, "steps": result.step}
+        print(json.dumps({**about, "halt": result.halt, "scores": scores}, indent=2))
     else:
-        print(f"{experiment.title}, after {end.step:,} steps. {whole.halt(end)}\n")
-        print(_listed({name: f"{value:.5g}" for name, value in scores.items()}))
+        title = find_experiment(result.experiment).title
+        print(f"{title}, after {result.step:,} steps. {result.halt or 'With --step end it runs on.'}\n")
+        print(_listed({name: f"{value:.5g}" for name, value in result.scores.items()}))
 
 
 def _listed(lines: dict[str, str]) -> str:

@@ -1,11 +1,13 @@
-// The Share and Export dialogs.
+// What leaves and enters a page: links, scene files and exports.
 
-import { download } from "../downloads.js";
+import { Export } from "./export.js";
+import { receiveScenes } from "./opening.js";
+import { Share } from "./share.js";
 
 export class Outputs {
   constructor(player) {
-    player.on(player.element, "click", ({ target }) => {
-      if (target.dataset.sheet) download(player, target.dataset.sheet);
-    });
+    this.share = new Share(player);
+    this.export = new Export(player);
+    if (!player.spec.guide) receiveScenes(player);
   }
 }

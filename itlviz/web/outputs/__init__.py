@@ -1,21 +1,17 @@
 """What leaves the app: links, scene files and exports."""
 
-from typing import Any
-
-from dash import html
-from dash.development.base_component import Component
 from flask import Blueprint
 
-from itlviz.experiments.shared.experiment import Experiment
 from itlviz.web.backend import Backend
-from itlviz.web.controls import data
-from itlviz.web.dialogs import dialog
+from itlviz.web.outputs.exports import export_routes
+from itlviz.web.outputs.forms import output_dialogs
+from itlviz.web.outputs.sharing import sharing_routes
+
+__all__ = ["output_dialogs", "output_routes"]
 
 
 def output_routes(backend: Backend) -> Blueprint:
-    return Blueprint("outputs", __name__)
-
-
-def output_dialogs(experiment: Experiment[Any, Any]) -> list[Component]:
-    sheets: list[Component] = [html.Button(name.title(), **data(sheet=name)) for name in experiment.downloads]
-    return [dialog("share", "Share", []), dialog("export", "Export", sheets)]
+    routes = Blueprint("outputs", __name__)
+    routes.register_blueprint(sharing_routes(backend))
+    routes.register_blueprint(export_routes(backend))
+    return routes
