@@ -6,12 +6,17 @@ import struct
 import numpy as np
 
 from itlviz.web.application import create_app
+from itlviz.web.config import Config
+from itlviz.web.wire import GAP
 
 
 def unpack(packet):
     (length,) = struct.unpack_from("<I", packet)
 
     def revive(value):
+        if value.keys() == {"levels", "origin", "unit"}:
+            levels = value["levels"].reshape(-1, 2)
+            return np.where(levels == GAP, np.nan, levels * value["unit"] + value["origin"]).ravel()
         if "dtype" not in value:
             return value
         return np.frombuffer(packet, value["dtype"], value["length"], 4 + length + value["offset"])
@@ -28,7 +33,7 @@ def marks(frame, kind, panel=None):
 
 
 def positions(mark):
-    return mark["xy"].reshape(-1, 2) * mark["unit"] + mark["origin"]
+    return mark["xy"].reshape(-1, 2)
 
 
 def components(tree):
@@ -46,8 +51,8 @@ def text_of(tree):
 
 
 class Api:
-    def __init__(self):
-        self.server = create_app().server
+    def __init__(self, **settings):
+        self.server = create_app(Config(**settings)).server
         self.backend, self.callbacks = self.server.extensions["itlviz"]
         self.backend.ready.wait()
 

@@ -232,9 +232,10 @@ export class Player {
     const { clock, session } = this;
     if (this.haltAt(clock.step) && session.settled && !this.pointer.active) return this.pause();
     let limit = clock.step;
-    while (!this.haltAt(limit) && limit < clock.step + clock.speed && session.feed.fresh(limit + 1)) limit++;
+    while (!this.haltAt(limit) && limit < clock.step + clock.speed && session.feed.reaches(limit + 1))
+      limit++;
     // One step on the old course covers the wait for an edit's answer.
-    if (limit === clock.step && !session.settled && session.feed.frames.has(limit + 1)) limit++;
+    if (limit === clock.step && !session.settled && session.feed.following(limit)) limit++;
     clock.advance(
       seconds,
       Math.max(limit, clock.position),
@@ -244,7 +245,11 @@ export class Player {
 
   #show() {
     const { frames } = this.session.feed;
-    this.frame = frames.get(this.clock.step) ?? this.frame;
+    // A busy server leaves steps undrawn, and playback glides over them. A pause waits for its own step.
+    const drawn = this.clock.playing
+      ? this.session.feed.latest(this.clock.step)
+      : frames.get(this.clock.step);
+    this.frame = drawn ?? this.frame;
     if (this.frame) this.stage.show(this.frame, frames, this.clock.position);
     if (this.frame) this.tools.show(this.frame);
     const current = this.session.settled && this.session.feed.fresh(this.clock.step);

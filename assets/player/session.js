@@ -3,11 +3,15 @@
 // What the user does waits in a queue and joins the log only as a request leaves. So a reply is never
 // out of date by the time it arrives, however fast the hand moves, and a refused change can be taken back.
 
-import { Feed, Refusal } from "./feed.js";
+import { Busy, Feed, pause, Refusal, whenVisible } from "./feed.js";
 
 const RETRY_MS = 1000;
 const LOOKAHEAD_SECONDS = 0.6;
+// While the hand moves, the next change would discard most of what was fetched ahead.
+const LEAST_LOOKAHEAD_SECONDS = 0.1;
 const CHUNK = 12;
+// An upload may have reached only some of the replicas.
+const MOST_TRIES_FOR_UPLOAD = 4;
 
 export class Session {
   constructor(player) {
@@ -16,6 +20,7 @@ export class Session {
     this.queue = [];
     this.flight = null;
     this.blocked = false;
+    this.actedAt = -Infinity;
   }
 
   /** Nothing that the user did is still unanswered. */
@@ -57,17 +62,22 @@ export class Session {
     const { log, clock } = this.player;
     const before = { log: log.mark(), step: clock.step, reached: clock.reached, shown: this.player.shown };
     const { group } = this.queue[0];
+    this.actedAt = performance.now();
     while (this.queue[0]?.group === group) this.queue.shift().apply();
     return before;
   }
 
   #wanted(urgent) {
     const { clock, spec } = this.player;
-    if (urgent || !this.feed.fresh(clock.step)) return { step: clock.step, count: clock.playing ? 3 : 1 };
-    const last = Math.min(clock.step + Math.ceil(clock.speed * LOOKAHEAD_SECONDS) + 1, spec.lastStep);
-    for (let step = clock.step + 1; clock.playing && step <= last; step++) {
-      if (this.player.haltAt(step - 1)) break;
-      if (!this.feed.fresh(step)) return { step, count: Math.min(CHUNK, 2 * (step - clock.step) + 1) };
+    const { feed } = this;
+    const { step: now } = clock;
+    if (!clock.playing) return urgent || !feed.fresh(now) ? { step: now, count: 1 } : null;
+    if (urgent || !feed.reaches(now) || !feed.latest(now)) return { step: now, count: 3, exact: 1 };
+    const still = (performance.now() - this.actedAt) / 1000;
+    const seconds = Math.min(LOOKAHEAD_SECONDS, LEAST_LOOKAHEAD_SECONDS + still);
+    const last = Math.min(now + Math.ceil(clock.speed * seconds) + 1, spec.lastStep);
+    for (let step = now + 1; step <= last && !this.player.haltAt(step - 1); step++) {
+      if (!feed.reaches(step)) return { step, count: Math.min(CHUNK, 2 * (step - now) + 1), exact: 0 };
     }
     return null;
   }
@@ -77,10 +87,16 @@ export class Session {
     const request = {
       ...player.request(flight.step),
       count: flight.count,
+      exact: flight.exact,
       shown: player.shown,
       view: player.view,
     };
+    let missing = 0;
     while (this.flight === flight && !player.stopped) {
+      if (document.hidden) {
+        await whenVisible();
+        continue;
+      }
       try {
         const reply = await this.feed.ask(request);
         if (this.flight !== flight) return;
@@ -97,9 +113,12 @@ export class Session {
       } catch (error) {
         if (this.flight !== flight) return;
         if (!(error instanceof Refusal)) {
-          player.waiting = "The server is not answering. Your work is safe; trying again…";
-          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-        } else if (error.status !== 410 || !(await player.uploads.sendAgain(error.setting))) {
+          const trouble = error instanceof Busy ? error.message : "The server is not answering.";
+          player.waiting = `${trouble} Your work is safe; trying again…`;
+          await pause(error.milliseconds ?? RETRY_MS);
+        } else if (error.status === 410 && ++missing < MOST_TRIES_FOR_UPLOAD) {
+          await player.uploads.sendAgain(error.setting);
+        } else {
           this.#refused(flight, error);
           break;
         }

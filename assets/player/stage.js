@@ -1,5 +1,6 @@
 // Lays out a frame's panels, and redraws them when anything has changed.
 
+import { nearest } from "./feed.js";
 import { Hints } from "./hints.js";
 import { Panel } from "./panel.js";
 
@@ -22,15 +23,17 @@ export class Stage {
   }
 
   show(frame, frames, position) {
-    const fraction = Math.floor(position) === frame.step ? position - frame.step : 0;
-    const next = fraction ? frames.get(frame.step + 1) : undefined;
+    const next = position > frame.step ? nearest(frames, frame.step + 1, 1) : undefined;
+    const fraction = position < next?.step ? (position - frame.step) / (next.step - frame.step) : 0;
     const state = [frame, next, fraction, window.devicePixelRatio, window.Plotly];
     if (this.drawn?.every((part, index) => part === state[index])) return;
     this.drawn = state;
     this.#arrange(frame);
     const earlier = [];
-    while (earlier.length < TRAIL_STEPS && frames.has(frame.step - earlier.length)) {
-      earlier.push(frames.get(frame.step - earlier.length));
+    while (earlier.length < TRAIL_STEPS && earlier.length <= frame.step) {
+      const before = nearest(frames, frame.step - earlier.length, -1);
+      if (!before) break;
+      earlier.push(before);
     }
     for (const [name, panel] of this.panels) {
       const past = earlier.map((each) => each.panels[name]);

@@ -5,10 +5,10 @@ import io
 import sys
 from collections.abc import Sequence
 
-from itlviz.cli import measure, run, separate, serve
+from itlviz.cli import measure, run, separate, serve, worker
 from itlviz.limits import InputError
 
-COMMANDS = (serve, measure, separate, run)
+COMMANDS = (serve, measure, separate, run, worker)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,18 +1,19 @@
-"""Builds the Dash app and serves it."""
+"""Builds the Dash app."""
 
-import logging
 import mimetypes
-import webbrowser
 from pathlib import Path
 
-import waitress
 from dash import Dash
 from flask import Flask
 
-from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, InputError
+from itlviz.limits import MAX_REQUEST_BYTES
 from itlviz.web.backend import Backend
 from itlviz.web.callbacks import Callbacks
-from itlviz.web.config import Config
+from itlviz.web.config import Config, load_config
+from itlviz.web.hosting.admission import admit_in_turn
+from itlviz.web.hosting.compression import compress_replies
+from itlviz.web.hosting.headers import send_headers
+from itlviz.web.hosting.logs import log_requests
 from itlviz.web.outputs import output_routes
 from itlviz.web.routes import api_routes
 from itlviz.web.shell import shell
@@ -27,7 +28,12 @@ def create_app(config: Config | None = None) -> Dash:
     mimetypes.add_type("text/javascript", ".js")
     server = Flask(__name__, static_folder=None)
     server.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
-    backend = Backend(server, config or Config())
+    config = config or load_config()
+    backend = Backend(server, config)
+    # Replies pass these in reverse, so a request's turn is over before it is compressed.
+    log_requests(server, backend.shelves)
+    compress_replies(server)
+    admit_in_turn(server, backend.turns)
     server.register_blueprint(api_routes(backend))
     server.register_blueprint(output_routes(backend))
     app = Dash(
@@ -35,6 +41,8 @@ def create_app(config: Config | None = None) -> Dash:
         server=server,  # type: ignore[arg-type]  # Dash's annotation omits the Flask app that it documents.
         title="itlviz",
         update_title=None,
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=config.path_prefix,
         assets_folder=str(ASSETS),
         assets_path_ignore=["player"],
         suppress_callback_exceptions=True,
@@ -42,30 +50,6 @@ def create_app(config: Config | None = None) -> Dash:
     )
     app.layout = shell()
     server.extensions["itlviz"] = backend, Callbacks(app, backend)
+    send_headers(app, config)
     backend.warm_up_in_background()
     return app
-
-
-def serve(server: Flask, host: str, port: int, open_browser: bool) -> None:
-    # Every page load queues a few requests; that is no cause for a warning.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    try:
-        listener = waitress.create_server(
-            server,
-            host=host,
-            port=port,
-            threads=8,
-            connection_limit=1000,
-            asyncore_use_poll=True,
-            max_request_body_size=2 * MAX_AUDIO_BYTES,
-        )
-    except (OSError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"Cannot listen on {host} port {port}: {error}. Try another --port or --host."
-        ) from None
-    bound_port = getattr(listener, "effective_port", port)
-    address = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{bound_port}/"
-    print(f"itlviz is at {address} (Ctrl+C stops it)", flush=True)
-    if open_browser:
-        webbrowser.open(address)
-    listener.run()

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, TypeVar
 
 from flask import Flask
@@ -18,8 +18,14 @@ from itlviz.kernels import warm_up
 from itlviz.limits import InputError
 from itlviz.separation.progress import Progress
 from itlviz.web.cache import Shelves
+from itlviz.web.cluster import join_cluster
 from itlviz.web.config import Config
 from itlviz.web.jobs import Jobs
+from itlviz.web.pace import Pace
+from itlviz.web.turns import Turns
+
+# Fewer are quicker to compute again than to fetch from another replica.
+FEWEST_STEPS_TO_FETCH = 3
 
 
 class UploadGone(InputError):
@@ -53,8 +59,11 @@ def parse_request(kind: type[RequestT], content: bytes | str) -> RequestT:
 class Backend(Resources):
     def __init__(self, server: Flask, config: Config) -> None:
         self.config = config
-        self.shelves = Shelves(server)
-        self._jobs = Jobs()
+        self.turns = Turns(config.most_requests)
+        self.pace = Pace(config.frames_per_second)
+        self.cluster = join_cluster(server, config)
+        self.shelves = Shelves(server, config, self.turns)
+        self.jobs = Jobs(config.job_workers)
         self.ready = threading.Event()
 
     def warm_up_in_background(self) -> None:
@@ -68,40 +77,88 @@ class Backend(Resources):
 
     def keep_file(self, file: UploadedFile) -> str:
         """Stores an upload and returns its id, which only someone with the same file can know."""
-        digest = hashlib.sha256(file.content)
-        digest.update(hashlib.sha256(file.name.encode()).digest())
-        self.shelves.uploads.set(digest.hexdigest(), file)
-        return digest.hexdigest()
+        upload = _id_of(file)
+        if not self.shelves.uploads.set(upload, file):
+            raise InputError(f"This server has room for {self.config.upload_megabytes:,} MB of uploads.")
+        self.cluster.keep(f"upload/{upload}", file, replace=True)
+        return upload
 
     def keep_table(self, content: bytes) -> str:
-        upload = self.keep_file(UploadedFile("", content))
+        file = UploadedFile("", content)
         try:
-            self.table(upload, "auto")
+            self._read_table(_id_of(file), content, "auto")
         except InputError as error:
             # An ambiguous decimal mark is the user's to settle, and that needs the file here.
             if error.setting != "decimal":
-                self.shelves.uploads.delete(upload)
                 raise
-        return upload
+        return self.keep_file(file)
 
     def file(self, upload: str) -> UploadedFile:
-        if (file := self.shelves.uploads.get(upload)) is None:
+        key = f"upload/{upload}"
+        if (file := self.shelves.uploads.get(upload)) is not None:
+            self.cluster.keep(key, file)  # The others may have lost it.
+        elif (file := self.cluster.get(key)) is not None:
+            self.shelves.uploads.set(upload, file)
+        else:
             raise UploadGone("The server no longer has this file. Upload it again, and your run goes on.")
         return file
 
     def table(self, upload: str, decimal: Any) -> Table:
-        content = self.file(upload).content
+        return self._read_table(upload, self.file(upload).content, decimal)
 
+    def job(self, key: str, work: Callable[[Progress], T], origin: str = "") -> T:
+        """A worker can do the job if it is given the `origin`: the request whose run asks for it."""
+
+        def result() -> T:
+            with self.turns.aside():
+                if origin and not self.jobs.under_way(key) and (done := self.cluster.job(key, origin)):
+                    return done[0]
+                return self.jobs.result(key, work)
+
+        return self.shelves.once(self.shelves.results, key, result)
+
+    def open_run(self, request: RunRequest) -> Run:
+        host = _Host(self, request)
+        return Run(find_experiment(request.experiment), request.settings, request.edits, host, host)
+
+    def _read_table(self, upload: str, content: bytes, decimal: Any) -> Table:
         def read() -> bytes:
             return read_table(content, decimal=decimal).to_bytes()
 
-        return Table.from_bytes(self.shelves.remember(f"table/{upload}/{decimal}", read, checkpoint=True))
+        return Table.from_bytes(self.shelves.once(self.shelves.results, f"table/{upload}/{decimal}", read))
+
+
+class _Host(Resources):
+    """The backend as one run's resources and store."""
+
+    def __init__(self, backend: Backend, request: RunRequest) -> None:
+        self._backend, self._request = backend, request
+
+    def file(self, upload: str) -> UploadedFile:
+        return self._backend.file(upload)
+
+    def table(self, upload: str, decimal: str) -> Table:
+        return self._backend.table(upload, decimal)
 
     def job(self, key: str, work: Callable[[Progress], T]) -> T:
-        if (result := self.shelves.results.get(key)) is None:
-            result = self._jobs.result(key, work)
-            self.shelves.results.set(key, result)
-        return result
+        return self._backend.job(key, work, self._request.model_dump_json(include={"experiment", "settings"}))
 
-    def open_run(self, request: RunRequest) -> Run:
-        return Run(find_experiment(request.experiment), request.settings, request.edits, self, self.shelves)
+    def first(self, keys: Iterable[str]) -> Any:
+        missed, here = [], None
+        for key in keys:
+            if (here := self._backend.shelves.get(key)) is not None:
+                break
+            missed.append(key)
+        if len(missed) >= FEWEST_STEPS_TO_FETCH and (found := self._backend.cluster.first(missed)):
+            self._backend.shelves.recent.set(*found)
+            return found[1]
+        return here
+
+    def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T:
+        return self._backend.shelves.remember(key, compute, checkpoint=checkpoint)
+
+
+def _id_of(file: UploadedFile) -> str:
+    digest = hashlib.sha256(file.content)
+    digest.update(hashlib.sha256(file.name.encode()).digest())
+    return digest.hexdigest()

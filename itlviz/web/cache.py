@@ -1,10 +1,9 @@
 """The server's cache: keyed by content, bounded in bytes, and computing simultaneous misses once."""
 
-import dataclasses
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import TTLCache
@@ -12,27 +11,35 @@ from flask import Flask
 from flask_caching import Cache
 from flask_caching.backends.base import BaseCache
 
-from itlviz.limits import CACHE_BYTES, CACHE_HOURS
+from itlviz.web.config import Config
+from itlviz.web.turns import Turns
 
 T = TypeVar("T")
 ENTRY_OVERHEAD = 2048
 
 
-def size_in_bytes(value: Any, seen: set[int] | None = None) -> int:
-    """The arrays and bytes that `value` keeps alive. What entries share is counted in each."""
-    if seen is None:
-        return ENTRY_OVERHEAD + size_in_bytes(value, set())
-    if isinstance(value, int | float | str) or id(value) in seen:
-        return 0
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        return size_in_bytes(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
-    if isinstance(value, bytes):
-        return len(value)
-    if dataclasses.is_dataclass(value):
-        value = vars(value)
-    parts = value.values() if isinstance(value, Mapping) else value if isinstance(value, tuple | list) else ()
-    return sum(size_in_bytes(part, seen) for part in parts)
+def size_in_bytes(value: Any) -> int:
+    """The arrays, bytes and text that `value` keeps alive. What entries share is counted in each."""
+    size, seen, waiting = ENTRY_OVERHEAD, set(), [value]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is float or id(part) in seen:
+            continue
+        seen.add(id(part))
+        if isinstance(part, np.ndarray):
+            if isinstance(part.base, np.ndarray):
+                waiting.append(part.base)
+            else:
+                size += part.nbytes
+        elif isinstance(part, (bytes, str)):
+            size += len(part)
+        elif isinstance(part, (tuple, list)):
+            waiting += part
+        elif hasattr(part, "__dataclass_fields__"):
+            waiting += vars(part).values()
+        elif isinstance(part, dict):
+            waiting += part.values()
+    return size
 
 
 class BoundedMemory(BaseCache):
@@ -76,31 +83,52 @@ class BoundedMemory(BaseCache):
 class Shelves:
     """Separate caches, so that a flood of frames evicts no checkpoint, upload or long job's result."""
 
-    def __init__(self, server: Flask, sizes: Mapping[str, int] = CACHE_BYTES) -> None:
-        def shelf(name: str) -> Any:
-            config = {
+    def __init__(self, server: Flask, config: Config, turns: Turns) -> None:
+        def shelf(megabytes: int) -> Any:
+            settings = {
                 "CACHE_TYPE": f"{__name__}.BoundedMemory",
-                "CACHE_BYTES": sizes.get(name, 0),
-                "CACHE_DEFAULT_TIMEOUT": CACHE_HOURS * 3600,
+                "CACHE_BYTES": megabytes * 10**6,
+                "CACHE_DEFAULT_TIMEOUT": config.cache_seconds,
             }
-            cache = Cache(server, with_jinja2_ext=False, config=config)
+            cache = Cache(server, with_jinja2_ext=False, config=settings)
             return server.extensions["cache"][cache]
 
-        self.recent, self.checkpoints, self.uploads, self.results = map(shelf, CACHE_BYTES)
-        self._computing: WeakValueDictionary[str, Any] = WeakValueDictionary()
-        self._lock = threading.Lock()
+        self.recent = shelf(config.recent_megabytes)
+        self.checkpoints = shelf(config.checkpoint_megabytes)
+        self.uploads = shelf(config.upload_megabytes)
+        self.results = shelf(config.result_megabytes)
+        self._turns = turns
+        self._computing: dict[str, Future[Any]] = {}
+
+    @property
+    def bytes_used(self) -> float:
+        return sum(each.bytes_used for each in (self.recent, self.checkpoints, self.uploads, self.results))
 
     def get(self, key: str) -> Any:
         value = self.recent.get(key)
         return self.checkpoints.get(key) if value is None else value
 
     def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T:
-        shelf = self.checkpoints if checkpoint else self.recent
-        with self._lock:
-            turn = self._computing.setdefault(key, threading.Lock())
-        with turn:
-            value = shelf.get(key)
-            if value is None:
-                value = compute()
-                shelf.set(key, value)
+        return self.once(self.checkpoints if checkpoint else self.recent, key, compute)
+
+    def once(self, shelf: BaseCache, key: str, compute: Callable[[], T]) -> T:
+        """Those who miss at the same time share one computation, and its failure too."""
+        self._turns.give_way()
+        if (value := shelf.get(key)) is not None:
             return value
+        mine: Future[T] = Future()
+        if (earlier := self._computing.setdefault(key, mine)) is not mine:
+            with self._turns.aside():
+                return earlier.result()
+        try:
+            if (value := shelf.get(key)) is None:
+                shelf.set(key, value := compute())
+            mine.set_result(value)
+            return value
+        except BaseException as error:
+            mine.set_exception(error)
+            raise
+        finally:
+            del self._computing[key]
+            # A failure's traceback holds this frame, and the cycle would keep its arrays alive.
+            del mine, earlier

@@ -1,5 +1,6 @@
 """Long work, done beside the requests. A job lives only while some page keeps asking for it."""
 
+import math
 import os
 import sys
 import threading
@@ -9,23 +10,29 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from itlviz.limits import JOB_WORKERS
 from itlviz.separation.progress import Progress
+from itlviz.web.turns import Busy
 
 T = TypeVar("T")
 WAIT_SECONDS = 0.25
-PATIENCE_SECONDS = 2.0
+PATIENCE_SECONDS = 3.0
+MOST_JOBS = 100
+QUEUED = "Waiting for other work to finish…"
 
 
 class Pending(Exception):
     """The job is not done. The message says how far it is."""
 
 
+def progress_text(fraction: float, text: str) -> str:
+    return f"{text}: {fraction:.0%}"
+
+
 @dataclass
 class Job:
     future: Future[Any] = field(init=False)
     asked_at: float = field(default_factory=time.monotonic)
-    status: str = "Waiting for other work to finish…"
+    status: str = QUEUED
 
     @property
     def abandoned(self) -> bool:
@@ -34,7 +41,7 @@ class Job:
     def report(self, fraction: float, text: str) -> None:
         if self.abandoned:
             raise CancelledError
-        self.status = f"{text}: {fraction:.0%}"
+        self.status = progress_text(fraction, text)
 
     def run(self, work: Callable[[Progress], T]) -> T:
         self.report(0, "Starting")
@@ -44,10 +51,18 @@ class Job:
 class Jobs:
     """Cancelling is ceasing to ask. So a closed tab costs nothing, and nobody cancels another's job."""
 
-    def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(JOB_WORKERS, "job", initializer=_give_way)
+    def __init__(self, workers: int) -> None:
+        self._pool = ThreadPoolExecutor(workers, "job", initializer=_give_way)
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
+
+    def under_way(self, key: str) -> bool:
+        return (job := self._jobs.get(key)) is not None and not job.abandoned
+
+    def stop(self) -> None:
+        with self._lock:
+            for job in self._jobs.values():
+                job.asked_at = -math.inf
 
     def result(self, key: str, work: Callable[[Progress], T]) -> T:
         with self._lock:
@@ -55,6 +70,8 @@ class Jobs:
                 name: job for name, job in self._jobs.items() if not (job.abandoned and job.future.done())
             }
             if (job := self._jobs.get(key)) is None:
+                if len(self._jobs) >= MOST_JOBS:
+                    raise Busy
                 job = self._jobs[key] = Job()
                 job.future = self._pool.submit(job.run, work)
             job.asked_at = time.monotonic()

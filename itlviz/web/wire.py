@@ -29,6 +29,9 @@ from itlviz.web.figures import axis_layout
 
 # Points are rounded to 16 bits over this many widths of the view: about a twentieth of a pixel.
 POINT_RANGE = 3
+# The last level stands for NaN, which breaks a path.
+GAP = 65535
+FEWEST_ROUNDED = 200
 
 
 def pack(content: Any) -> bytes:
@@ -71,17 +74,13 @@ def _drawing(drawing: Drawing) -> dict[str, Any]:
 def _compact(mark: Mark, x: Axis, y: Axis) -> dict[str, Any]:
     match mark:
         case Field():
-            levels = _levels(mark.values.T[::-1], mark.low, mark.high, np.uint8)
+            levels = _shades(mark.values.T[::-1], mark.low, mark.high)
             return {"values": levels, "columns": len(mark.values)}
         case Points():
-            xy = np.empty(mark.xy.shape, np.uint16)
-            origin = [axis.low - axis.span * (POINT_RANGE - 1) / 2 for axis in (x, y)]
-            spans = [axis.span * POINT_RANGE for axis in (x, y)]
-            for column, (low, span) in enumerate(zip(origin, spans, strict=True)):
-                xy[:, column] = _levels(mark.xy[:, column], low, low + span, np.uint16)
-            return {"xy": xy, "origin": origin, "unit": [span / 65535 for span in spans]}
+            return {"xy": _rounded(mark.xy, x, y)}
         case Arrows():
-            return {"xy": _single(mark.xy), "vectors": _single(mark.vectors)}
+            around_zero = (Axis("", -axis.span / 2, axis.span / 2) for axis in (x, y))
+            return {"xy": _path(mark.xy, x, y), "vectors": _path(mark.vectors, *around_zero)}
         case Images():
             count, columns, rows, _ = mark.rgb.shape
             pixels = np.full((count, rows, columns, 4), 255, np.uint8)
@@ -90,13 +89,31 @@ def _compact(mark: Mark, x: Axis, y: Axis) -> dict[str, Any]:
         case Links():
             return {"xy": _single(mark.xy), "widths": _single(mark.widths), "values": mark.values}
         case Lines() | Handle():
-            return {"xy": _single(mark.xy)}
+            return {"xy": _path(mark.xy, x, y)}
     return {}
 
 
-def _levels(values: FloatArray, low: float, high: float, dtype: type[np.unsignedinteger]) -> np.ndarray:
-    top = np.iinfo(dtype).max
-    return ((values - low) * (top / (high - low)) + 0.5).clip(0, top).astype(dtype)
+def _path(xy: FloatArray, x: Axis, y: Axis) -> dict[str, Any] | np.ndarray:
+    """Rounded where that saves much, unless it would bend a line that leaves the view."""
+    if len(xy) >= FEWEST_ROUNDED:
+        rounded = _rounded(xy, x, y)
+        if not ((rounded["levels"] == 0) | (rounded["levels"] == GAP - 1)).any():
+            return rounded
+    return _single(xy)
+
+
+def _rounded(xy: FloatArray, x: Axis, y: Axis) -> dict[str, Any]:
+    levels = np.empty(xy.shape, np.uint16)
+    origin = [axis.low - axis.span * (POINT_RANGE - 1) / 2 for axis in (x, y)]
+    unit = [axis.span * POINT_RANGE / (GAP - 1) for axis in (x, y)]
+    for column in (0, 1):
+        scaled = (xy[:, column] - (origin[column] - unit[column] / 2)) / unit[column]
+        levels[:, column] = np.fmin(scaled.clip(0, GAP - 1), GAP)
+    return {"levels": levels, "origin": origin, "unit": unit}
+
+
+def _shades(values: FloatArray, low: float, high: float) -> np.ndarray:
+    return ((values - low) * (255 / (high - low)) + 0.5).clip(0, 255).astype(np.uint8)
 
 
 def _single(values: FloatArray) -> np.ndarray:

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from flask import Flask
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -9,7 +8,7 @@ from itlviz.experiments.shared.edits import Add, Change, Clear, Drag, Erase
 from itlviz.experiments.shared.picture import View
 from itlviz.experiments.shared.run import Run
 from itlviz.limits import MAX_EDITS, InputError
-from itlviz.web.cache import Shelves
+from itlviz.web.cache import BoundedMemory
 from itlviz.web.wire import pack, picture_content
 
 steps = st.integers(0, 12)
@@ -45,12 +44,24 @@ setups = st.sampled_from(
 )
 
 
+class Forgetful(BoundedMemory):
+    def __init__(self, room):
+        super().__init__(room, seconds=3600)
+
+    def first(self, keys):
+        return next(filter(None, map(self.get, keys)), None)
+
+    def remember(self, key, compute, checkpoint=False):
+        self.set(key, value := self.get(key) or compute())
+        return value
+
+
 @pytest.mark.filterwarnings("error")
 @settings(max_examples=150)
 @given(setups, logs, st.lists(st.integers(0, 14), max_size=4), st.sampled_from([8_000, 10**7]))
 def test_any_log_replays_the_same_and_draws_whatever_the_cache_kept(setup, log, visits, room):
     experiment, values = find_experiment(setup[0]), {"n": 12, **setup[1]}
-    store = Shelves(Flask(__name__), dict.fromkeys(("recent", "checkpoints", "uploads"), room))
+    store = Forgetful(room)
     for count, step in enumerate(visits):
         Run(experiment, values, log[:count], store=store).at(step)
     cached, fresh = Run(experiment, values, log, store=store).at(14), Run(experiment, values, log).at(14)

@@ -7,11 +7,13 @@ from flask import Flask
 
 from itlviz.experiments.particles.lab import ParticleLab
 from itlviz.web.cache import Shelves, size_in_bytes
+from itlviz.web.config import Config
+from itlviz.web.turns import Turns
 
 
 @pytest.fixture
 def shelves():
-    return Shelves(Flask(__name__), {"recent": 100_000, "checkpoints": 100_000, "uploads": 100_000})
+    return Shelves(Flask(__name__), Config(recent_megabytes=1, checkpoint_megabytes=1), Turns(1))
 
 
 @pytest.fixture
@@ -31,9 +33,9 @@ def calls(monkeypatch):
 def test_it_is_bounded_in_bytes_and_keeps_what_was_used_last(shelves):
     shelves.remember("checkpoint", lambda: b"kept", checkpoint=True)
     for index in range(50):
-        shelves.remember(str(index), lambda: np.zeros(2000))
+        shelves.remember(str(index), lambda: np.zeros(20_000))
         shelves.get("0")
-        assert shelves.recent.bytes_used <= 100_000
+        assert shelves.recent.bytes_used <= 10**6
     assert [shelves.get(key) is None for key in ("0", "1", "49", "checkpoint")] == [False, True, False, False]
 
 

@@ -17,7 +17,7 @@ def result(pool, key, work):
 
 
 def test_a_job_reports_progress_and_runs_once_for_all_who_ask():
-    pool, started, finish, runs = Jobs(), threading.Event(), threading.Event(), []
+    pool, started, finish, runs = Jobs(2), threading.Event(), threading.Event(), []
 
     def work(progress):
         runs.append(1)
@@ -36,7 +36,7 @@ def test_a_job_reports_progress_and_runs_once_for_all_who_ask():
 
 
 def test_a_job_that_nobody_asks_about_stops_and_can_start_again(monkeypatch):
-    pool, started, cancelled = Jobs(), threading.Event(), threading.Event()
+    pool, started, cancelled = Jobs(2), threading.Event(), threading.Event()
 
     def endless(progress):
         started.set()
@@ -61,4 +61,4 @@ def test_a_job_s_refusal_reaches_the_one_who_asked():
         raise InputError("Too quiet.")
 
     with pytest.raises(InputError, match="Too quiet"):
-        result(Jobs(), "key", refuse)
+        result(Jobs(2), "key", refuse)

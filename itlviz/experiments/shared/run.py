@@ -4,7 +4,7 @@ import hashlib
 import math
 import time
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Protocol, TypeVar
@@ -26,13 +26,14 @@ CHECKPOINT_EVERY = 20
 class Store(Protocol):
     """A shortcut only: a store may forget anything at any time."""
 
-    def get(self, key: str) -> Any: ...
+    def first(self, keys: Iterable[str]) -> Any:
+        """The value of the first key that has one, or None."""
 
     def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T: ...
 
 
 class NoStore:
-    def get(self, key: str) -> None:
+    def first(self, keys: Iterable[str]) -> None:
         return None
 
     def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T:
@@ -61,6 +62,7 @@ class Run:
     ) -> None:
         _check_log(edits)
         self.experiment = experiment
+        self.seconds_computing = 0.0
         self._settings = experiment.settings_type.parse(settings).without_view()
         self._edits = list(edits)
         self._edit_steps = [edit.step for edit in edits]
@@ -116,12 +118,12 @@ class Run:
         return self.experiment.file(name, self._settings, self._resources)
 
     def _nearest(self, step: int) -> Moment:
-        for earlier in range(step, -1, -1):
-            after_edits, before_edits = self._edits_through(earlier), bisect_left(self._edit_steps, earlier)
-            for edits in dict.fromkeys((after_edits, before_edits)):
-                if (moment := self._store.get(self._key(earlier, edits))) is not None:
-                    return moment
-        return self._remember(0, 0, self._start)
+        keys = (
+            self._key(earlier, edits)
+            for earlier in range(step, -1, -1)
+            for edits in dict.fromkeys((self._edits_through(earlier), bisect_left(self._edit_steps, earlier)))
+        )
+        return self._store.first(keys) or self._remember(0, 0, self._start)
 
     def _start(self) -> Moment:
         state = self.experiment.start(self._settings, self._resources)
@@ -149,7 +151,13 @@ class Run:
         return replace(moment, curves=curves)
 
     def _remember(self, step: int, edits: int, compute: Callable[[], Moment]) -> Moment:
-        return self._store.remember(self._key(step, edits), compute, checkpoint=step % CHECKPOINT_EVERY == 0)
+        def timed() -> Moment:
+            started = time.perf_counter()
+            moment = compute()
+            self.seconds_computing += time.perf_counter() - started
+            return moment
+
+        return self._store.remember(self._key(step, edits), timed, checkpoint=step % CHECKPOINT_EVERY == 0)
 
     def _key(self, step: int, edits: int) -> str:
         return f"{self._digests[edits]}/{step}"

@@ -1,0 +1,29 @@
+"""How many steps apart the frames of playback are. Drawing a step costs more than computing it."""
+
+import math
+import time
+
+# Powers of two, so that pages at different strides share frames. `assets/player/feed.js` knows the last.
+STRIDES = (1, 2, 4, 8)
+MEMORY_SECONDS = 2.0
+
+
+class Pace:
+    """Every step is drawn for a few viewers. For a class, the player glides between the steps that are."""
+
+    def __init__(self, frames_per_second: int) -> None:
+        self._budget = frames_per_second
+        self._played = (0.0, time.monotonic())
+
+    @property
+    def stride(self) -> int:
+        rate = self._steps_per_second()
+        return next((stride for stride in STRIDES if rate <= stride * self._budget), STRIDES[-1])
+
+    def played(self, steps: int) -> None:
+        # Threads may overwrite each other's count, which an estimate can bear.
+        self._played = (self._steps_per_second() + steps / MEMORY_SECONDS, time.monotonic())
+
+    def _steps_per_second(self) -> float:
+        rate, then = self._played
+        return rate * math.exp((then - time.monotonic()) / MEMORY_SECONDS)
