@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-EXTRAS = {"test": "[test]", "lint": "[lint]", "benchmark": "[test,benchmark]"}
+EXTRAS = {"test": "[test,cluster]", "lint": "[lint,cluster]", "benchmark": "[test,cluster,benchmark]"}
 
 
 def run(program: str, *arguments: str, folder: "Path | None" = ROOT) -> None:
