@@ -15,7 +15,7 @@ window.dash_clientside = {
           ids.map((id, index) => ({ ...id, value: values[index] })),
         );
       });
-      return "img";
+      return "application";
     },
     optionsCame() {
       window.itlviz?.controls.optionsCame();

@@ -1,6 +1,7 @@
 // Connects Dash's controls to the player: a move becomes a change, and the controls follow the timeline.
 
 import { showLayers } from "./layers.js";
+import { keepNamed } from "./names.js";
 
 const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 
@@ -16,6 +17,7 @@ export class Controls {
     );
     for (const [name, message] of Object.entries(player.spec.problems)) this.say(name, message);
     this.#display(player.settings, {});
+    keepNamed(player);
     player.element.querySelector(".settings").classList.remove("loading");
   }
 

@@ -9,3 +9,13 @@ export function make(tag, properties, ...children) {
   element.append(...children);
   return element;
 }
+
+export function tableOf({ title, lines, rows }) {
+  const row = (cells, index) =>
+    make("tr", {}, ...cells.map((cell) => make(index || !cell ? "td" : "th", {}, cell)));
+  return [
+    make("h2", {}, title),
+    ...lines.map((line) => make("p", {}, line)),
+    make("table", {}, ...rows.map(row)),
+  ];
+}

@@ -6,7 +6,7 @@ export class Handles {
     const stage = player.stage.element;
     player.on(stage, "pointerdown", (event) => this.#down(event));
     player.on(stage, "pointermove", (event) => this.#move(event));
-    player.on(stage, "lostpointercapture", () => (this.held = null));
+    for (const type of ["pointerup", "pointercancel"]) player.on(stage, type, () => (this.held = null));
   }
 
   #down(event) {
@@ -19,7 +19,7 @@ export class Handles {
       return nearest(panel, event, handle.xy).distance + 0.2 * toKnob;
     };
     const [handle] = handles.sort((a, b) => reach(a) - reach(b));
-    panel.canvas.setPointerCapture(event.pointerId);
+    if (event.isTrusted) panel.canvas.setPointerCapture(event.pointerId);
     this.held = { panel, handle };
     this.#move(event);
   }

@@ -7,7 +7,7 @@ const REACH_PIXELS = 5;
 export class Hints {
   constructor(player, stage) {
     this.stage = stage;
-    this.element = stage.element.parentNode.appendChild(make("p", { id: "hint" }));
+    this.element = stage.element.parentNode.appendChild(make("p", { className: "hint" }));
     player.on(stage.element, "pointermove", (event) => this.show(event));
     player.on(stage.element, "pointerleave", () => this.show(null));
   }

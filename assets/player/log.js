@@ -41,11 +41,15 @@ export class Log {
     return step;
   }
 
-  /** Editing after scrubbing back discards the later steps. */
-  append(edit) {
+  /** Editing after scrubbing back discards the later steps, but a comparison `keepsLater` edits. */
+  append(edit, keepsLater) {
     const edits = this.run.edits.filter((earlier) => earlier.step <= edit.step);
     const joined = edits.length && join(edits.at(-1), edit);
-    this.run = { ...this.run, edits: joined ? [...edits.slice(0, -1), joined] : [...edits, edit] };
+    const later = keepsLater ? this.run.edits.slice(edits.length) : [];
+    this.run = {
+      ...this.run,
+      edits: [...(joined ? [...edits.slice(0, -1), joined] : [...edits, edit]), ...later],
+    };
   }
 
   /** Starts again with `settings`. What was painted is kept, except on layers that they replace. */

@@ -1,16 +1,21 @@
 // Draws each kind of mark in itlviz/experiments/shared/picture.py on a panel's canvas.
 
+import { tint, tintPixels } from "./tint.js";
+
 export const FONT = "Inter, system-ui, sans-serif";
 export const INK = "#14213d";
+const PAPER = "#ffffff";
 // Above this many, paths are too slow and dots are written straight into pixels.
 const MOST_ROUND_DOTS = 2500;
 const MOST_TRAILS = 500;
+const SMALL_DOT = 2.5;
+const ROOMY_PIXELS = 400;
 
 export function drawMark(panel, mark, past) {
   const { context } = panel;
   Object.assign(context, {
-    strokeStyle: mark.colour,
-    fillStyle: mark.colour,
+    strokeStyle: tint(mark.colour),
+    fillStyle: tint(mark.colour),
     globalAlpha: mark.opacity,
     lineWidth: mark.width ?? 1,
     lineJoin: "round",
@@ -38,7 +43,12 @@ const PAINTERS = {
 
   Points(panel, mark, past) {
     const { context, px, py } = panel;
-    const { xy, radius } = mark;
+    const { xy } = mark;
+    // On a small panel, large dots would hide their arrows.
+    const radius = Math.min(
+      mark.radius,
+      Math.max(SMALL_DOT, (mark.radius * panel.area.width) / ROOMY_PIXELS),
+    );
     if (mark.trails) drawTrails(panel, mark, past);
     if (xy.length > 2 * (context.mostDots ?? MOST_ROUND_DOTS)) return splat(panel, mark);
     context.globalAlpha = mark.opacity;
@@ -83,10 +93,11 @@ const PAINTERS = {
     if (fill) Object.assign(context, { globalAlpha: fill }).fill();
   },
 
-  Images({ context, px, py }, { rgb, boxes, columns, rows, framed }) {
+  Images({ context, px, py }, { rgb, boxes, columns, rows, framed, photographic }) {
     // One tall image holds them all, so that a frame costs a single upload.
     const { pixels, finish } = scratch(columns, (rows * boxes.length) / 4);
     pixels.set(new Uint32Array(rgb.buffer, rgb.byteOffset, pixels.length));
+    if (!photographic) tintPixels(pixels);
     const sheet = finish();
     for (let i = 0; i < boxes.length / 4; i++) {
       const [left, bottom, right, top] = boxes.subarray(4 * i);
@@ -100,7 +111,7 @@ const PAINTERS = {
     context.beginPath();
     context.arc(px(x), py(y), 7, 0, 2 * Math.PI);
     context.fill();
-    Object.assign(context, { strokeStyle: "#fff", lineWidth: 2 }).stroke();
+    Object.assign(context, { strokeStyle: tint(PAPER), lineWidth: 2 }).stroke();
   },
 
   Links({ context, px, py }, { xy, widths }) {
@@ -116,7 +127,7 @@ const PAINTERS = {
 
   Text({ context, px, py }, { x, y, text, align, size }) {
     Object.assign(context, { font: `600 ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
-    Object.assign(context, { strokeStyle: "#fff", lineWidth: 3 }).strokeText(text, px(x), py(y));
+    Object.assign(context, { strokeStyle: tint(PAPER), lineWidth: 3 }).strokeText(text, px(x), py(y));
     context.fillText(text, px(x), py(y));
   },
 };
@@ -124,16 +135,21 @@ const PAINTERS = {
 export function drawColourBar({ context, area }, { shades, low, high, label }) {
   const [left, top, height] = [area.left + area.width + 8, area.top + 0.15 * area.height, 0.7 * area.height];
   const gradient = context.createLinearGradient(0, top + height, 0, top);
-  shades.forEach((shade, index) => gradient.addColorStop(index / (shades.length - 1), shade));
+  shades.forEach((shade, index) => gradient.addColorStop(index / (shades.length - 1), tint(shade)));
   context.save();
   Object.assign(context, { fillStyle: gradient }).fillRect(left, top, 10, height);
-  Object.assign(context, { strokeStyle: "#b9c2d0", lineWidth: 1 }).strokeRect(
+  Object.assign(context, { strokeStyle: tint("#b9c2d0"), lineWidth: 1 }).strokeRect(
     left + 0.5,
     top + 0.5,
     10,
     height,
   );
-  Object.assign(context, { fillStyle: INK, font: `11px ${FONT}`, textAlign: "left", textBaseline: "middle" });
+  Object.assign(context, {
+    fillStyle: tint(INK),
+    font: `11px ${FONT}`,
+    textAlign: "left",
+    textBaseline: "middle",
+  });
   const text = (value) => String(Number(value.toPrecision(2))).replace("-", "−");
   context.fillText(text(high), left, top - 9);
   context.fillText(text(low), left, top + height + 10);
@@ -173,7 +189,7 @@ function scratch(width, height) {
 
 function imageOf({ values, columns, shades }) {
   const { pixels, finish } = scratch(columns, values.length / columns);
-  const palette = paletteOf(shades);
+  const palette = paletteOf(shades.map(tint));
   for (let i = 0; i < values.length; i++) pixels[i] = palette[values[i]];
   return finish();
 }
@@ -183,7 +199,7 @@ function splat({ context, area, drawing, xScale, yScale, density }, { xy, radius
   const [width, height] = [Math.round(area.width * zoom), Math.round(area.height * zoom)];
   const { pixels, finish } = scratch(width, height);
   const size = Math.max(1, Math.round(2 * radius * zoom));
-  const [rgb, ink] = [paletteOf([colour, colour])[0] & 0xffffff, Math.round(255 * opacity)];
+  const [rgb, ink] = [paletteOf([colour, colour].map(tint))[0] & 0xffffff, Math.round(255 * opacity)];
   const [left, top, sx, sy] = [drawing.x.low, drawing.y.high, xScale * zoom, yScale * zoom];
   pixels.fill(0);
   for (let i = 0; i < xy.length; i += 2) {

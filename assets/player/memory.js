@@ -1,4 +1,4 @@
-// Keeps a run through a reload: its settings in the address, and its edits in the tab's own storage.
+// The tab's own storage, which keeps a run through a reload.
 
 export function recall(key) {
   try {
@@ -16,13 +16,4 @@ export function keep(key, value) {
   } catch {
     return false;
   }
-}
-
-export function queryOf(linked) {
-  return Object.keys(linked).length ? `?${new URLSearchParams(linked)}` : "";
-}
-
-export function showInAddress(query) {
-  if (query !== location.search)
-    history.replaceState(history.state, "", location.pathname + query + location.hash);
 }

@@ -1,6 +1,7 @@
 // One drawing: Plotly's axes underneath, and a canvas over them for everything that moves.
 
 import { drawColourBar, drawMark, FONT, INK } from "./marks.js";
+import { tint, tinted } from "./tint.js";
 
 export class Panel {
   constructor(name, parent, axesLayout) {
@@ -9,6 +10,7 @@ export class Panel {
     this.element.style.gridArea = this.element.dataset.panel = name;
     this.axes = this.element.appendChild(document.createElement("div"));
     this.canvas = this.element.appendChild(document.createElement("canvas"));
+    this.axes.ariaHidden = true;
     this.context = this.canvas.getContext("2d");
   }
 
@@ -25,9 +27,15 @@ export class Panel {
     const { left, top } = this.canvas.getBoundingClientRect();
     const { x, y } = this.drawing;
     return [
-      x.low + (clientX - left - this.area.left) / this.xScale,
-      y.high - (clientY - top - this.area.top) / this.yScale,
+      x.low + ((clientX - left) / this.magnified - this.area.left) / this.xScale,
+      y.high - ((clientY - top) / this.magnified - this.area.top) / this.yScale,
     ];
+  }
+
+  /** Where a place in the drawing is in the window. */
+  onScreen([x, y]) {
+    const { left, top } = this.canvas.getBoundingClientRect();
+    return [left + this.magnified * this.px(x), top + this.magnified * this.py(y)];
   }
 
   contains([px, py]) {
@@ -52,13 +60,13 @@ export class Panel {
     if (hand?.radius && hand.panel === this) {
       context.beginPath();
       context.arc(this.px(hand.position[0]), this.py(hand.position[1]), hand.radius, 0, 2 * Math.PI);
-      Object.assign(context, { strokeStyle: INK, lineWidth: 1, globalAlpha: 0.6 }).stroke();
+      Object.assign(context, { strokeStyle: tint(INK), lineWidth: 1, globalAlpha: 0.6 }).stroke();
     }
     context.restore();
     if (field) drawColourBar(this, field);
     Object.assign(context, {
       font: `600 13px ${FONT}`,
-      fillStyle: INK,
+      fillStyle: tint(INK),
       textAlign: "center",
       textBaseline: "bottom",
     });
@@ -83,14 +91,16 @@ export class Panel {
       this.drawing.marks.some((mark) => mark.type === "Handle"),
     );
 
-    this.density = window.devicePixelRatio;
+    // The style sheet scales the whole stage, for large type or a small screen.
+    this.magnified = Number(getComputedStyle(this.element.parentNode).scale);
+    this.density = window.devicePixelRatio * this.magnified;
     const pixels = [width, height].map((length) => Math.round(length * this.density));
     if (this.canvas.width !== pixels[0] || this.canvas.height !== pixels[1])
       [this.canvas.width, this.canvas.height] = pixels;
     this.context.setTransform(this.density, 0, 0, this.density, 0, 0);
 
     // Plotly is too slow to call for every frame.
-    const key = JSON.stringify([plotly, this.area, width, height, axes]);
+    const key = JSON.stringify([plotly, this.area, width, height, axes, tint(INK)]);
     if (key === this.axesKey || !window.Plotly || width < 10 || height < 10) return;
     this.axesKey = key;
     this.axes.hidden = !axes;
@@ -101,7 +111,7 @@ export class Panel {
       b: height - top - size[1],
       autoexpand: false,
     };
-    const layout = structuredClone({ ...this.axesLayout, ...plotly, width, height, margin: around });
+    const layout = tinted({ ...this.axesLayout, ...plotly, width, height, margin: around });
     if (axes) window.Plotly.react(this.axes, [], layout, { staticPlot: true, typesetMath: false });
   }
 }

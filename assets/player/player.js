@@ -1,14 +1,18 @@
 // The one player: it plays any experiment's frames, and turns what the user does into edits.
 
+import { Address, settingsQuery } from "./address.js";
 import { Clock } from "./clock.js";
+import { Comparison } from "./comparison.js";
 import { Controls } from "./controls.js";
+import { Cursor } from "./cursor.js";
 import { Guide } from "./guide.js";
 import { Handles } from "./handles.js";
 import { Listening } from "./listening.js";
 import { Log } from "./log.js";
-import { keep, queryOf, recall, showInAddress } from "./memory.js";
+import { keep, recall } from "./memory.js";
 import { Outputs } from "./outputs/outputs.js";
 import { Pointer } from "./pointer.js";
+import { Presenting } from "./presenting.js";
 import { Readouts } from "./readouts.js";
 import { Session } from "./session.js";
 import { Stage } from "./stage.js";
@@ -18,32 +22,39 @@ import { Uploads } from "./uploads.js";
 
 const WHOLE_VIEW = { centre: [0, 0], zoom: 1 };
 const SAME_GESTURE_MS = 800;
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+const STILL_MS = 600;
 
 export class Player {
   constructor(element, spec, widgets) {
     this.spec = spec;
     this.element = element;
+    document.title = `${spec.title} · itlviz`;
     this.listeners = new AbortController();
     this.clock = new Clock();
     this.view = { ...WHOLE_VIEW, selected: null };
     this.frame = null;
-    this.query = location.search;
+    this.address = new Address(this);
     this.waiting = "Loading…";
     this.trouble = "";
-    this.#resume();
+    const saved = this.#resume();
     this.session = new Session(this);
-    this.stage = new Stage(this);
+    this.stage = new Stage(this, element.querySelector("#stage"));
     this.controls = new Controls(this, widgets);
     this.pointer = new Pointer(this);
+    this.cursor = new Cursor(this);
     this.tools = new Tools(this);
     this.handles = new Handles(this);
     this.listening = new Listening(this);
     this.transport = new Transport(this);
     this.readouts = new Readouts(this);
     this.uploads = new Uploads(this);
+    this.comparison = new Comparison(this);
+    this.comparison.pin(saved?.pinned);
+    this.presenting = new Presenting(this);
     this.outputs = new Outputs(this);
     this.guide = spec.guide && new Guide(this);
-    this.on(window, "pagehide", () => this.#save());
+    this.on(window, "pagehide", () => this.save());
     this.session.pump();
     requestAnimationFrame((now) => this.#tick(now, now));
   }
@@ -62,8 +73,9 @@ export class Player {
   }
 
   stop() {
-    if (!this.stopped) this.#save();
+    if (!this.stopped) this.save();
     this.listeners.abort();
+    document.title = "itlviz";
   }
 
   request(step) {
@@ -86,8 +98,17 @@ export class Player {
     });
   }
 
+  /** The runs on show: this one, and the pinned one if there is any. */
+  get runs() {
+    return this.comparison.pinned ? [this, this.comparison.pinned] : [this];
+  }
+
+  /** Compared runs go on until both would stop. */
   haltAt(step) {
-    return step >= this.log.lastEditStep ? (this.session.feed.fresh(step)?.halt ?? "") : "";
+    const halts = this.runs.map(
+      ({ log, session }) => step >= log.lastEditStep && session.feed.fresh(step)?.halt,
+    );
+    return halts.every(Boolean) ? halts[0] : "";
   }
 
   play() {
@@ -110,7 +131,7 @@ export class Player {
     this.session.submit(edit.kind === "change" ? gesture : "points", () => {
       const { step } = this.clock;
       this.log.begin(gesture, step);
-      this.log.append({ ...edit, step });
+      this.log.append({ ...edit, step }, Boolean(this.comparison.pinned));
       this.clock.reached = step;
       this.session.feed.runChanged(step);
       if (edit.kind === "erase" || edit.kind === "clear") this.#deselect();
@@ -124,6 +145,7 @@ export class Player {
       this.lastChange?.names === names && performance.now() - this.lastChange.at < SAME_GESTURE_MS;
     const gesture = continued ? this.lastChange.gesture : Symbol(names);
     this.lastChange = { names, gesture, at: performance.now() };
+    this.address.acted(gesture);
     const { effect } = this.spec.controls[Object.keys(values)[0]];
     if (effect === "live") this.edit({ kind: "change", values }, gesture);
     else if (effect === "restart") this.restart(values, gesture);
@@ -140,6 +162,7 @@ export class Player {
 
   undo() {
     this.controls.forgetRefused();
+    this.address.acted(Symbol("undo"));
     this.session.submit("undo", () => this.log.undoable.length && this.#startOver(this.log.undo()));
   }
 
@@ -156,7 +179,7 @@ export class Player {
     if (afterAction) this.controls.accepted();
     // A run saved in mid-drag would hold that particle for ever.
     if (!this.pointer.active) this.accepted = this.log.run;
-    if (afterAction) this.#save();
+    if (afterAction) this.save();
     // Showing it now, not at the next tick, takes up to a frame off every response.
     if (afterAction && !this.clock.playing) this.#show();
   }
@@ -187,29 +210,41 @@ export class Player {
     this.#deselect();
   }
 
+  /** Starts from the tab's own run, or from the address. Returns what was saved, if that is what goes on. */
   #resume() {
-    const { controls, settings, problems, key, guide } = this.spec;
+    const { controls, settings, problems, guide } = this.spec;
     const isView = ([name]) => controls[name].effect === "view";
     this.shown = Object.fromEntries(Object.entries(settings).filter(isView));
-    const saved = recall(key);
+    const saved = recall(this.address.memoryKey);
     this.log = new Log(controls, saved?.run ?? { settings, edits: guide?.edits ?? [] });
     if (!saved) return this.clock.jump(guide?.step ?? 0);
-    if (guide || !location.search || location.search === saved.query || Object.keys(problems).length) {
+    if (guide || !location.search || settingsQuery() === saved.query || Object.keys(problems).length) {
       this.shown = saved.shown;
       this.clock.jump(saved.step, saved.reached);
-    } else {
-      // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
-      const uploads = Object.entries(saved.run.settings).filter(([name]) => "source" in controls[name]);
-      this.log.begin(Symbol("link"), saved.step);
-      this.log.restart({ ...settings, ...Object.fromEntries(uploads) });
+      return saved;
     }
+    // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
+    const uploads = Object.entries(saved.run.settings).filter(([name]) => "source" in controls[name]);
+    this.log.begin(Symbol("link"), saved.step);
+    this.log.restart({ ...settings, ...Object.fromEntries(uploads) });
+    const visited = this.address.scene;
+    if (!visited) return;
+    this.log.run = { settings: visited.settings, edits: visited.edits };
+    this.clock.jump(visited.step);
   }
 
-  #save() {
+  save() {
     if (!this.accepted) return;
     const { step, reached } = this.clock;
-    const saved = { run: this.accepted, shown: this.shown, step, reached, query: this.query };
-    if (!keep(this.spec.key, saved) && this.accepted.edits.length) {
+    const saved = {
+      run: this.accepted,
+      shown: this.shown,
+      step,
+      reached,
+      query: this.address.query,
+      pinned: this.comparison.pinned?.log.run,
+    };
+    if (!keep(this.address.memoryKey, saved) && this.accepted.edits.length) {
       this.readouts.flash("This browser will not store the run, so a reload would lose it.");
     }
   }
@@ -220,51 +255,46 @@ export class Player {
     requestAnimationFrame((next) => this.#tick(next, now));
     if (this.clock.playing) this.#advance((now - before) / 1000);
     this.pointer.tick(now);
-    this.session.pump();
-    this.#show();
+    for (const { session } of this.runs) session.pump();
+    // For those who ask for less motion, a run is a series of stills.
+    if (!(this.clock.playing && REDUCED_MOTION.matches && now - this.shownAt < STILL_MS)) {
+      this.shownAt = now;
+      this.#show();
+    }
     this.readouts.tick(now);
     this.transport.show();
     if (this.guide) this.guide.tick(now);
-    else this.#link(now);
+    else this.address.tick(now);
   }
 
   #advance(seconds) {
     const { clock, session } = this;
     if (this.haltAt(clock.step) && session.settled && !this.pointer.active) return this.pause();
     let limit = clock.step;
-    while (!this.haltAt(limit) && limit < clock.step + clock.speed && session.feed.reaches(limit + 1))
-      limit++;
+    const feeds = this.runs.map((run) => run.session.feed);
+    const ready = (step) => feeds.every((feed) => feed.reaches(step));
+    while (!this.haltAt(limit) && limit < clock.step + clock.speed && ready(limit + 1)) limit++;
     // One step on the old course covers the wait for an edit's answer.
     if (limit === clock.step && !session.settled && session.feed.following(limit)) limit++;
     clock.advance(
       seconds,
       Math.max(limit, clock.position),
-      this.haltAt(limit) ? Infinity : session.feed.stepsPerSecond,
+      this.haltAt(limit) ? Infinity : Math.min(...feeds.map((feed) => feed.stepsPerSecond)),
     );
   }
 
   #show() {
     const { frames } = this.session.feed;
     // A busy server leaves steps undrawn, and playback glides over them. A pause waits for its own step.
-    const drawn = this.clock.playing
-      ? this.session.feed.latest(this.clock.step)
-      : frames.get(this.clock.step);
-    this.frame = drawn ?? this.frame;
+    for (const run of this.runs) {
+      const { step, playing } = this.clock;
+      run.frame = (playing ? run.session.feed.latest(step) : run.session.feed.frames.get(step)) ?? run.frame;
+    }
     if (this.frame) this.stage.show(this.frame, frames, this.clock.position);
     if (this.frame) this.tools.show(this.frame);
+    this.comparison.show();
     const current = this.session.settled && this.session.feed.fresh(this.clock.step);
     if (current) this.controls.show(current);
     this.listening.show(current);
-  }
-
-  /** Browsers limit how often the address may change, so it waits for a quiet moment. */
-  #link(now) {
-    const frame = this.session.settled && this.session.feed.fresh(this.clock.step);
-    if (!frame || now - (this.linkedAt ?? -Infinity) < 350) return;
-    const query = queryOf(frame.linked);
-    if (query === this.query && query === location.search) return;
-    Object.assign(this, { query, linkedAt: now });
-    showInAddress(query);
-    this.#save();
   }
 }

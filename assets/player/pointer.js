@@ -65,7 +65,7 @@ export class Pointer {
   #down(event) {
     const panel = this.#panelUnder(event);
     if (!panel || event.button !== 0 || this.press) return;
-    panel.canvas.setPointerCapture(event.pointerId);
+    if (event.isTrusted) panel.canvas.setPointerCapture(event.pointerId);
     const position = panel.locate(event);
     const { centre } = this.player.view;
     this.press = { panel, event, position, from: position, centre, gesture: Symbol(this.tool), moved: false };
@@ -92,7 +92,8 @@ export class Pointer {
     else if (this.tool === "brush") this.#spray(1, press.sprayedAt);
     else if (press.moved && press.grabbed) this.#drag(true);
     else if (press.moved && this.tool === "move") {
-      const centre = [press.centre[0] - shift[0] / panel.xScale, press.centre[1] + shift[1] / panel.yScale];
+      const [across, down] = shift.map((pixels) => pixels / panel.magnified);
+      const centre = [press.centre[0] - across / panel.xScale, press.centre[1] + down / panel.yScale];
       this.player.look(() => ({ centre }));
     }
   }

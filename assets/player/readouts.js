@@ -1,23 +1,41 @@
 // The words and numbers around the stage, and the charts beside it. All text is set as text.
 
 import { Curves } from "./curves.js";
-import { make, setText } from "./elements.js";
+import { make, setText, tableOf } from "./elements.js";
 
 const REPORT_QUIET_MS = 250;
 const REPORT_EVERY_MS = 2000;
 // A larger cloud's report waits for a pause, so that it takes nothing from playback.
 const MOST_BYTES_TO_REPORT_LIVE = 90e3;
+const DESCRIPTION_QUIET_MS = 700;
 const SLOW_MS = 500;
 const FLASH_MS = 6000;
 
 export class Readouts {
   constructor(player) {
     this.player = player;
-    const ids = ["formula", "explanation", "details", "score", "report", "legend", "notes", "status"];
+    const ids = [
+      "formula",
+      "explanation",
+      "details",
+      "score",
+      "report",
+      "legend",
+      "notes",
+      "status",
+      "explainer",
+    ];
     this.elements = Object.fromEntries(ids.map((id) => [id, player.element.querySelector(`#${id}`)]));
     this.seen = {};
     this.curves = new Curves(player);
     this.reportAt = this.movedAt = -Infinity;
+    const explain = (element) => setText(this.elements.explainer, element?.title ?? "");
+    player.on(document, "pointerover", ({ target }) => explain(target.closest("[data-control]")));
+    // The keyboard gets no tooltips, so it has every button's line here.
+    player.on(document, "focusin", ({ target }) => {
+      if (target.matches(":focus-visible"))
+        explain(target.closest("dialog") ? null : target.closest("[title]"));
+    });
   }
 
   flash(text) {
@@ -42,6 +60,7 @@ export class Readouts {
     else if (!frame.stale && frame.step === clock.step) {
       this.curves.tick(frame, now);
       this.#askForReport(now);
+      this.#askForDescription(now);
     }
   }
 
@@ -87,6 +106,20 @@ export class Readouts {
     elements.details.lastChild.replaceChildren(...tableOf(details));
   }
 
+  #askForDescription(now) {
+    const { clock, pointer, shown } = this.player;
+    if (
+      this.frame === this.described ||
+      clock.playing ||
+      pointer.active ||
+      now - this.movedAt < DESCRIPTION_QUIET_MS
+    )
+      return;
+    this.described = this.frame;
+    const data = JSON.stringify({ ...this.player.request(clock.step), shown });
+    if (this.#changed("described", data)) window.dash_clientside.set_props("described", { data });
+  }
+
   #askForReport(now) {
     const { clock, log, pointer } = this.player;
     if (clock.step !== this.step && !clock.playing) this.movedAt = now;
@@ -99,13 +132,4 @@ export class Readouts {
     Object.assign(this, { reportAt: now, reported: { run: log.run, step: clock.step } });
     window.dash_clientside.set_props("snapshot", { data: JSON.stringify(this.player.request(clock.step)) });
   }
-}
-
-function tableOf({ title, lines, rows }) {
-  const row = (cells, index) => make("tr", {}, ...cells.map((cell) => make(index ? "td" : "th", {}, cell)));
-  return [
-    make("h2", {}, title),
-    ...lines.map((line) => make("p", {}, line)),
-    make("table", {}, ...rows.map(row)),
-  ];
 }

@@ -5,16 +5,17 @@ import { Hints } from "./hints.js";
 import { Panel } from "./panel.js";
 
 const TRAIL_STEPS = 24;
-const PHONE = matchMedia("(max-width: 640px)");
+const PHONE = matchMedia("(max-width: 699px)");
 const NARROW_ROW_PIXELS = 36;
 
 export class Stage {
-  constructor(player) {
+  constructor(player, element) {
     this.player = player;
-    this.element = player.element.querySelector("#stage");
+    this.element = element;
     this.panels = new Map();
     this.hints = new Hints(player, this);
     this.resizes = new ResizeObserver(() => this.invalidate());
+    player.on(window, "themechange", () => this.invalidate());
     player.on(player.listeners.signal, "abort", () => this.resizes.disconnect());
   }
 
@@ -41,7 +42,7 @@ export class Stage {
         next: next?.panels[name],
         fraction,
         past,
-        hand: this.player.pointer.hand,
+        hand: this === this.player.stage ? this.player.pointer.hand : null,
       });
     }
     this.hints.show();
@@ -55,6 +56,8 @@ export class Stage {
     this.areas = areas;
     this.element.style.gridTemplateAreas = areas;
     this.element.parentNode.style.height = stacked ? `${NARROW_ROW_PIXELS * layout.length}px` : "";
+    this.element.classList.toggle("stacked", stacked);
+    this.element.classList.toggle("crowded", Object.keys(panels).length > 2);
     for (const [name, panel] of this.panels) {
       if (name in panels) continue;
       this.resizes.unobserve(panel.element);

@@ -1,4 +1,4 @@
-// The buttons, keys and timeline around the stage.
+// The buttons and timeline around the stage.
 
 import { setText } from "./elements.js";
 
@@ -14,6 +14,7 @@ export class Transport {
       min: 0,
       value: 0,
       ariaLabel: "Step",
+      title: "Drag to any step of the run",
     });
     find("#timeline").replaceChildren(this.timeline);
     this.playButton = find('[data-action="play"]');
@@ -26,6 +27,9 @@ export class Transport {
     const actions = {
       play: () => (clock.playing ? player.pause() : player.play()),
       step: () => player.seek(clock.step + 1),
+      back: () => player.seek(clock.step - 1),
+      skip: () => player.stage.element.focus(),
+      compare: () => player.comparison.toggle(),
       reset: () => (player.pause(), player.restart({})),
       cancel: () => player.session.cancel(),
       undo: () => player.undo(),
@@ -42,15 +46,8 @@ export class Transport {
     });
     player.on(this.timeline, "input", () => player.seek(this.timeline.valueAsNumber));
     player.on(find("#speed"), "change", (event) => (clock.multiple = Number(event.target.value)));
-    player.on(window, "keydown", (event) => {
-      if (event.target.matches("input[type=text], textarea")) return;
-      const undo = event.key === "z" && (event.ctrlKey || event.metaKey);
-      const action = undo
-        ? "undo"
-        : event.target === document.body && { " ": "play", Escape: "deselect" }[event.key];
-      if (!action) return;
-      event.preventDefault();
-      actions[action]();
+    player.on(window, "keydown", ({ key, target }) => {
+      if (key === "Escape" && !target.closest("dialog") && player.view.selected !== null) actions.deselect();
     });
   }
 

@@ -121,7 +121,7 @@ export class Uploads {
   }
 
   #clicked(button) {
-    const { upload, record: recorded, forget, preview, change, action } = button?.dataset ?? {};
+    const { upload, record: recorded, forget, preview, change } = button?.dataset ?? {};
     if (upload) {
       const multiple = this.player.spec.controls[upload].most > 1;
       const input = Object.assign(document.createElement("input"), { type: "file", multiple });
@@ -138,8 +138,8 @@ export class Uploads {
       this.previewed = preview;
       this.#askForPreview();
       this.dialog.showModal();
-    } else if (change || action === "close-preview") {
-      if (change) this.player.controls.change(JSON.parse(change));
+    } else if (change) {
+      this.player.controls.change(JSON.parse(change));
       this.dialog.close();
     }
   }

@@ -16,7 +16,7 @@ from itlviz.web.hosting.headers import send_headers
 from itlviz.web.hosting.logs import log_requests
 from itlviz.web.outputs import output_routes
 from itlviz.web.routes import api_routes
-from itlviz.web.shell import shell
+from itlviz.web.shell import DOCUMENT, shell
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
@@ -48,7 +48,7 @@ def create_app(config: Config | None = None) -> Dash:
         suppress_callback_exceptions=True,
         shared_storage=None,
     )
-    app.layout = shell()
+    app.index_string, app.layout = DOCUMENT, shell()
     server.extensions["itlviz"] = backend, Callbacks(app, backend)
     send_headers(app, config)
     backend.warm_up_in_background()

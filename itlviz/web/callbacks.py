@@ -7,14 +7,15 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from itlviz.data.tables import DecimalMark, Table
 from itlviz.experiments import all_experiments, find_experiment
+from itlviz.experiments.shared.description import describe
 from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.experiment import Experiment
-from itlviz.experiments.shared.picture import Chart
-from itlviz.experiments.shared.settings import Column
+from itlviz.experiments.shared.picture import Chart, View
+from itlviz.experiments.shared.settings import Column, Value
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest, parse_request
 from itlviz.web.controls import data
@@ -37,6 +38,10 @@ class TablesRequest(BaseModel):
     preview: str
 
 
+class DescriptionRequest(RunRequest):
+    shown: dict[str, Value] = Field(default_factory=dict)
+
+
 class Callbacks:
     def __init__(self, app: Dash, backend: Backend) -> None:
         self._app, self._backend = app, backend
@@ -53,6 +58,9 @@ class Callbacks:
         app.callback(Output("report", "children"), Input("snapshot", "data"), prevent_initial_call=True)(
             self.show_report
         )
+        app.callback(
+            Output("description", "children"), Input("described", "data"), prevent_initial_call=True
+        )(self.describe_stage)
         widgets, columns = {"setting": ALL, "part": ALL}, {"setting": ALL, "part": "column"}
         app.callback(
             Output(columns, "options"),
@@ -125,6 +133,16 @@ class Callbacks:
             # The player made the same request, and shows the message where it belongs.
             raise PreventUpdate from None
         return [_chart_card(title, chart, moment.step) for title, chart in charts.items()]
+
+    def describe_stage(self, snapshot: str) -> str:
+        try:
+            asked = parse_request(DescriptionRequest, snapshot)
+            run = self._backend.open_run(asked)
+            moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+            picture = run.experiment.draw(moment.state, moment.settings.changed(asked.shown, "view"), View())
+        except (InputError, Pending):
+            raise PreventUpdate from None
+        return f"Step {moment.step:,}. {describe(picture)}"
 
     def show_tables(self, request: Any, columns: list[dict[str, str]]) -> tuple[list[Any], list[Component]]:
         """The options of each column control, and the preview."""

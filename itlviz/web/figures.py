@@ -48,7 +48,7 @@ def chart_figure(chart: Chart) -> dict[str, Any]:
         return {
             **_AXIS,
             "title": {"text": plain(label), "standoff": 4},
-            "gridcolor": "#edf0f5",
+            "gridcolor": "#66748c24",
             "automargin": True,
         }
 

@@ -12,17 +12,15 @@ from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
-from itlviz.web.controls import control_panel, control_specs, data
+from itlviz.web.buttons import TOOLS, action
+from itlviz.web.controls import aria, control_panel, control_specs, data
+from itlviz.web.dialogs import dialog
 from itlviz.web.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
+from itlviz.web.help import help_dialog
 from itlviz.web.outputs import output_dialogs
+from itlviz.web.presenting import USUALLY_PRESENTED, presented_dialog, presenting_bar
 from itlviz.web.routes import too_large_message
 
-TOOLS = {
-    "add": ("Add", "Click to add a particle. Drag one to move it, or click it to inspect it."),
-    "move": ("Select", "Click a particle to inspect it, drag it to move it, or drag the background to pan."),
-    "brush": ("Brush", "Hold and move to spray particles."),
-    "erase": ("Erase", "Hold and move to remove particles."),
-}
 UPLOAD_LIMITS = {"Upload": MAX_TABLE_BYTES, "Files": MAX_AUDIO_BYTES}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
 
@@ -47,6 +45,7 @@ def experiment_page(
 ) -> Component:
     settings, problems = experiment.settings_type.from_query(query)
     key = guide.key if guide else experiment.name
+    controls = settings.controls()
     no_data = np.empty(0)
     curves = [Series("", no_data, no_data, colour) for colour in (REAL, VIRTUAL, CROSS, FORCE)]
     spec = {
@@ -55,6 +54,8 @@ def experiment_page(
         "guide": guide
         and {"edits": [edit.model_dump() for edit in guide.edits], "step": guide.step, **guide.about},
         "root": root,
+        "title": experiment.title,
+        "presented": [name for name in USUALLY_PRESENTED if name in controls],
         "controls": control_specs(experiment.settings_type),
         "settings": vars(settings),
         "problems": problems,
@@ -70,35 +71,20 @@ def experiment_page(
     }
     return html.Main(
         [
+            html.Button("Skip to the stage", className="skip", **data(action="skip")),
             html.Aside(
                 [guide.card, *control_panel(settings, guide.controls)] if guide else control_panel(settings),
                 className="settings loading",
+                **aria(label="Settings"),
             ),
-            html.Div(
-                [
-                    html.P(experiment.invitation, className="invitation"),
-                    _toolbar(),
-                    html.Div(
-                        [
-                            html.P(id="status", role="status"),
-                            _button("cancel", "Cancel", "Stop this work"),
-                        ],
-                        id="notice",
-                    ),
-                    html.Div(html.Div(id="stage"), className="stage-frame"),
-                    html.Div([html.Div(id="legend"), html.P(id="notes")], className="captions"),
-                    _transport(),
-                ],
-                className="theatre",
-            ),
-            html.Aside(_readouts(), className="readouts"),
-            html.Dialog(
-                [_button("close-preview", "Close", "Back to the stage"), html.Div(id="preview")],
-                id="preview-dialog",
-            ),
+            _theatre(experiment),
+            html.Aside(_readouts(), className="readouts", tabIndex="0", **aria(label="Formula and charts")),
+            dialog("preview", "Your table", [html.Div(id="preview")]),
+            help_dialog(controls),
+            presented_dialog(controls),
             *output_dialogs(experiment),
             dcc.Store(id="spec", data=spec),
-            *(dcc.Store(id=name) for name in ("formula-tex", "snapshot", "tables")),
+            *(dcc.Store(id=name) for name in ("formula-tex", "snapshot", "described", "tables")),
         ],
         className="lab guided" if guide else "lab",
         key=key,
@@ -106,30 +92,49 @@ def experiment_page(
     )
 
 
-def _button(action: str, label: str, help: str, **more: str) -> Component:
-    return html.Button(label, title=help, **data(action=action, **more))
+def _theatre(experiment: Experiment[Any, Any]) -> Component:
+    stage = html.Div(
+        id="stage",
+        className="stage",
+        tabIndex="0",
+        **aria(label="The stage. Arrow keys move a cursor, and Enter clicks.", describedby="description"),
+    )
+    captions = [html.Div(id="legend"), html.P(id="notes"), html.P(id="explainer", **aria(hidden="true"))]
+    return html.Div(
+        [
+            html.P(experiment.invitation, className="invitation"),
+            _toolbar(),
+            html.Div([html.P(id="status", role="status"), action("cancel")], id="notice"),
+            html.Div(
+                [
+                    _side("pinned", html.Div(className="stage", role="img", **aria(label="The pinned run"))),
+                    _side("current", stage),
+                ],
+                className="stages",
+            ),
+            html.P(id="description", className="unseen"),
+            html.P(id="cursor-status", className="unseen", role="status"),
+            html.Div(captions, className="captions"),
+            _transport(),
+        ],
+        className="theatre",
+    )
+
+
+def _side(name: str, stage: Component) -> Component:
+    return html.Div([html.P(className="differences"), html.Div(stage, className="stage-frame")], id=name)
 
 
 def _toolbar() -> Component:
     """A button that `needs` a tool shows only while the picture offers it."""
-    tools = [
-        html.Button(label, title=help, **data(tool=tool, needs=tool)) for tool, (label, help) in TOOLS.items()
-    ]
-    edits = [
-        _button("undo", "Undo", "Take back the last change (Ctrl+Z)"),
-        _button("clear", "Clear", "Remove all", needs="erase"),
-    ]
-    zoom = [
-        _button("zoom-out", "−", "Zoom out", needs="zoom"),
-        _button("zoom-in", "+", "Zoom in", needs="zoom"),
-        _button("zoom-reset", "Fit", "Show the whole box", needs="zoom"),
-    ]
+    tools = [button.render(tool=tool, needs=tool) for tool, button in TOOLS.items()]
+    zoom = [action(name, needs="zoom") for name in ("zoom-out", "zoom-in", "zoom-reset")]
     return html.Div(
         [
             html.Div(tools, className="group"),
             html.Div(id="inks", className="group"),
             html.Div(id="tracks"),
-            html.Div(edits, className="group"),
+            html.Div([action("undo"), action("clear", needs="erase")], className="group"),
             html.Div([html.Span(id="files"), *zoom], className="group"),
         ],
         className="toolbar",
@@ -140,12 +145,20 @@ def _transport() -> Component:
     speeds = [html.Option(f"{speed:g}×", value=str(speed)) for speed in SPEEDS]
     return html.Div(
         [
-            _button("reset", "Reset", "Back to the start, keeping your settings and painted points"),
-            _button("play", "Play", "Play or pause (space)"),
-            _button("step", "Step", "One step forward"),
+            action("reset"),
+            action("play"),
+            html.Div([action("back"), action("step")], className="group"),
             html.Div(id="timeline"),
             html.Span(id="step-count"),
-            html.Select(speeds, id="speed", title="Speed", disable_n_clicks=True),
+            html.Select(
+                speeds,
+                id="speed",
+                title="How fast the run plays",
+                disable_n_clicks=True,
+                **aria(label="Speed"),
+            ),
+            action("compare"),
+            presenting_bar(),
         ],
         className="transport",
     )
@@ -153,7 +166,8 @@ def _transport() -> Component:
 
 def _readouts() -> list[Component]:
     return [
-        html.Section(id="score", hidden=True),
+        html.Section(id="score", className="score", hidden=True),
+        html.Section(id="pinned-score", className="score", hidden=True),
         html.Section([html.H2("Formula"), html.Div(id="formula"), html.P(id="explanation")]),
         html.Section(id="details", hidden=True),
         html.Div(id="curve-cards"),

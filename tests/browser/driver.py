@@ -9,6 +9,7 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 ANSWERED = """() => {
@@ -67,6 +68,16 @@ class Lab:
         assert any(fragment in error for error in self.errors)
         self.errors[:] = [error for error in self.errors if fragment not in error]
 
+    def serious_faults(self):
+        """What axe finds serious or critical on the page as it is now."""
+        faults = Axe().run(self.page).response["violations"]
+        return [
+            (fault["id"], node["html"][:200])
+            for fault in faults
+            if fault["impact"] in ("serious", "critical")
+            for node in fault["nodes"]
+        ]
+
     def open(self, path="/"):
         self.page.goto(self.address + path)
         return self.wait()
@@ -117,11 +128,7 @@ class Lab:
 
     def pixel(self, x, y, panel=0):
         return self.page.evaluate(
-            """([x, y, index]) => {
-                const panel = [...itlviz.stage.panels.values()][index];
-                const box = panel.canvas.getBoundingClientRect();
-                return [box.left + panel.px(x), box.top + panel.py(y)];
-            }""",
+            "([x, y, index]) => [...itlviz.stage.panels.values()][index].onScreen([x, y])",
             [x, y, panel],
         )
 

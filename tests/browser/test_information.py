@@ -51,5 +51,5 @@ def test_a_cell_of_the_matrix_opens_its_pair(lab):
     assert float(qmi.inner_text()) > 0.2 > abs(float(pearson.inner_text().replace("−", "-")))
     qmi.click()
     lab.expect("x", "x").expect("y", "square")
-    expect(lab.page.locator("dialog")).to_be_hidden()
+    expect(lab.page.locator("#preview-dialog")).to_be_hidden()
     expect(lab.page.locator("#stage .ytitle").first).to_have_text("square")

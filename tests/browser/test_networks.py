@@ -58,10 +58,10 @@ def test_layers_are_edited_and_units_and_weights_answer_the_pointer(lab):
     tiles = "frame.panels.network.marks.find(mark => mark.type === 'Images').boxes"
     boxes = np.reshape(lab.page.evaluate(f"Array.from(itlviz.{tiles})"), (-1, 2, 2))
     lab.page.mouse.move(*lab.pixel(*boxes[10].mean(axis=0), panel(lab, "network")))
-    expect(lab.page.locator("#hint")).to_contain_text("layer 2, unit 1: relu")
+    expect(lab.page.locator("#current .hint")).to_contain_text("layer 2, unit 1: relu")
     ends = np.reshape(lab.page.evaluate("Array.from(itlviz.frame.panels.network.marks[0].xy)"), (-1, 2, 2))
     lab.page.mouse.move(*lab.pixel(*ends[-1].mean(axis=0), panel(lab, "network")))
-    expect(lab.page.locator("#hint")).to_contain_text("weight")
+    expect(lab.page.locator("#current .hint")).to_contain_text("weight")
 
 
 def test_painted_classes_are_learnt(lab):

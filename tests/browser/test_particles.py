@@ -122,7 +122,7 @@ def test_upload_choose_columns_and_play(lab):
     lab.forgive("400")
     lab.choose("y", "id")
     lab.expect("y", "id").press("Preview")
-    expect(lab.page.locator("dialog")).to_contain_text("40 rows of 4 columns")
+    expect(lab.page.locator("#preview-dialog")).to_contain_text("40 rows of 4 columns")
     assert lab.page.locator("img").count() == 0
     lab.press("Close").choose("dimensions", "1-D")
     end = lab.expect("dimensions", 1).play_to_end().points()
@@ -161,7 +161,7 @@ def test_canvas_stays_on_plotly_s_axes_through_zoom_and_resize(new_lab):
     lab = new_lab(device_scale_factor=2).open("/?n=3000&trails=true&force_field=true")
     lab.page.mouse.move(*lab.pixel(1, 1))
     lab.page.mouse.wheel(0, -200)
-    lab.page.set_viewport_size({"width": 1700, "height": 900})
+    lab.page.set_viewport_size({"width": 1690, "height": 900})
     lab.wait("itlviz.view.zoom > 1 && itlviz.stage.panels.get('stage').width > 900")
     lab.wait("document.querySelector('#stage .xtick')")
     tick = lab.page.locator("#stage .xtick text", has_text="2").last.bounding_box()
@@ -178,7 +178,7 @@ def test_a_run_on_a_table_outlives_the_server(new_lab):
         lab.expect("data", "table").click(3.5, 2.8).scrub(5)
         expect(lab.page.locator("#report")).to_contain_text("at step 5")
         expect(lab.page.locator("#formula mjx-container")).to_have_count(4)
-    lab.page.get_by_role("button", name="Step").click()
+    lab.page.get_by_role("button", name="Step", exact=True).click()
     expect(lab.page.locator("#status")).to_contain_text("not answering")
     with running_server(address.rpartition(":")[2]):
         assert len(lab.wait("itlviz.frame.step === 6").points()) == 41

@@ -93,3 +93,21 @@ def test_a_malformed_request_for_tables_changes_nothing(api, asked):
 def test_importing_the_library_does_not_load_dash():
     check = "import sys, itlviz; itlviz.renyi_entropy; sys.exit('dash' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_the_stage_is_described_with_the_samples_own_statistics(api):
+    points = preset_points("clusters", 40, 1)
+    request = {"experiment": "particles", "settings": {"n": 40}, "shown": {"field": "none"}}
+    text = api.callbacks.describe_stage(json.dumps(request))
+    spread = ", ".join(f"{value:.2g}" for value in points.std(axis=0))
+    assert "40 dots (particle)" in text
+    assert f"standard deviation {spread}" in text
+    assert "field" not in text
+    with pytest.raises(PreventUpdate):
+        api.callbacks.describe_stage("{}")
+
+
+@pytest.mark.parametrize("experiment", all_experiments().values(), ids=all_experiments())
+def test_every_control_explains_itself_in_a_line(experiment):
+    for name, control in experiment.settings_type.controls().items():
+        assert 10 < len(control.help) < 160, name

@@ -126,13 +126,15 @@ class Text(Mark):
 class Images(Mark):
     """`rgb[k, i, j]` fills `boxes[k]`, which is left, bottom, right, top; i runs across and j up.
 
-    A `framed` image is outlined in the mark's colour. `hints` show under the pointer.
+    A `framed` image is outlined in the mark's colour. `hints` show under the pointer. A `photographic`
+    one keeps its colours in the dark theme.
     """
 
     rgb: FloatArray
     boxes: FloatArray
     framed: bool = False
     hints: Sequence[str] = ()
+    photographic: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,73 @@
+"""The presenting mode, embedding, and the themes."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+
+def shown_controls(page):
+    return page.locator("[data-control]:visible").evaluate_all("all => all.map(each => each.dataset.control)")
+
+
+def test_presenting_shows_the_stage_and_the_chosen_controls(lab):
+    lab.open("/?data=empty").page.keyboard.press("p")
+    expect(lab.page.get_by_role("navigation")).to_be_hidden()
+    assert shown_controls(lab.page) == ["data", "goal", "sigma"]
+    lab.press("Show…").press("Samples").press("Step size").press("Close")
+    lab.choose("goal", "Minimise")
+    expect(lab.page).to_have_url(f"{lab.address}/?data=empty&goal=min&present=goal,sigma,rate")
+    assert shown_controls(lab.reload().page) == ["goal", "sigma", "rate"]
+
+    # The magnified stage still takes a click where it falls.
+    assert lab.read("stage.panels.get('stage').magnified") > 1.2
+    box = lab.page.locator("#stage").bounding_box()
+    x, y = lab.pixel(2, -1)
+    assert box["x"] + box["width"] / 2 < x < box["x"] + box["width"]
+    lab.page.mouse.click(x, y)
+    assert lab.wait("itlviz.log.run.edits.at(-1).kind === 'add'").points() == [
+        pytest.approx((2, -1), abs=0.02)
+    ]
+    pixels = np.array(Image.open(io.BytesIO(lab.page.screenshot())).convert("L"))
+    assert pixels[round(y), round(x)] < 60
+
+    lab.press("Exit")
+    expect(lab.page).to_have_url(f"{lab.address}/?data=empty&goal=min")
+
+
+def test_frames_of_a_course_page_keep_their_own_runs_and_leave_its_history_alone(lab):
+    frames = "".join(
+        f'<iframe src="{lab.address}/?{query}" width="800" height="520"></iframe>'
+        for query in ("n=12&present=sigma", "present=")
+    )
+    lab.page.goto(f"{lab.address}/healthz")
+    lab.page.set_content(frames)
+    first, second = lab.page.frames[1:]
+    first.wait_for_function("window.itlviz?.frame?.settings.n === 12")
+    entries = lab.page.evaluate("history.length")
+    first.locator("input[type=text]:visible").fill("0.8")
+    lab.page.keyboard.press("Enter")
+    first.wait_for_url("**/?n=12&sigma=0.8&present=sigma")
+    assert lab.page.evaluate("history.length") == entries
+    with second.expect_navigation():
+        second.evaluate("location.reload()")
+    second.wait_for_function("window.itlviz?.frame?.settings.n === 300")
+    assert second.evaluate("document.documentElement.scrollHeight <= innerHeight")
+
+
+def stage_lightness(lab):
+    return np.array(Image.open(io.BytesIO(lab.page.locator("#stage").screenshot())).convert("L"))
+
+
+def test_the_theme_follows_the_system_then_the_visitor_then_the_link(new_lab):
+    lab = new_lab(color_scheme="dark").open("/?n=50")
+    dark = stage_lightness(lab)
+    assert np.median(dark) < 50 < 200 < dark.max()
+    lab.press("Theme").reload()
+    light = stage_lightness(lab)
+    assert light.min() < 50 < 200 < np.median(light)
+    assert np.median(stage_lightness(lab.open("/?n=50&theme=dark"))) < 50
+    lab.page.keyboard.press("t")
+    expect(lab.page).to_have_url(f"{lab.address}/?n=50&theme=light")
