@@ -1,10 +1,13 @@
 // The functions that Dash's client-side callbacks call. The player itself is in player/.
+// Asked for at once, it loads while Dash starts.
+const playerModule = import("./player/player.js");
+
 window.dash_clientside = {
   ...window.dash_clientside,
   itlviz: {
     mount(spec, ids, values) {
       window.itlviz?.stop();
-      import("./player/player.js").then(async ({ Player }) => {
+      playerModule.then(async ({ Player }) => {
         // Dash may call before React has put the page in the document.
         const page = () => document.querySelector(`[data-page="${CSS.escape(spec.key)}"]`);
         while (!page()) await new Promise(requestAnimationFrame);

@@ -1,12 +1,11 @@
 """How the pages feel in Chromium: frame rate, computed steps a second, and the response to a slider."""
 
 import statistics
-import threading
 from functools import partial
 
-import waitress
-from dash import Dash, Input, Output, html
+from dash import Input, Output, html
 
+from benchmarks.plain_dash import plain_dash
 from tests.browser.driver import Lab, chromium, running_server
 
 SECONDS = 3.5
@@ -65,13 +64,10 @@ def median_milliseconds(page, arm, act):
 
 def empty_round_trip(browser):
     """A click that a Dash callback echoes, on a page with nothing else and the same kind of server."""
-    app = Dash(__name__, include_assets_files=False, update_title=None)
-    app.layout = html.Div([html.Button("Go", id="in"), html.Div("0", id="out")])
+    app, address = plain_dash(html.Button("Go", id="in"), html.Div("0", id="out"))
     app.callback(Output("out", "children"), Input("in", "n_clicks"), prevent_initial_call=True)(str)
-    server = waitress.create_server(app.server, host="127.0.0.1", port=0)
-    threading.Thread(target=server.run, daemon=True).start()
     page = browser.new_page()
-    page.goto(f"http://127.0.0.1:{server.effective_port}")
+    page.goto(address)
     milliseconds = median_milliseconds(page, CLICK_TO_TEXT, lambda: page.click("#in"))
     page.close()
     return milliseconds

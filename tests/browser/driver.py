@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
+ITLVIZ = [sys.executable, "-c", "import itlviz.cli; itlviz.cli.main()"]
 ANSWERED = """() => {
     const player = window.itlviz;
     return player?.frame && !player.stopped && player.session.settled
@@ -21,14 +22,7 @@ ANSWERED = """() => {
 
 @contextmanager
 def running_server(port=0):
-    command = [
-        sys.executable,
-        "-c",
-        "import itlviz.cli; itlviz.cli.main()",
-        "--port",
-        str(port),
-        "--no-browser",
-    ]
+    command = [*ITLVIZ, "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = re.search(r"http://\S+(?=/ )", process.stdout.readline())[0]
