@@ -26,7 +26,7 @@ def main(names: list[str]) -> None:
             lab = Lab(browser, address).open(entry.address)
             if entry.name not in AT_THE_START:
                 lab.play_to_end()
-            picture = _main_panel(lab)
+            picture = main_panel(lab)
             picture.thumbnail(THUMBNAIL, Image.Resampling.LANCZOS)
             picture.save(ROOT / f"assets/thumbnails/{entry.name}.webp", quality=80)
             lab.page.context.close()
@@ -37,7 +37,7 @@ def main(names: list[str]) -> None:
             Image.open(io.BytesIO(lab.page.screenshot())).save(ROOT / "docs/particles.webp", quality=90)
 
 
-def _main_panel(lab: Lab) -> Image.Image:
+def main_panel(lab: Lab) -> Image.Image:
     """The inside of the frame's first panel, without its axes."""
     clip = lab.page.evaluate(
         """() => {

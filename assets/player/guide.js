@@ -1,9 +1,105 @@
-// A lesson's card beside the live page.
+// A lesson's card beside the live page. The server judges whether the task is done.
+
+import { keep, recall } from "./memory.js";
+import { finish, showPips } from "./progress.js";
+
+// A slider on its way through the asked-for range has not arrived yet.
+const QUIET_MS = 300;
 
 export class Guide {
   constructor(player) {
     this.player = player;
+    this.about = player.spec.guide;
+    this.key = `${player.spec.key}/card`;
+    this.card = player.element.querySelector(".lesson");
+    this.find = (selector) => this.card.querySelector(selector);
+    this.answers = [...this.card.querySelectorAll("[data-answer]")];
+    this.task = this.find(".lesson-task");
+    this.#begin(recall(this.key));
+    player.on(this.card, "click", (event) => {
+      const { answer, guide } = event.target.closest("button")?.dataset ?? {};
+      if (answer) this.#update({ answer: Number(answer) });
+      if (guide === "show") this.#open(this.about.acted, this.about.plays);
+      if (guide === "again") this.#again();
+    });
+    player.on(window, "pointerdown", () => (this.pressed = true), { capture: true });
+    for (const type of ["pointerup", "pointercancel"])
+      player.on(window, type, () => (this.pressed = false), { capture: true });
+    // The link that led here is gone, and the keyboard would start again from the top bar.
+    if (document.activeElement === document.body) this.find("h2").focus({ preventScroll: true });
   }
 
-  tick() {}
+  tick(now) {
+    const { session, clock } = this.player;
+    const frame = session.settled && session.feed.fresh(clock.step);
+    if (frame && this.playSoon) {
+      this.playSoon = false;
+      this.player.play();
+    }
+    if (this.state.done) return;
+    if (this.find("#lesson-ticket").textContent === this.ticket) return this.#update({ done: true });
+    if (!frame || frame !== this.frame || clock.playing || this.pressed) {
+      Object.assign(this, { frame, movedAt: now });
+    } else if (frame !== this.reported && now - this.movedAt > QUIET_MS) {
+      this.reported = frame;
+      this.#report();
+    }
+  }
+
+  #report() {
+    const { lesson, number } = this.about;
+    const { settings, edits, step, shown } = this.player.scene();
+    const attempt = { lesson, number, ticket: this.ticket, position: { settings, edits, step, shown } };
+    window.dash_clientside.set_props("lesson-attempt", { data: JSON.stringify(attempt) });
+  }
+
+  /** A new ticket, so that the verdict on an earlier attempt cannot count for this one. */
+  #begin(saved) {
+    this.ticket = String(Math.random());
+    this.state = { answer: null, done: !this.task, ...saved };
+    if (!this.answers[this.state.answer]) this.state.answer = null;
+    this.#show();
+  }
+
+  #again() {
+    this.#open(this.about.setUp, false);
+    this.#begin(null);
+    this.#update({});
+  }
+
+  #open(position, play) {
+    this.player.open(position);
+    this.playSoon = play;
+    if (play) this.player.stage.element.scrollIntoView({ block: "nearest" });
+  }
+
+  #update(changes) {
+    keep(this.key, Object.assign(this.state, changes));
+    const latest = this.#show();
+    // On a phone the page itself scrolls, and the stage must stay in sight.
+    const text = this.find(".lesson-text");
+    const top = latest.getBoundingClientRect().top - text.getBoundingClientRect().top + text.scrollTop;
+    text.scrollTo({ top: top - 12 });
+  }
+
+  /** Returns the part that the student has come to. */
+  #show() {
+    const { answer, done } = this.state;
+    const { lesson, number, show, reveal, targets, plays } = this.about;
+    const predicted = answer !== null || !this.answers.length;
+    const phase = !predicted ? "predict" : done ? "why" : "do";
+    const page = this.player.element;
+    Object.assign(page.dataset, { phase, readouts: [...show, ...(predicted ? reveal : [])].join(" ") });
+    this.answers.forEach((button, index) => button.setAttribute("aria-pressed", index === answer));
+    this.card.querySelectorAll(".lesson-feedback").forEach((each, index) => (each.hidden = index !== answer));
+    if (this.task) this.task.hidden = !predicted;
+    const outcome = this.find(".lesson-outcome");
+    outcome.hidden = phase !== "why";
+    const wanted = [...targets.map((name) => `[data-control="${name}"]`), plays && '[data-action="play"]'];
+    for (const selector of wanted.filter(Boolean))
+      page.querySelector(selector).toggleAttribute("data-wanted", phase === "do");
+    if (phase === "why") finish(lesson, number);
+    showPips(this.card, lesson);
+    return { predict: this.find("h2"), do: this.task, why: outcome }[phase];
+  }
 }

@@ -5,10 +5,10 @@ import io
 import sys
 from collections.abc import Sequence
 
-from itlviz.cli import measure, run, separate, serve, worker
+from itlviz.cli import lessons, measure, run, separate, serve, worker
 from itlviz.limits import InputError
 
-COMMANDS = (serve, measure, separate, run, worker)
+COMMANDS = (serve, measure, separate, run, lessons, worker)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

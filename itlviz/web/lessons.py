@@ -1,17 +1,169 @@
-"""The lessons' pages."""
+"""The lessons' pages: their index, and each step as a guided experiment."""
 
-from dash import Dash, html
+import hashlib
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+from pydantic import ValidationError
 
-from itlviz.web.backend import Backend
+from itlviz.experiments.shared.edits import Strict
+from itlviz.experiments.shared.run import Run
+from itlviz.lessons import BUILT_IN, Lesson, Shelf, all_lessons, read_lessons
+from itlviz.lessons.plan import Position
+from itlviz.limits import InputError
+from itlviz.web.backend import Backend, RunRequest
+from itlviz.web.controls import aria, data
+from itlviz.web.jobs import Pending
+from itlviz.web.lesson_card import Addresses, lesson_card, prose
+from itlviz.web.page import Guide, experiment_page
 
 LESSONS_PATH = "/lessons"
+# The gallery's picture for a page whose own name has none.
+THUMBNAILS = {"networks": "classify"}
+
+
+class Attempt(Strict):
+    """Where a student has got to in a step. The `ticket` goes back to the page if that does the task."""
+
+    lesson: str
+    number: int
+    ticket: str
+    position: Position
 
 
 class LessonPages:
     def __init__(self, app: Dash, backend: Backend) -> None:
         self._app, self._backend = app, backend
+        app.callback(
+            Output("lesson-ticket", "children"), Input("lesson-attempt", "data"), prevent_initial_call=True
+        )(self.judge)
+        app.clientside_callback(
+            ClientsideFunction("lessons", "showProgress"), Output("course", "role"), Input("course", "id")
+        )
 
     def page(self, path: str) -> Component | None:
         """The page at `path`, which starts with `LESSONS_PATH`, if there is one."""
-        return html.Main() if path == LESSONS_PATH else None
+        shelf = all_lessons(self._backend.config.lessons_folder)
+        if path == LESSONS_PATH:
+            return self._index(shelf)
+        name, _, number = unquote(path).removeprefix(f"{LESSONS_PATH}/").partition("/")
+        if name not in shelf.lessons:
+            return self._index(shelf, "There is no such lesson. These are the ones on offer.")
+        numbers = {str(each): each for each in range(1, len(shelf.lessons[name].steps) + 1)} | {"": 1}
+        if number not in numbers:
+            return self._index(shelf, "That lesson has no such step. Choose it here to go on.")
+        return self._step(shelf, name, numbers[number])
+
+    def judge(self, report: Any) -> str:
+        try:
+            attempt = Attempt.model_validate_json(report)
+            steps = all_lessons(self._backend.config.lessons_folder).lessons[attempt.lesson].steps
+            plan = dict(enumerate(steps, 1))[attempt.number].plan
+
+            def open_run(position: Position) -> Run:
+                name, settings, edits = plan.experiment.name, position.settings, position.edits
+                return self._backend.open_run(RunRequest(experiment=name, settings=settings, edits=edits))
+
+            if plan.is_done(attempt.position, open_run):
+                return attempt.ticket
+        except (ValidationError, KeyError, InputError, Pending):
+            # The lesson has changed, or the student has cleared away the numbers that the task is about.
+            pass
+        raise PreventUpdate
+
+    def _address(self, name: str = "", number: int = 1) -> str:
+        return self._app.get_relative_path(f"{LESSONS_PATH}/{quote(name)}/{number}" if name else LESSONS_PATH)
+
+    def _step(self, shelf: Shelf, name: str, number: int) -> Component:
+        lesson, names = shelf.lessons[name], list(shelf.lessons)
+        plan, following = lesson.steps[number - 1].plan, [*names, ""][names.index(name) + 1]
+        query, set_up = urlencode(plan.settings.linked()), plan.set_up()
+        addresses = Addresses(
+            course=self._address(),
+            steps=[self._address(name, each + 1) for each in range(len(lesson.steps))],
+            next_lesson=self._address(following) if following else "",
+            full_page=self._app.get_relative_path(plan.experiment.path) + f"?{query}" * bool(query),
+        )
+        # A run kept from before the lecturer's last edit must not come back.
+        version = hashlib.sha256(f"{plan.experiment.name} {set_up.model_dump_json()}".encode()).hexdigest()
+        guide = Guide(
+            key=f"lesson/{name}/{number}/{version[:12]}",
+            card=lesson_card(lesson, number, addresses),
+            controls=plan.controls,
+            edits=set_up.edits,
+            step=set_up.step,
+            about={
+                "lesson": name,
+                "number": number,
+                "setUp": set_up.model_dump(),
+                "acted": plan.acted().model_dump(),
+                "plays": plan.play,
+                "targets": list(plan.targets),
+                "show": plan.show,
+                "reveal": plan.reveal,
+            },
+        )
+        return experiment_page(plan.experiment, query, self._app.get_relative_path("/"), guide)
+
+    def _index(self, shelf: Shelf, notice: str = "") -> Component:
+        built_in = read_lessons(BUILT_IN).lessons
+        tiles = [
+            self._tile(name, lesson, place, name in built_in)
+            for place, (name, lesson) in enumerate(shelf.lessons.items(), 1)
+        ]
+        problems = [html.H3("Left out"), html.Ul([html.Li(problem) for problem in shelf.problems])]
+
+        return html.Main(
+            [
+                html.P(notice, className="course-notice", role="alert", hidden=not notice),
+                html.Div(
+                    [
+                        html.H2("Learning, driven by information"),
+                        html.P(
+                            "Start with one dot on a line, and end by pulling two voices apart. At each step "
+                            "you guess what will happen, try it on a live experiment, and see why. You need "
+                            "only first-year calculus and probability."
+                        ),
+                        html.Button("Start the first lesson", id="go-on"),
+                    ],
+                    className="course-opening",
+                ),
+                html.Ol(tiles),
+                html.Section(problems, className="course-notice", hidden=not shelf.problems),
+                html.P(
+                    ["Your progress stays in this browser. ", html.Button("Forget it", id="forget-progress")],
+                    className="course-footing",
+                    hidden=True,
+                ),
+            ],
+            id="course",
+            key=f"lessons/{notice}",
+        )
+
+    def _tile(self, name: str, lesson: Lesson, place: int, built_in: bool) -> Component:
+        page = lesson.steps[0].plan.experiment.name
+        picture = f"lessons/{name}" if built_in else THUMBNAILS.get(page, page)
+        pips = [
+            dcc.Link(str(number), href=self._address(name, number), title=step.title)
+            for number, step in enumerate(lesson.steps, 1)
+        ]
+        return html.Li(
+            [
+                html.Img(src=self._app.get_asset_url(f"thumbnails/{picture}.webp"), alt=""),
+                html.H3(dcc.Link(f"{place}. {lesson.title}", href=self._address(name))),
+                prose(lesson.aim),
+                html.Div(
+                    [
+                        html.Div(
+                            pips, className="pips", role="group", **aria(label=f"Steps of {lesson.title}")
+                        ),
+                        html.Span(f"{lesson.minutes} min"),
+                    ],
+                    className="course-length",
+                ),
+            ],
+            **data(lesson=name),
+        )

@@ -1,0 +1,129 @@
+"""Reads a step's block of TOML into its plan."""
+
+import math
+import tomllib
+from typing import Annotated, Any, Literal
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from itlviz.experiments import all_experiments
+from itlviz.experiments.shared.edits import Add, Drag, Position, Step, Strict
+from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.settings import Control, Number, Settings, Upload, Value
+from itlviz.lessons.claims import read_claim
+from itlviz.lessons.plan import Plan, Target
+from itlviz.limits import MAX_NAME_LENGTH, InputError
+
+# What word processors and web pages put in the place of the characters that TOML needs.
+_PLAIN = str.maketrans("“”„‘’−–\u00a0\u202f", '"""\'\'--  ')
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _planar(value: Any) -> Any:
+    return [value, 0] if isinstance(value, int | float) else value
+
+
+Point = Annotated[Position, BeforeValidator(_planar)]
+Names = Annotated[tuple[Annotated[str, Field(max_length=MAX_NAME_LENGTH)], ...], BeforeValidator(_listed)]
+Readouts = Annotated[tuple[Literal["score", "formula", "curves", "charts"], ...], BeforeValidator(_listed)]
+
+
+class Block(Strict):
+    page: str
+    points: tuple[Point, ...] = ()
+    start: Step = 0
+    controls: Names = ()
+    show: Readouts = ("formula",)
+    reveal: Readouts = ()
+    set: dict[str, Any] = Field(default_factory=dict)
+    add: tuple[Point, ...] = ()
+    drag: dict[Annotated[int, Field(ge=1)], Point] = Field(default_factory=dict)
+    play: bool = False
+    until: Names = ()
+    claims: Names = ()
+
+
+def read_plan(toml: str) -> Plan:
+    block = _block(toml)
+    experiment, settings = _page(block.page)
+    controls = tuple(dict.fromkeys((*block.set, *block.controls)))
+    named = {name: _control(type(settings), name) for name in controls}
+    added = [Add(step=0, points=list(block.add))] if block.add else []
+    dragged = [Drag(step=0, index=number - 1, position=place) for number, place in block.drag.items()]
+    plan = Plan(
+        experiment=experiment,
+        settings=settings,
+        points=(Add(step=0, points=list(block.points)),) if block.points else (),
+        start=block.start,
+        controls=controls,
+        show=block.show,
+        reveal=block.reveal,
+        targets={name: _target(named[name], wanted) for name, wanted in block.set.items()},
+        edits=(*added, *dragged),
+        play=block.play,
+        until=tuple(map(read_claim, block.until)),
+        claims=tuple(map(read_claim, block.claims)),
+    )
+    if plan.until and not plan.has_action:
+        raise InputError("“until” needs one way to get there: give set, add, drag or play too.")
+    plan.acted()  # Refuses targets that the page's other settings rule out.
+    return plan
+
+
+def _block(toml: str) -> Block:
+    try:
+        return Block.model_validate(tomllib.loads(toml.translate(_PLAIN)))
+    except ValidationError as error:
+        first = error.errors()[-1]
+        key = str(first["loc"][0])[:40]
+        if first["type"] == "extra_forbidden":
+            raise InputError(f"There is no key “{key}”. Use {', '.join(Block.model_fields)}.") from None
+        raise InputError(f"“{key}”: {first['msg']}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"Its block is not valid TOML: {str(error)[:200]}.") from None
+
+
+def _page(address: str) -> tuple[Experiment[Any, Any], Settings]:
+    """An address as copied from the browser, from this server or another, under any path prefix."""
+    try:
+        parts = urlsplit(address.strip())
+    except ValueError:
+        raise InputError("“page” is not an address.") from None
+    if parts.fragment:
+        raise InputError("“page” takes the settings only. Leave out what follows #, and list “points”.")
+    path = "/" + parts.path.strip("/")
+    experiments = sorted(all_experiments().values(), key=lambda each: -len(each.path))
+    for experiment in experiments:
+        if path.endswith(experiment.path) or (experiment.path == "/" and parts.path.endswith("/")):
+            values = dict(parse_qsl(parts.query, keep_blank_values=True))
+            for name in values:
+                _control(experiment.settings_type, name)
+            return experiment, experiment.settings_type.parse(values)
+    raise InputError(f"There is no page at “{path[:80]}”. Copy the address from the browser.")
+
+
+def _control(settings: type[Settings], name: str) -> Control:
+    usable = {key: each for key, each in settings.controls().items() if not isinstance(each, Upload)}
+    if name not in usable:
+        raise InputError(f"This page has no setting “{name[:40]}”. It has {', '.join(usable)}.")
+    return usable[name]
+
+
+def _target(control: Control, wanted: Any) -> Target:
+    try:
+        values = [control.parse(each) for each in (wanted if isinstance(wanted, list) else [wanted])]
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if len(values) == 1:
+        return Target(*values * 3)
+    numbers = sorted(value for value in values if not isinstance(value, str))
+    if not isinstance(control, Number) or not len(numbers) == len(values) == 2:
+        raise InputError(f"{control.label} takes one value or, if it is a number, a range such as [1, 3].")
+    low, high = numbers
+    halfway = math.sqrt(low * high) if control.slider == "log" else (low + high) / 2
+    middle: Value = round(float(f"{halfway:.2g}")) if control.whole else float(f"{halfway:.2g}")
+    return Target(low, middle if low <= float(middle) <= high else low, high)

@@ -1,0 +1,62 @@
+"""Does each step as a student would, and checks that what it claims happens."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from cachetools import LRUCache
+
+from itlviz.experiments.shared.run import Run
+from itlviz.lessons.lesson import Lesson, Step
+from itlviz.lessons.plan import Plan, Position
+from itlviz.lessons.reader import step_place
+from itlviz.limits import InputError
+
+T = TypeVar("T")
+
+
+class _Recent(LRUCache[str, Any]):
+    """Spares a run from being computed again for each question about it."""
+
+    def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T:
+        if key not in self:
+            self[key] = compute()
+        return self[key]
+
+
+def check_lesson(lesson: Lesson, file_name: str) -> list[str]:
+    """A message for each thing that does not happen as the lesson says."""
+    return [
+        f"{step_place(file_name, number, step.title)}: {fault}"
+        for number, step in enumerate(lesson.steps, 1)
+        for fault in check_step(step)
+    ]
+
+
+def check_step(step: Step) -> list[str]:
+    try:
+        return list(_faults(step.plan))
+    except InputError as error:
+        return [str(error)]
+
+
+def _faults(plan: Plan) -> Iterator[str]:
+    """A student may stop anywhere in a range, so the claims must hold at both its ends and its middle."""
+    store = _Recent(maxsize=8)
+
+    def open_run(position: Position) -> Run:
+        return Run(plan.experiment, position.settings, position.edits, store=store)
+
+    before = plan.numbers(plan.set_up(), open_run)
+    if plan.has_action and plan.is_done(plan.set_up(), open_run):
+        yield "The set-up has already done the action."
+    ranges = {name: target for name, target in plan.targets.items() if target.low != target.high}
+    for end in ("low", "middle", "high") if ranges else ("middle",):
+        position = plan.acted(end)
+        if plan.play:
+            position = position.model_copy(update={"step": open_run(position).to_end().step})
+        after = plan.numbers(position, open_run)
+        faults = [fault for claim in (*plan.until, *plan.claims) if (fault := claim.fault(before, after))]
+        if not faults and not plan.is_done(position, open_run):
+            faults = ["The action would not be noticed as done."]
+        where = "".join(f"With {name} at {getattr(target, end)}: " for name, target in ranges.items())
+        yield from (where + fault for fault in faults)
