@@ -16,6 +16,8 @@ export class Guide {
     this.answers = [...this.card.querySelectorAll("[data-answer]")];
     this.task = this.find(".lesson-task");
     this.#begin(recall(this.key));
+    const { view } = this.about.setUp;
+    if (JSON.stringify(view) !== JSON.stringify(player.view)) player.look(() => view);
     player.on(this.card, "click", (event) => {
       const { answer, guide } = event.target.closest("button")?.dataset ?? {};
       if (answer) this.#update({ answer: Number(answer) });
@@ -48,8 +50,9 @@ export class Guide {
 
   #report() {
     const { lesson, number } = this.about;
-    const { settings, edits, step, shown } = this.player.scene();
-    const attempt = { lesson, number, ticket: this.ticket, position: { settings, edits, step, shown } };
+    const { shown, ...scene } = this.player.scene();
+    scene.settings = { ...scene.settings, ...shown };
+    const attempt = { lesson, number, ticket: this.ticket, scene };
     window.dash_clientside.set_props("lesson-attempt", { data: JSON.stringify(attempt) });
   }
 
@@ -67,8 +70,8 @@ export class Guide {
     this.#update({});
   }
 
-  #open(position, play) {
-    this.player.open(position);
+  #open(scene, play) {
+    this.player.open(scene);
     this.playSoon = play;
     if (play) this.player.stage.element.scrollIntoView({ block: "nearest" });
   }

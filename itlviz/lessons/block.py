@@ -9,12 +9,15 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from itlviz.experiments import all_experiments
 from itlviz.experiments.shared.edits import Add, Drag, Position, Step, Strict
-from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.scene import Scene
+from itlviz.experiments.shared.scene_link import unpack_link
 from itlviz.experiments.shared.settings import Control, Number, Settings, Upload, Value
 from itlviz.lessons.claims import read_claim
 from itlviz.lessons.plan import Plan, Target
 from itlviz.limits import MAX_NAME_LENGTH, InputError
 
+# These say how a page looks, and are no settings.
+DISPLAY = ("present", "theme")
 # What word processors and web pages put in the place of the characters that TOML needs.
 _PLAIN = str.maketrans("“”„‘’−–\u00a0\u202f", '"""\'\'--  ')
 
@@ -35,7 +38,7 @@ Readouts = Annotated[tuple[Literal["score", "formula", "curves", "charts"], ...]
 class Block(Strict):
     page: str
     points: tuple[Point, ...] = ()
-    start: Step = 0
+    start: Step | None = None
     controls: Names = ()
     show: Readouts = ("formula",)
     reveal: Readouts = ()
@@ -49,16 +52,13 @@ class Block(Strict):
 
 def read_plan(toml: str) -> Plan:
     block = _block(toml)
-    experiment, settings = _page(block.page)
+    set_up = _set_up(block)
     controls = tuple(dict.fromkeys((*block.set, *block.controls)))
-    named = {name: _control(type(settings), name) for name in controls}
+    named = {name: _control(set_up.settings_type, name) for name in controls}
     added = [Add(step=0, points=list(block.add))] if block.add else []
     dragged = [Drag(step=0, index=number - 1, position=place) for number, place in block.drag.items()]
     plan = Plan(
-        experiment=experiment,
-        settings=settings,
-        points=(Add(step=0, points=list(block.points)),) if block.points else (),
-        start=block.start,
+        set_up=set_up,
         controls=controls,
         show=block.show,
         reveal=block.reveal,
@@ -87,22 +87,34 @@ def _block(toml: str) -> Block:
         raise InputError(f"Its block is not valid TOML: {str(error)[:200]}.") from None
 
 
-def _page(address: str) -> tuple[Experiment[Any, Any], Settings]:
-    """An address as copied from the browser, from this server or another, under any path prefix."""
+def _set_up(block: Block) -> Scene:
+    scene = _page(block.page)
+    step = scene.step if block.start is None else block.start
+    points = [Add(step=0, points=list(block.points))] if block.points else []
+    edits = sorted(
+        (edit for edit in [*scene.edits, *points] if edit.step <= step), key=lambda edit: edit.step
+    )
+    return Scene.checked({**vars(scene), "edits": edits, "step": step})
+
+
+def _page(address: str) -> Scene:
+    """An address or a shared link, from this server or another, under any path prefix."""
     try:
         parts = urlsplit(address.strip())
     except ValueError:
         raise InputError("“page” is not an address.") from None
     if parts.fragment:
-        raise InputError("“page” takes the settings only. Leave out what follows #, and list “points”.")
+        if not parts.fragment.startswith("v") or (scene := unpack_link(parts.fragment)[0]).files:
+            raise InputError("“page” must be a link that needs no uploaded data and no stored scene.")
+        return scene
     path = "/" + parts.path.strip("/")
     experiments = sorted(all_experiments().values(), key=lambda each: -len(each.path))
     for experiment in experiments:
         if path.endswith(experiment.path) or (experiment.path == "/" and parts.path.endswith("/")):
-            values = dict(parse_qsl(parts.query, keep_blank_values=True))
+            values = {name: text for name, text in parse_qsl(parts.query) if name not in DISPLAY}
             for name in values:
                 _control(experiment.settings_type, name)
-            return experiment, experiment.settings_type.parse(values)
+            return Scene.checked({"experiment": experiment.name, "settings": values})
     raise InputError(f"There is no page at “{path[:80]}”. Copy the address from the browser.")
 
 

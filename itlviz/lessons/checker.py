@@ -1,13 +1,16 @@
 """Does each step as a student would, and checks that what it claims happens."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.run import Run
+from itlviz.experiments.shared.scene import Scene
 from itlviz.lessons.lesson import Lesson, Step
-from itlviz.lessons.plan import Plan, Position
+from itlviz.lessons.numbers import Numbers
+from itlviz.lessons.plan import Plan
 from itlviz.lessons.reader import step_place
 from itlviz.limits import InputError
 
@@ -16,6 +19,9 @@ T = TypeVar("T")
 
 class _Recent(LRUCache[str, Any]):
     """Spares a run from being computed again for each question about it."""
+
+    def first(self, keys: Iterable[str]) -> Any:
+        return next((self[key] for key in keys if key in self), None)
 
     def remember(self, key: str, compute: Callable[[], T], *, checkpoint: bool = False) -> T:
         if key not in self:
@@ -43,20 +49,20 @@ def _faults(plan: Plan) -> Iterator[str]:
     """A student may stop anywhere in a range, so the claims must hold at both its ends and its middle."""
     store = _Recent(maxsize=8)
 
-    def open_run(position: Position) -> Run:
-        return Run(plan.experiment, position.settings, position.edits, store=store)
+    def open_run(scene: Scene) -> Run:
+        return Run(find_experiment(scene.experiment), scene.settings, scene.edits, store=store)
 
-    before = plan.numbers(plan.set_up(), open_run)
-    if plan.has_action and plan.is_done(plan.set_up(), open_run):
+    before = Numbers(plan.set_up, open_run(plan.set_up))
+    if plan.has_action and plan.is_done(plan.set_up, open_run):
         yield "The set-up has already done the action."
     ranges = {name: target for name, target in plan.targets.items() if target.low != target.high}
     for end in ("low", "middle", "high") if ranges else ("middle",):
-        position = plan.acted(end)
+        scene = plan.acted(end)
         if plan.play:
-            position = position.model_copy(update={"step": open_run(position).to_end().step})
-        after = plan.numbers(position, open_run)
+            scene = scene.model_copy(update={"step": open_run(scene).to_end().step})
+        after = Numbers(scene, open_run(scene))
         faults = [fault for claim in (*plan.until, *plan.claims) if (fault := claim.fault(before, after))]
-        if not faults and not plan.is_done(position, open_run):
+        if not faults and not plan.is_done(scene, open_run):
             faults = ["The action would not be noticed as done."]
         where = "".join(f"With {name} at {getattr(target, end)}: " for name, target in ranges.items())
         yield from (where + fault for fault in faults)

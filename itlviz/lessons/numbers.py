@@ -4,15 +4,13 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
 from itlviz.experiments.shared.cloud import Cloud
-from itlviz.experiments.shared.experiment import Experiment
-from itlviz.experiments.shared.picture import Points, View
-from itlviz.experiments.shared.run import Moment
-from itlviz.experiments.shared.settings import Settings
+from itlviz.experiments.shared.picture import Points
+from itlviz.experiments.shared.run import Run
+from itlviz.experiments.shared.scene import Scene
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.learning.particles import lengths
 from itlviz.lessons.claims import NUMBER
@@ -29,8 +27,8 @@ GRID_NODES = {1: 2001, 2: 201}
 class Numbers:
     """Looks numbers up by name, ignoring case and punctuation. It computes no further than it must."""
 
-    def __init__(self, experiment: Experiment[Any, Any], moment: Moment, shown: Settings) -> None:
-        self._unread = _all_numbers(experiment, moment, shown)
+    def __init__(self, scene: Scene, run: Run) -> None:
+        self._unread = _all_numbers(scene, run)
         self._read: dict[str, tuple[str, float]] = {}
 
     def __call__(self, name: str) -> float:
@@ -46,11 +44,12 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]|nats", "", unicodedata.normalize("NFKC", name).casefold()).replace("σ", "sigma")
 
 
-def _all_numbers(experiment: Experiment[Any, Any], moment: Moment, shown: Settings) -> Named:
+def _all_numbers(scene: Scene, run: Run) -> Named:
+    experiment, moment = run.experiment, run.at(scene.step)
     state, settings = moment.state, moment.settings
     yield from experiment.scores(state, settings).items()
     yield from experiment.results(state, settings).items()
-    picture = experiment.draw(state, shown, View())
+    picture = experiment.draw(state, scene.settings_at(scene.step), scene.view)
     for formula in picture.formulas:
         name = re.sub(r"\\[a-z]+|[{}_^]", "", formula.tex.split("=")[0]).strip()
         yield from _equations([f"{name} {formula.numbers}"], name * formula.numbers.startswith("="))

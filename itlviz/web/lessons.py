@@ -9,15 +9,18 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 from pydantic import ValidationError
 
+from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Strict
 from itlviz.experiments.shared.run import Run
+from itlviz.experiments.shared.scene import Scene
+from itlviz.experiments.shared.scene_link import pack_link
 from itlviz.lessons import BUILT_IN, Lesson, Shelf, all_lessons, read_lessons
-from itlviz.lessons.plan import Position
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest
 from itlviz.web.controls import aria, data
 from itlviz.web.jobs import Pending
 from itlviz.web.lesson_card import Addresses, lesson_card, prose
+from itlviz.web.outputs.requests import for_player
 from itlviz.web.page import Guide, experiment_page
 
 LESSONS_PATH = "/lessons"
@@ -31,7 +34,7 @@ class Attempt(Strict):
     lesson: str
     number: int
     ticket: str
-    position: Position
+    scene: Scene
 
 
 class LessonPages:
@@ -62,17 +65,16 @@ class LessonPages:
             attempt = Attempt.model_validate_json(report)
             steps = all_lessons(self._backend.config.lessons_folder).lessons[attempt.lesson].steps
             plan = dict(enumerate(steps, 1))[attempt.number].plan
-
-            def open_run(position: Position) -> Run:
-                name, settings, edits = plan.experiment.name, position.settings, position.edits
-                return self._backend.open_run(RunRequest(experiment=name, settings=settings, edits=edits))
-
-            if plan.is_done(attempt.position, open_run):
+            if plan.is_done(attempt.scene, self._open_run):
                 return attempt.ticket
         except (ValidationError, KeyError, InputError, Pending):
             # The lesson has changed, or the student has cleared away the numbers that the task is about.
             pass
         raise PreventUpdate
+
+    def _open_run(self, scene: Scene) -> Run:
+        request = RunRequest(experiment=scene.experiment, settings=scene.settings, edits=scene.edits)
+        return self._backend.open_run(request)
 
     def _address(self, name: str = "", number: int = 1) -> str:
         return self._app.get_relative_path(f"{LESSONS_PATH}/{quote(name)}/{number}" if name else LESSONS_PATH)
@@ -80,15 +82,19 @@ class LessonPages:
     def _step(self, shelf: Shelf, name: str, number: int) -> Component:
         lesson, names = shelf.lessons[name], list(shelf.lessons)
         plan, following = lesson.steps[number - 1].plan, [*names, ""][names.index(name) + 1]
-        query, set_up = urlencode(plan.settings.linked()), plan.set_up()
+        set_up, experiment = plan.set_up, find_experiment(plan.set_up.experiment)
+        query, fragment = (
+            urlencode(experiment.settings_type.parse(set_up.settings).linked()),
+            pack_link(set_up),
+        )
         addresses = Addresses(
             course=self._address(),
             steps=[self._address(name, each + 1) for each in range(len(lesson.steps))],
             next_lesson=self._address(following) if following else "",
-            full_page=self._app.get_relative_path(plan.experiment.path) + f"?{query}" * bool(query),
+            full_page=f"{self._app.get_relative_path(experiment.path)}?{query}#{fragment or ''}",
         )
         # A run kept from before the lecturer's last edit must not come back.
-        version = hashlib.sha256(f"{plan.experiment.name} {set_up.model_dump_json()}".encode()).hexdigest()
+        version = hashlib.sha256(set_up.model_dump_json().encode()).hexdigest()
         guide = Guide(
             key=f"lesson/{name}/{number}/{version[:12]}",
             card=lesson_card(lesson, number, addresses),
@@ -98,15 +104,15 @@ class LessonPages:
             about={
                 "lesson": name,
                 "number": number,
-                "setUp": set_up.model_dump(),
-                "acted": plan.acted().model_dump(),
+                "setUp": for_player(set_up, self._backend),
+                "acted": for_player(plan.acted(), self._backend),
                 "plays": plan.play,
                 "targets": list(plan.targets),
                 "show": plan.show,
                 "reveal": plan.reveal,
             },
         )
-        return experiment_page(plan.experiment, query, self._app.get_relative_path("/"), guide)
+        return experiment_page(experiment, query, self._app.get_relative_path("/"), guide)
 
     def _index(self, shelf: Shelf, notice: str = "") -> Component:
         built_in = read_lessons(BUILT_IN).lessons
@@ -144,7 +150,7 @@ class LessonPages:
         )
 
     def _tile(self, name: str, lesson: Lesson, place: int, built_in: bool) -> Component:
-        page = lesson.steps[0].plan.experiment.name
+        page = lesson.steps[0].plan.set_up.experiment
         picture = f"lessons/{name}" if built_in else THUMBNAILS.get(page, page)
         pips = [
             dcc.Link(str(number), href=self._address(name, number), title=step.title)

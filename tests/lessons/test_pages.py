@@ -30,9 +30,10 @@ def values_of(page, attribute):
 
 
 def is_done(pages, lesson, number, **changes):
-    position = spec_of(pages.page(f"/lessons/{lesson}/{number}"))["guide"]["setUp"] | changes
+    set_up = spec_of(pages.page(f"/lessons/{lesson}/{number}"))["guide"]["setUp"]
+    scene = {name: set_up[name] for name in ("experiment", "settings", "edits", "step")} | changes
     try:
-        report = json.dumps({"lesson": lesson, "number": number, "ticket": "7", "position": position})
+        report = json.dumps({"lesson": lesson, "number": number, "ticket": "7", "scene": scene})
         return pages.judge(report) == "7"
     except PreventUpdate:
         return False
@@ -96,7 +97,7 @@ def test_a_puzzle_is_done_by_any_solution(pages):
 
 
 @pytest.mark.parametrize(
-    "report", [None, "{", '{"lesson": "x", "number": 1, "ticket": "", "position": {"settings": {}}}']
+    "report", [None, "{", '{"lesson": "x", "number": 1, "ticket": "", "scene": {"experiment": ""}}']
 )
 def test_a_bad_report_changes_nothing(pages, report):
     with pytest.raises(PreventUpdate):

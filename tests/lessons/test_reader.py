@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from itlviz.experiments.shared.scene import Scene
+from itlviz.experiments.shared.scene_link import pack_link
 from itlviz.lessons import BUILT_IN, all_lessons, read_lesson, read_lessons
 from itlviz.limits import MAX_LESSON_BYTES, MAX_LESSON_STEPS, InputError
 from tests.lessons.example import EXAMPLE, changed, one_step
@@ -27,11 +29,7 @@ def test_the_manuals_example_is_read_part_by_part():
     ]
     assert step.task.startswith("Set **Kernel size σ**")
     assert step.explanation == "The kernel size is the reach of the force."
-    assert (step.plan.experiment.name, step.plan.settings.n, step.plan.controls) == (
-        "particles",
-        90,
-        ("sigma",),
-    )
+    assert (step.plan.set_up.experiment, step.plan.set_up.settings["n"]) == ("particles", 90)
     assert step.plan.targets == {"sigma": (1.5, 1.7, 2)}
 
 
@@ -56,6 +54,13 @@ def test_the_manuals_example_is_read_part_by_part():
 )
 def test_files_as_people_save_them_give_the_same_lesson(content):
     assert read_lesson(content, "heaps.md") == read(EXAMPLE)
+
+
+def test_a_shared_link_brings_its_points_step_and_view():
+    edits = [{"kind": "add", "step": 2, "points": [[1, 2]]}]
+    scene = Scene.checked({"experiment": "information", "edits": edits, "step": 5, "view": {"selected": 3}})
+    block = f'page = "https://example.org/information?theme=dark#{pack_link(scene)}"'
+    assert read(one_step(block, "")).steps[0].plan.set_up == scene
 
 
 def test_windows_1252_keeps_its_accents():
@@ -90,7 +95,8 @@ def test_a_formula_or_listing_does_not_start_a_step():
         ("n=90", "count=60", "no setting “count”. It has data, "),
         ("n=90", "n=lots", "whole number"),
         ('"/?', '"/nowhere?', "no page at “/nowhere”"),
-        ("=0.3", "=0.3#points", "Leave out what follows #"),
+        ("=0.3", "=0.3#points", "no stored scene"),
+        ("=0.3", "=0.3#v1.abc", "cut short"),
         ("peaks = 1", "peaks", "“peaks” is not a claim"),
         ("peaks = 1", "peaks = 0,5", "point for decimals"),
         ("peaks = 1", "1 < 2", "not a claim"),
