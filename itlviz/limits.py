@@ -1,5 +1,7 @@
 """Every stated limit, and the one error type."""
 
+import sys
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message says what to change.
@@ -11,6 +13,13 @@ class InputError(ValueError):
         super().__init__(message)
         self.setting = setting
 
+
+def is_constant(low: float, high: float) -> bool:
+    """Whether a column with these extremes varies by no more than rounding noise, given its magnitude."""
+    return bool(high - low <= ROUNDING * max(abs(low), abs(high)))
+
+
+ROUNDING = 16 * sys.float_info.epsilon
 
 # Estimators
 MAX_FAST_DIMENSIONS = 3

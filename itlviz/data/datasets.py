@@ -36,20 +36,20 @@ def delay_line(signal: FloatArray, taps: int) -> FloatArray:
     return sliding_window_view(signal, taps)[:, ::-1].copy()
 
 
-def _polar(radius: np.ndarray | float, angle: FloatArray, blur: float, rng: Generator) -> FloatArray:
+def polar(radius: np.ndarray | float, angle: FloatArray, blur: float, rng: Generator) -> FloatArray:
     return rng.normal(np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]), blur)
 
 
-def cloud(name: str, classes: int = 0) -> Maker:
+def cloud(name: str, classes: int = 0, scale: float = 0.75) -> Maker:
     """One of the particle presets, whose clusters take turns."""
     return lambda n, rng: Dataset(
-        0.75 * PRESETS[name].draw(n, rng), np.arange(n) % classes if classes else None
+        scale * PRESETS[name].draw(n, rng), np.arange(n) % classes if classes else None
     )
 
 
 def rings(n: int, rng: Generator) -> Dataset:
     labels = np.arange(n) % 2
-    return Dataset(_polar(0.7 + labels, rng.uniform(0, 2 * np.pi, n), 0.13, rng), labels)
+    return Dataset(polar(0.7 + labels, rng.uniform(0, 2 * np.pi, n), 0.13, rng), labels)
 
 
 def xor(n: int, rng: Generator) -> Dataset:
@@ -60,7 +60,7 @@ def xor(n: int, rng: Generator) -> Dataset:
 def spirals(classes: int, twist: float) -> Maker:
     def make(n: int, rng: Generator) -> Dataset:
         labels, radius = np.arange(n) % classes, 2 * np.sqrt(rng.uniform(0.03, 1, n))
-        return Dataset(_polar(radius, twist * radius + 2 * np.pi * labels / classes, 0.07, rng), labels)
+        return Dataset(polar(radius, twist * radius + 2 * np.pi * labels / classes, 0.07, rng), labels)
 
     return make
 
@@ -96,7 +96,7 @@ def decoy(n: int, rng: Generator) -> Dataset:
 def arc(degrees: float) -> Maker:
     def make(n: int, rng: Generator) -> Dataset:
         angle = np.radians(90 + degrees * rng.uniform(-0.5, 0.5, n))
-        return Dataset(_polar(1.7, angle, 0.08, rng))
+        return Dataset(polar(1.7, angle, 0.08, rng))
 
     return make
 

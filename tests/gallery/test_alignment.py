@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from scipy.ndimage import map_coordinates
 
-from itlviz.data.images import head_slice
+from itlviz.data.pictures import head_slice
 from itlviz.experiments.gallery.alignment import EXPERIMENT, RADIUS, sampled_information, squared_correlation
 from itlviz.experiments.shared.run import Run
 from itlviz.learning.warping import RigidWarp

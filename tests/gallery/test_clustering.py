@@ -57,6 +57,15 @@ def test_unequal_clusters_stay_whole_and_codes_are_left_out(api):
     a, b = rng.normal(8 * small, 1, (2, 400))
     settings = uploaded(api, a=a, b=b, year=rng.choice([2007, 2008], 400), fixed=np.ones(400))
     notes = api.frame("clustering", settings=settings)["notes"]
-    assert notes == ["Left out for having few distinct values: year.", "Left out as constant: fixed."]
+    assert notes == ["Left out for having few distinct values: “year”.", "Constant, so left out: fixed."]
     found = [row["cluster"] for row in last_sheet(api, "clustering", "rows", settings)]
     assert adjusted_rand_score(small, found) > 0.95
+
+
+@pytest.mark.parametrize("name", ["clustering", "bingo", "novelty"])
+def test_labels_can_be_switched_on_and_off(api, name):
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    settings = uploaded(api, x=x, y=y, kind=np.where(x > 0, "a", "b"))
+    on, off = (api.frame(name, settings={**settings, "labelled": use}) for use in (True, False))
+    assert (on["chosen"]["labels"], off["chosen"].get("labels")) == ("kind", None)
+    assert len(on["score"]["rows"]) == len(off["score"]["rows"]) + 1

@@ -78,7 +78,7 @@ def test_a_tables_time_column_is_passed_over_and_its_gaps_are_counted(api):
     settings = own(api, "trace.csv", "\n".join(["time,level", *rows]).encode())
     frame = api.frame("deconvolution", settings=settings)
     assert frame["chosen"] == {"column": "level"}
-    assert "Rows left out for a missing value: 1." in frame["notes"]
+    assert any(note.startswith("1 of ") for note in frame["notes"])
     assert api.ask("deconvolution", settings={**settings, "column": "absent"}).json["setting"] == "column"
 
 

@@ -27,7 +27,7 @@ def test_every_row_of_a_long_table_is_scored_whatever_its_units(api):
     odd = np.arange(6000) % 20 == 0
     total = np.where(np.arange(6000) == 1, np.nan, a + b + 0.03 * noise + 2 * odd)
     settings = uploaded(api, a=1e9 + a, b=1e-9 * b, total=total, kind=np.where(odd, "odd", "plain"))
-    notes = " ".join(api.frame("novelty", settings={**settings, "labels": "kind"})["notes"])
+    notes = " ".join(api.frame("novelty", settings={**settings, "labelled": True})["notes"])
     assert "1 of 6,000 rows left out" in notes
     assert "2,000 rows drawn at random from 5,999" in notes
     assert "rarest class, odd" in notes
@@ -42,7 +42,7 @@ def test_every_row_of_a_long_table_is_scored_whatever_its_units(api):
         (5, {}, "12 are needed"),
         (40, {"columns": "a"}, "at least 2 columns"),
         (40, {"columns": "a\nz"}, "no column"),
-        (40, {"labels": "c"}, "2 to 12 classes"),
+        (40, {"labels": "c", "labelled": True}, "2 to 12 classes"),
     ],
 )
 def test_an_unusable_choice_is_refused_beside_its_control(api, rows, choice, message):

@@ -3,9 +3,8 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageFile
-from scipy.ndimage import gaussian_filter
 
-from itlviz.data.images import FORMATS, blurred, read_image
+from itlviz.data.images import FORMATS, read_image
 from itlviz.limits import MAX_IMAGE_PIXELS, InputError
 
 # As a screen has it: brightest at the top right.
@@ -85,9 +84,3 @@ def test_too_many_pixels_are_refused_before_decoding(height, monkeypatch):
     monkeypatch.setattr(ImageFile.ImageFile, "load", lambda image: pytest.fail("decoded"))
     with pytest.raises(InputError, match=f"{MAX_IMAGE_PIXELS:,} pixels"):
         read(bytes(content))
-
-
-def test_blurring_agrees_with_scipy_away_from_the_edges():
-    picture = np.random.default_rng(0).random((30, 40))
-    inner = np.s_[10:-10, 10:-10]
-    np.testing.assert_allclose(blurred(picture, 1.5)[inner], gaussian_filter(picture, 1.5)[inner], atol=1e-4)

@@ -144,6 +144,11 @@ def test_workbook_numbers_keep_every_digit_whatever_the_decimal_mark():
     assert table.numbers("x").tolist() == values
 
 
+def test_a_workbook_s_text_follows_the_decimal_mark_and_its_numbers_do_not():
+    table = read_table(xlsx(sheet([["price", "count"], ["1,5", "1.234"], ["2,25", 1.234], ["3,5", "987"]])))
+    assert table.numbers("count").tolist() == [1234, 1.234, 987]
+
+
 def test_the_content_decides_the_format_and_text_is_never_a_path(tmp_path):
     path = tmp_path / "table.csv"
     path.write_bytes(FORMS["workbook"])

@@ -1,5 +1,6 @@
 """A table's columns as the channels of a recording."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,20 +13,7 @@ from itlviz.limits import MAX_CHANNELS, InputError
 from itlviz.separation.progress import Progress
 from itlviz.separation.recording import Recording
 
-_AUDIO_SUFFIXES = (
-    ".wav",
-    ".flac",
-    ".mp3",
-    ".m4a",
-    ".aac",
-    ".mp4",
-    ".ogg",
-    ".oga",
-    ".opus",
-    ".webm",
-    ".aif",
-    ".aiff",
-)
+_AUDIO_NAME = re.compile(r"(?i)\.(wav|flac|mp[34]|m4a|aac|og[ga]|opus|webm|aiff?)$")
 
 
 def read_audio_or_table(
@@ -35,7 +23,7 @@ def read_audio_or_table(
     try:
         return read_audio(source, name, progress)
     except NotAudio as refusal:
-        if name.lower().endswith(_AUDIO_SUFFIXES):
+        if _AUDIO_NAME.search(name):
             raise
         try:
             return read_table(source, decimal=decimal)
@@ -52,16 +40,14 @@ def from_table(table: Table, columns: Sequence[str] | None = None) -> Recording:
         rate = 1 / next(iter(steps.values()))
     if columns is None:
         columns = [name for name in table.variables if name not in steps]
-        notes += [
+        notes += table.constant_notes + [
             f"Column {quote(name)} rises in even steps, so it was taken as time, not a channel."
             for name in steps
         ]
     if not 2 <= len(columns) <= MAX_CHANNELS:
         raise InputError(f"Choose 2 to {MAX_CHANNELS} columns to separate, not {len(columns)}.", "columns")
     selection = table.select(columns)
-    if selection.dropped:
-        notes.append(f"Rows left out for a missing value: {selection.dropped:,}.")
-    return Recording(selection.values, rate, selection.names, tuple(notes), is_sound=False)
+    return Recording(selection.values, rate, selection.names, (*notes, *selection.notes), is_sound=False)
 
 
 def _time_step(table: Table, name: str) -> float | None:

@@ -8,6 +8,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from itlviz.data.files import load_bytes
 from itlviz.limits import (
     MAX_AUDIO_BYTES,
     MAX_AUDIO_PACKETS,
@@ -34,7 +35,7 @@ class NotAudio(InputError):
 
 def read_audio(source: bytes | Path, name: str = "The file", progress: Progress | None = None) -> Recording:
     """Decode the first audio stream to floats, with full scale at 1. `name` is for notes and messages."""
-    data = _load(source, name)
+    data = load_bytes(source, name, MAX_AUDIO_BYTES, "audio")
     if data.startswith(b"RIFX"):  # FFmpeg takes these samples for little-endian and gives noise.
         raise InputError(f"{name} is a big-endian WAV (RIFX), which cannot be read. Save it as WAV or FLAC.")
     if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):  # Arrays and archives can pass for MP3 by chance.
@@ -52,25 +53,6 @@ def check_size(samples: float, name: str) -> None:
             f"{name} is longer than the limit of {MAX_AUDIO_SAMPLES / 1e6:g} million samples over all "
             f"channels, which is {MAX_AUDIO_SAMPLES // 96_000 // 60} minutes of 48 kHz stereo. Trim it."
         )
-
-
-def _load(source: bytes | Path, name: str) -> bytes:
-    if isinstance(source, Path):
-        try:
-            _check_bytes(source.stat().st_size, name)
-            with source.open("rb") as file:
-                source = file.read(MAX_AUDIO_BYTES + 1)  # A pipe has no size to ask for.
-        except OSError as error:
-            raise InputError(f"Cannot read {source!s}: {error.strerror}.") from error
-    _check_bytes(len(source), name)
-    if not source:
-        raise InputError(f"{name} is empty.")
-    return source
-
-
-def _check_bytes(size: int, name: str) -> None:
-    if size > MAX_AUDIO_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_AUDIO_BYTES / 1e6:g} MB for audio.")
 
 
 def _open(data: bytes, name: str) -> InputContainer:

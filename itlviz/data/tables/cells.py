@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Literal
 
 import polars as pl
@@ -95,6 +96,12 @@ def quote(text: str) -> str:
     """A user's text as it appears in a message: short, and with nothing that a terminal would obey."""
     shown = "".join(character if character.isprintable() else " " for character in text[:40])
     return f"“{shown}{'…' if len(text) > 40 else ''}”"
+
+
+def listed(names: Iterable[str], most: int = 20) -> str:
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quote, names[:most])) + more
 
 
 def write_numbers(numbers: pl.Series) -> pl.Series:

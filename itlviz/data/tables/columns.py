@@ -26,11 +26,10 @@ from itlviz.data.tables.cells import (
 )
 from itlviz.data.tables.grid import Grid, spread
 from itlviz.data.tables.numbers import Evidence, choose_mark, to_numbers, weigh
+from itlviz.limits import is_constant
 
 Kind = Literal["number", "row number", "constant", "label", "date", "empty"]
 
-# A spread of a few units in the last place is rounding noise.
-_CONSTANT_SPREAD = 16 * float(np.finfo(np.float64).eps)
 _ROW_NUMBER_NAME = re.compile(r"(?i)id|index|idx|row ?_?(names?|id|number)?|n[or]\.?|#|unnamed: 0")
 _LONGEST_NAME = 200
 _SAMPLE_LABELS = 200
@@ -69,17 +68,12 @@ def unique_names(header: Iterable[str]) -> list[str]:
     return names
 
 
-def is_constant(numbers: pl.Series) -> bool:
-    """Judged against the magnitude, so that neither tiny units nor a large offset count as constant."""
-    if numbers.count() < 2:
-        return False
+def _never_varies(numbers: pl.Series) -> bool:
     # A spread in the first values settles it without a pass over the rest.
-    for part in (numbers.head(100).drop_nulls(), numbers):
-        if len(part):
-            low, high = float(part.min()), float(part.max())  # type: ignore[arg-type]
-            if high - low > _CONSTANT_SPREAD * max(abs(low), abs(high)):
-                return False
-    return True
+    parts = (part.drop_nulls().to_numpy() for part in (numbers.head(100), numbers))
+    return numbers.count() > 1 and all(
+        is_constant(float(part.min()), float(part.max())) for part in parts if len(part)
+    )
 
 
 def _is_row_number(name: str, numbers: pl.Series) -> bool:
@@ -108,7 +102,7 @@ def describe_numbers(
     kind: Kind = "number"
     if not numbers.count():
         kind = "empty"
-    elif not problem and is_constant(numbers):
+    elif not problem and _never_varies(numbers):
         kind = "constant"
     elif not problem and not alone and _is_row_number(name, numbers):
         kind = "row number"

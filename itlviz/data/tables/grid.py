@@ -22,7 +22,7 @@ class Grid:
     cells: pl.DataFrame
     """Every cell as text."""
     plain: pl.DataFrame
-    """The same cells as floats where they are written like 12.5, otherwise null."""
+    """The same cells as floats where they are written like 12.5 or, in a workbook, stored as numbers."""
     row_numbers: NDArray[np.int32]
     """Where each row is in the file, counted from 1 as a spreadsheet would show it."""
     origin: Origin
@@ -33,14 +33,14 @@ class Grid:
     @classmethod
     def of(cls, cells: pl.DataFrame, origin: Origin, lengths: Sequence[int] = ()) -> Self:
         floats = pl.all().cast(pl.Float64, strict=False)
-        # Outside workbooks `plain` is only a shortcut, so columns that show no numbers are spared the cast.
+        # Here `plain` is only a shortcut, so columns that show no numbers are spared the cast.
         sample = spread(cells).select(floats)
         plain = (
             cells.lazy()
             .with_columns(
                 pl.lit(None, pl.Float64).alias(column.name)
                 for column in sample
-                if origin != "workbook" and not column.count()
+                if not column.count()
             )
             .select(floats)
             .collect(engine="streaming")

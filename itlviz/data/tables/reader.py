@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import get_args
 
+from itlviz.data.files import load_bytes
 from itlviz.data.tables.arrays import read_array
 from itlviz.data.tables.cells import DecimalMark
 from itlviz.data.tables.columns import understand_columns
@@ -26,7 +27,8 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
     """
     if decimal not in get_args(DecimalMark):
         raise InputError("The decimal mark must be auto, point or comma.", setting="decimal")
-    data = _load(source)
+    source = source.encode(errors="replace") if isinstance(source, str) else source
+    data = load_bytes(source, "The file", MAX_TABLE_BYTES, "a table")
     if data.startswith(b"\x93NUMPY"):
         return Table(*read_array(data))
     if data.startswith(b"PK\x03\x04"):
@@ -38,24 +40,3 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
             return regular
         grid = split_cells(text, separator)
     return Table(*understand_columns(*find_table(grid), decimal))
-
-
-def _load(source: bytes | str | Path) -> bytes:
-    if isinstance(source, Path):
-        source = _read_file(source)
-    data = source.encode(errors="replace") if isinstance(source, str) else source
-    if len(data) > MAX_TABLE_BYTES:
-        raise InputError(f"The file is larger than the limit of {MAX_TABLE_BYTES / 1e6:g} MB for a table.")
-    if not data:
-        raise InputError("The file is empty.")
-    return data
-
-
-def _read_file(path: Path) -> bytes:
-    """At most one byte past the limit, also from a pipe, which has no size to ask for."""
-    try:
-        size = path.stat().st_size if path.is_file() else MAX_TABLE_BYTES
-        with path.open("rb") as file:
-            return file.read(min(size, MAX_TABLE_BYTES) + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from error

@@ -4,17 +4,17 @@ import io
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
+from functools import reduce
+from operator import or_
 from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from itlviz.data.tables.cells import MISSING_LABELS, quote, tidy, tidy_all, write_numbers
-from itlviz.data.tables.columns import Column, Contents, is_constant
-from itlviz.limits import MAX_MAGNITUDE, InputError
-
-_NAMES_LISTED = 20
+from itlviz.data.tables.cells import MISSING_LABELS, listed, quote, tidy, tidy_all, write_numbers
+from itlviz.data.tables.columns import Column, Contents
+from itlviz.limits import MAX_MAGNITUDE, InputError, is_constant
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,11 @@ class Selection:
     """How many rows lack a value in one of these columns."""
     rows: NDArray[np.intp]
     """The indices of the rows kept."""
+
+    @property
+    def notes(self) -> list[str]:
+        total = self.dropped + len(self.rows)
+        return [f"{self.dropped:,} of {total:,} rows left out for missing values."] if self.dropped else []
 
 
 class Table:
@@ -42,6 +47,13 @@ class Table:
         """The columns to use by default. One with a problem stays, so that the problem is reported."""
         return tuple(column.name for column in self.columns if column.kind == "number")
 
+    @property
+    def constant_notes(self) -> list[str]:
+        """What to tell someone who is given the default `variables`."""
+        names = [column.name for column in self.columns if column.kind == "constant"]
+        shown = ", ".join(name[:40] for name in names[:5]) + " and more" * (len(names) > 5)
+        return [f"Constant, so left out: {shown}."] if names else []
+
     def numbers(self, name: str) -> NDArray[np.float64]:
         """A column as floats, with NaN where a value is missing."""
         return self._numeric(name).to_numpy(writable=True)
@@ -51,22 +63,24 @@ class Table:
         names = tuple(self._find(name).column.name for name in names)
         if not names:
             advice = "Choose at least one column" if self.variables else "No column holds numbers that vary"
-            raise InputError(f"{advice}. The columns are {_listed(self._contents)}.")
-        values = np.column_stack([self._numeric(name).to_numpy() for name in names])
-        rows = np.flatnonzero(~np.isnan(values).any(axis=1))
+            raise InputError(f"{advice}. The columns are {listed(self._contents)}.")
+        columns = [self._numeric(name).to_numpy() for name in names]
+        rows = np.flatnonzero(~reduce(or_, map(np.isnan, columns)))
         if not len(rows):
-            raise InputError(f"No row has a value in all of {_listed(names)}. Choose fewer columns.")
-        values = values[rows] if len(rows) < self.rows else values
-        for name, column in zip(names, values.T, strict=True):
-            if is_constant(pl.Series(column)):
+            raise InputError(f"No row has a value in all of {listed(names)}. Choose fewer columns.")
+        if len(rows) < self.rows:
+            columns = [column[rows] for column in columns]
+        for name, column in zip(names, columns, strict=True):
+            low, high = float(column.min()), float(column.max())
+            if len(rows) > 1 and is_constant(low, high):
                 where = " in the rows that are complete" if len(rows) < self.rows else ""
                 raise InputError(f"Column {quote(name)} is constant ({column[0]:.9g}){where}. Leave it out.")
-            if not 1 / MAX_MAGNITUDE <= (largest := np.abs(column).max()) <= MAX_MAGNITUDE:
+            if not 1 / MAX_MAGNITUDE <= (largest := max(abs(low), abs(high))) <= MAX_MAGNITUDE:
                 raise InputError(
                     f"The largest value in column {quote(name)} is {largest:g}. Rescale it to between "
                     f"{1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}."
                 )
-        return Selection(values, names, self.rows - len(rows), rows)
+        return Selection(np.column_stack(columns), names, self.rows - len(rows), rows)
 
     def labels(self, name: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:
         """Each row's class as an index, or -1 where it is missing, and the names of the classes in order."""
@@ -106,7 +120,7 @@ class Table:
     def _find(self, name: str) -> Contents:
         if found := self._contents.get(name) or self._contents.get(tidy(name)):
             return found
-        raise InputError(f"There is no column {quote(name)}. Choose from {_listed(self._contents)}.")
+        raise InputError(f"There is no column {quote(name)}. Choose from {listed(self._contents)}.")
 
     def _numeric(self, name: str) -> pl.Series:
         found = self._find(name)
@@ -126,9 +140,3 @@ class Table:
 
 def _as_text(values: pl.Series) -> list[str]:
     return [tidy(cell) for cell in (values if values.dtype == pl.String else write_numbers(values)).to_list()]
-
-
-def _listed(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
-    return ", ".join(map(quote, names[:_NAMES_LISTED])) + more

@@ -1,6 +1,7 @@
 """An XLSX workbook into a grid of cells."""
 
 from dataclasses import replace
+from functools import partial
 
 import fastexcel
 import polars as pl
@@ -40,14 +41,16 @@ def _most_numbers(grid: Grid) -> int:
 
 
 def _read_sheet(book: fastexcel.ExcelReader, name: str) -> Grid | None:
-    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    load = partial(book.load_sheet, name, header_row=None, skip_rows=0)
+    sheet = load(dtypes="string")
     if sheet.visible != "visible" or not sheet.width:
         return None
-    # fastexcel rounds the numbers that it writes as text, so they are loaded again as floats.
-    texts = sheet.to_polars()
-    floats = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    exact = [
-        write_numbers(number).zip_with(text.cast(pl.Float64, strict=False).is_not_null(), text)
-        for text, number in zip(texts, floats, strict=True)
-    ]
-    return Grid.of(pl.DataFrame(exact), "workbook")
+    # fastexcel rounds the numbers that it writes as text, so they are loaded again as floats. Text such as
+    # 1.234 has a float too, which may be wrong, but it has no truth value.
+    floats, truths = (load(dtypes=kind).to_polars() for kind in ("float", "boolean"))
+    cells, plain = [], []
+    for text, number, truth in zip(sheet.to_polars(), floats, truths, strict=True):
+        is_number = truth.is_not_null() & text.cast(pl.Float64, strict=False).is_not_null()
+        cells.append(write_numbers(number).zip_with(is_number, text))
+        plain.append(number.set(~is_number, None))
+    return replace(Grid.of(pl.DataFrame(cells), "workbook"), plain=pl.DataFrame(plain))

@@ -7,8 +7,10 @@ from typing import Annotated
 import numpy as np
 
 from itlviz.criteria import Estimate, shannon_mi, stochastic_entropy
-from itlviz.data.images import blurred, head_slice, pixel_centres, read_image, stretched
+from itlviz.data.images import read_image
+from itlviz.data.pictures import blurred, head_slice, pixel_centres, stretched
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
+from itlviz.experiments.shared.exhibit_marks import rectangle
 from itlviz.experiments.shared.picture import (
     REAL,
     REAL_SHADES,
@@ -129,7 +131,7 @@ def _overlay(pair: Pair, pose: FloatArray, joint: FloatArray, title: str, colour
     first = stretched(pair.fixed)[..., None]
     second = ((joint[:, 1] - moving.min()) / (np.ptp(moving) or 1.0)).reshape(first.shape)
     light = first * ORANGE + second * BLUE
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * (np.array(moving.shape) - 1) / 2
+    corners = rectangle(-1, -1, 1, 1) * (np.array(moving.shape) - 1) / 2
     frame = Lines(pair.warp.moved(pair.warp.inverse(pose), corners), 2.5, colour=colour, glides=True)
     x, y = (Axis("", -reach - 3, reach + 3) for reach in half)
     return Drawing(x, y, [Images(light[None], np.array([[*-half, *half]])), frame], title=title, axes=False)

@@ -1,8 +1,8 @@
 """Binary information gain optimisation (Schraudolph and Sejnowski, 1993): nodes that ask good questions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
@@ -11,17 +11,14 @@ from itlviz.criteria import Estimate
 from itlviz.data.datasets import Dataset, vowels
 from itlviz.experiments.shared.cloud_marks import contours
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
+from itlviz.experiments.shared.exhibit_marks import group_dots, hill, plane_of, wash
 from itlviz.experiments.shared.exhibit_tables import (
     TAME_REACH,
     LabelledTableSettings,
     Sample,
     data_choice,
-    group_dots,
-    hill,
-    plane_of,
     preset_sample,
     table_sample,
-    wash,
 )
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
@@ -51,6 +48,7 @@ FRONT_VOWELS = ("heed", "hid", "head", "had")
 # A row this near a border, in deviations of the node's input, is a close call.
 CLOSE = 0.25
 PRESETS = {"vowels": "Vowels", "blobs": "Four blobs", "pitch": "Fails: vowels with F3 and pitch"}
+SUGGESTED: dict[str, dict[str, Value]] = {"blobs": {"nodes": 2}}
 logistic = ACTIVATIONS["sigmoid"].apply
 
 
@@ -63,9 +61,7 @@ class BingoSettings(LabelledTableSettings):
         float, Number("Step size η", "How far the weights move.", 0.02, 20.0, "log", section="Learning")
     ] = 0.35
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return {"nodes": 2} if given.get("data") == "blobs" else {}
+    presets = SUGGESTED
 
 
 @dataclass(frozen=True)
@@ -163,7 +159,7 @@ class Bingo(TrainedExhibit[BingoSettings, Problem]):
 
     def set_up(self, settings: BingoSettings, resources: Resources) -> Problem:
         if settings.data == "table":
-            sample = table_sample(settings, resources, settings.labels or None)
+            sample = table_sample(settings, resources)
         else:
             sample = preset_sample(preset(settings.data, np.random.default_rng((settings.seed, 0))))
         standard = Affine(sample.tame.mean(axis=0), np.diag(1 / sample.tame.std(axis=0)))

@@ -1,24 +1,21 @@
 """Clustering by driving the clusters' densities apart."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
-from itlviz.data.datasets import Dataset, Maker
-from itlviz.data.presets import PRESETS as CLOUDS
+from itlviz.data.datasets import Dataset, Maker, cloud, polar
 from itlviz.experiments.shared.cloud_marks import grid, kernel_outline
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
+from itlviz.experiments.shared.exhibit_marks import group_dots, plane_of, wash
 from itlviz.experiments.shared.exhibit_tables import (
     LabelledTableSettings,
     Sample,
     data_choice,
-    group_dots,
-    plane_of,
     preset_sample,
     table_sample,
-    wash,
 )
 from itlviz.experiments.shared.picture import Axis, Drawing, Formula, Picture, View, number
 from itlviz.experiments.shared.resources import Resources
@@ -38,14 +35,9 @@ HINT, SURE_HINT, NOISE = 0.2, 3.0, 0.2
 DECIDED = 0.4
 
 
-def _cloud(name: str, classes: int) -> Maker:
-    return lambda n, rng: Dataset(CLOUDS[name].draw(n, rng), np.arange(n) % classes)
-
-
 def _rings(n: int, rng: np.random.Generator) -> Dataset:
     labels, angles = np.arange(n) % 2, np.linspace(0, 2 * np.pi, n)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    return Dataset(rng.normal((0.9 + 1.3 * labels)[:, None] * circle, 0.13), labels)
+    return Dataset(polar(0.9 + 1.3 * labels, angles, 0.13, rng), labels)
 
 
 def _island(n: int, rng: np.random.Generator) -> Dataset:
@@ -57,9 +49,9 @@ def _island(n: int, rng: np.random.Generator) -> Dataset:
 
 
 PRESETS: dict[str, tuple[str, Maker]] = {
-    "moons": ("Two moons", _cloud("moons", 2)),
+    "moons": ("Two moons", cloud("moons", 2, scale=1)),
     "rings": ("Two rings", _rings),
-    "blobs": ("Three blobs", _cloud("clusters", 3)),
+    "blobs": ("Three blobs", cloud("clusters", 3, scale=1)),
     "island": ("Loses: blobs and an island", _island),
 }
 _DATA = data_choice(
@@ -82,6 +74,7 @@ _SIGMA = Number(
     automatic={"neighbours": "From neighbours"},
     section="Learning",
 )
+SUGGESTED: dict[str, dict[str, Value]] = {"blobs": {"clusters": 3}}
 
 
 class ClusteringSettings(LabelledTableSettings):
@@ -93,9 +86,7 @@ class ClusteringSettings(LabelledTableSettings):
         float, Number("Step size", "How fast memberships harden.", 0.002, 0.5, "log", section="Learning")
     ] = 0.005
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return {"clusters": 3} if given.get("data") == "blobs" else {}
+    presets = SUGGESTED
 
 
 @dataclass(frozen=True)
@@ -145,7 +136,7 @@ class Clustering(TrainedExhibit[ClusteringSettings, Problem]):
 
         rng = np.random.default_rng((settings.seed, 0))
         if settings.data == "table":
-            sample = table_sample(settings, resources, settings.labels or None, most_rows=MAX_CLUSTERED_ROWS)
+            sample = table_sample(settings, resources, most_rows=MAX_CLUSTERED_ROWS)
         else:
             sample = preset_sample(PRESETS[settings.data][1](ROWS, rng))
         points, (plane, axes) = sample.tame, plane_of(sample)

@@ -1,19 +1,19 @@
 """Blind deconvolution: an equaliser undoes a channel by minimising the entropy of its own output."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from itlviz.criteria import renyi_entropy, shannon_entropy
 from itlviz.data.audio import read_audio_or_table
+from itlviz.data.datasets import delay_line
 from itlviz.data.signals import Signal, one_signal
 from itlviz.data.tables import DecimalMark
 from itlviz.experiments.shared.cloud_settings import CloudSettings
 from itlviz.experiments.shared.exhibit import ExhibitSettings, Score, TrainedExhibit, Trial
+from itlviz.experiments.shared.exhibit_marks import hill
 from itlviz.experiments.shared.picture import (
     GUIDE,
     INK,
@@ -57,6 +57,8 @@ FORMULAS = {
     "shannon": r"H = -\tfrac1N \sum_s \log \tfrac{1}{N-1} \sum_{t \ne s} G(y_s - y_t, \sigma^2)",
 }
 MADE, OWN = {"data": ["sparse", "binary", "gaussian"]}, {"data": ["own"]}
+# Least squares can undo this channel even where entropy has nothing to go on.
+SUGGESTED: dict[str, dict[str, Value]] = {"gaussian": {"channel": "echo"}}
 _choice = partial(Choice, effect="restart")
 _learning = partial(Number, section="Learning")
 
@@ -95,10 +97,7 @@ class DeconvolutionSettings(ExhibitSettings):
     taps: Annotated[int, _learning("Taps", "The equaliser's length.", 3, 41, effect="restart")] = 21
     sigma: Annotated[float, _learning("Kernel size σ", "In the output's deviations.", 0.03, 2.0, "log")] = 0.5
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        """Least squares can undo this channel even where entropy has nothing to go on."""
-        return {"channel": "echo"} if given.get("data") == "gaussian" else {}
+    presets, preset_by = SUGGESTED, "data"
 
 
 @dataclass(frozen=True)
@@ -190,8 +189,7 @@ def _densities(outputs: dict[str, FloatArray], sigma: float) -> Drawing:
     grid, marks = np.linspace(-3, 3, 121), []
     for method, colour in ((RIVAL, VIRTUAL), (OURS, REAL)):
         density = grid_sum(outputs[method][:, None], sigma, [grid]) / len(outputs[method])
-        outline = np.vstack([[-3.1, 0], np.column_stack([grid, density]), [3.1, 0]])
-        marks.append(Lines(outline, 2, fill=0.2, colour=colour, glides=True))
+        marks.append(hill(grid, density, colour))
     y = Axis("density", 0, 0.42 / sigma)
     return Drawing(Axis("output", -3, 3), y, marks, title="Narrower means less entropy", equal_scales=False)
 
@@ -222,7 +220,7 @@ class Deconvolution(TrainedExhibit[DeconvolutionSettings, Link]):
             source = {"sparse": sparse, "binary": np.sign(normal), "gaussian": normal}[settings.data]
             received = np.convolve(source, channel)[:SAMPLES]
             received = rng.normal(received, settings.noise * received.std())
-        windows = sliding_window_view((received - received.mean()) / received.std(), settings.taps)[:, ::-1]
+        windows = delay_line((received - received.mean()) / received.std(), settings.taps)
         windows = windows - windows.mean(axis=0)
         # On white inputs, weights of unit length keep the output's variance at 1.
         frame = inverse_root(covariance_of(windows))

@@ -1,13 +1,14 @@
 """Minimum description length chooses a polynomial's degree while the data arrive."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 from numpy.polynomial.legendre import legval, legvander
 
-from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
+from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial, preset_choice
+from itlviz.experiments.shared.exhibit_marks import rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,
@@ -16,8 +17,6 @@ from itlviz.experiments.shared.picture import (
     SELECTED,
     VIRTUAL,
     Axis,
-    Curve,
-    CurveChart,
     Drawing,
     Formula,
     Lines,
@@ -53,12 +52,9 @@ PRESETS: dict[str, dict[str, Value]] = {
 class DescriptionSettings(ExhibitSettings):
     preset: Annotated[
         str,
-        Choice(
-            "Preset",
-            "A starting point for the controls below.",
+        preset_choice(
             {"few": "A few noisy points", "noise": "Nothing but noise", "faint": "Loses: faint detail"},
-            effect="restart",
-            resets=("curve", "n", "noise", "highest", "price"),
+            ("curve", "n", "noise", "highest", "price"),
         ),
     ] = "few"
     curve: Annotated[
@@ -162,9 +158,8 @@ def curves(fits: Fits, settings: DescriptionSettings) -> Drawing:
 
 def message_lengths(fits: Fits, degrees: Axis) -> Drawing:
     def columns(bottoms: FloatArray, tops: FloatArray) -> FloatArray:
-        sides = np.array([-0.38, -0.38, 0.38, 0.38, -0.38])
         spans = enumerate(zip(bottoms, tops, strict=True))
-        return broken_path([np.column_stack([d + sides, (a, b, b, a, a)]) for d, (a, b) in spans])
+        return broken_path([rectangle(d - 0.38, a, d + 0.38, b) for d, (a, b) in spans])
 
     residual, best = fits.residual_bits, fits.chosen["MDL"]
     total = residual + fits.model_bits
@@ -253,8 +248,6 @@ class DescriptionLength(Exhibit[DescriptionSettings, Samples, Fits]):
         fits, best, count = trial.learnt, trial.learnt.chosen["MDL"], len(trial.learnt.points)
         model, residual = fits.model_bits[best], fits.residual_bits[best] / count
         degrees = Axis("Degree d", -0.7, settings.highest + 0.7)
-        score = self.compare(trial, settings)[0]
-        charted = [Curve(score.key(method), method, colour) for method, colour in COLOURS.items()]
         price = "" if settings.price == 1 else " at this price"
         return Picture(
             {
@@ -276,7 +269,7 @@ class DescriptionLength(Exhibit[DescriptionSettings, Samples, Fits]):
                 ),
             ],
             narrow_layout=[*["curves"] * 7, *["bits"] * 5, *["errors"] * 5],
-            charts=[CurveChart(score.name, charted, log_y=True)],
+            charts=[replace(self.compare(trial, settings)[0].chart(), log_y=True)],
         )
 
 

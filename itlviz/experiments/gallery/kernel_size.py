@@ -1,9 +1,8 @@
 """The Parzen window's widths by maximum likelihood, one step of the iteration at a time."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
@@ -12,14 +11,14 @@ from itlviz.criteria import choose_sigma
 from itlviz.criteria.sigma import entropy_and_slope, fixed_point_step, tie_floors
 from itlviz.data.datasets import Dataset
 from itlviz.data.presets import PRESETS as CLOUDS
+from itlviz.data.tables.cells import quote
 from itlviz.experiments.shared.cloud_marks import CIRCLE, contours, dots, grid, stage_axes
 from itlviz.experiments.shared.exhibit import Exhibit, Score, Trial
+from itlviz.experiments.shared.exhibit_marks import PLANE_REACH, hill
 from itlviz.experiments.shared.exhibit_tables import (
-    PLANE_REACH,
     Sample,
     TableSettings,
     data_choice,
-    hill,
     preset_sample,
     table_sample,
 )
@@ -75,6 +74,7 @@ _LEAVE_OUT = Toggle(
     "Leave one out", "Off, each row explains itself and σ collapses.", section="Learning", effect="restart"
 )
 _FLOOR = Toggle("Floor for ties", "Keeps σ from shrinking onto repeated values.", section="Learning")
+SUGGESTED: dict[str, dict[str, Value]] = {"rounded": {"floor": False}}
 
 
 class KernelSizeSettings(TableSettings):
@@ -91,9 +91,7 @@ class KernelSizeSettings(TableSettings):
     leave_one_out: Annotated[bool, _LEAVE_OUT] = True
     floor: Annotated[bool, _FLOOR] = True
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return {"floor": False} if given.get("data") == "rounded" else {}
+    presets = SUGGESTED
 
 
 @dataclass(frozen=True)
@@ -208,7 +206,9 @@ class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
             sample = replace(sample, notes=("One row lies far off the picture, at (30, 30).",))
         for name, extent in zip(sample.units.names, np.ptp(known, axis=0), strict=True):
             if extent < 1e-6:
-                raise InputError(f"Column {name!r} varies only in held-out rows. Leave it out.", "columns")
+                raise InputError(
+                    f"Column {quote(name)} varies only in held-out rows. Leave it out.", "columns"
+                )
         landscape = None
         if known.shape[1] == 2:
             sigmas = [10 ** np.array([across, up]) for across in LOG_WIDTHS for up in LOG_WIDTHS]

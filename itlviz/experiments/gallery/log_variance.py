@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from itlviz.criteria import log_variance
-from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
+from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial, preset_choice
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,
@@ -54,12 +54,9 @@ Runs = dict[str, list[Progress]]
 class LogVarianceSettings(ExhibitSettings):
     preset: Annotated[
         str,
-        Choice(
-            "Preset",
-            "A starting point for the controls below.",
+        preset_choice(
             {"scales": "Three scales", "adam": "Both with Adam", "thin": "Loses: thin cloud"},
-            effect="restart",
-            resets=("factor", "thickness", "optimiser", "rate"),
+            ("factor", "thickness", "optimiser", "rate"),
         ),
     ] = "scales"
     factor: Annotated[

@@ -1,14 +1,15 @@
 """A matched filter that asks how much a window says about the template, not how much it resembles it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
 
 from itlviz.criteria import DistanceEstimate, quadratic_mi
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
+from itlviz.experiments.shared.exhibit_marks import rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,
@@ -28,6 +29,7 @@ from itlviz.experiments.shared.picture import (
     number,
 )
 from itlviz.experiments.shared.resources import Resources
+from itlviz.experiments.shared.roc import area_under, roc_curve
 from itlviz.experiments.shared.settings import Choice, Number, Value
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.learning.linear import centre_and_spread
@@ -43,7 +45,7 @@ CHANNELS = {
     "impulsive": "Impulsive noise",
     "gaussian": "Gaussian (QMI loses)",
 }
-USUAL_NOISE = {"squaring": 0.45, "impulsive": 0.7, "gaussian": 2.0}
+PRESETS: dict[str, dict[str, Value]] = {"impulsive": {"noise": 0.7}, "gaussian": {"noise": 2.0}}
 
 
 class MatchedFilterSettings(ExhibitSettings):
@@ -59,7 +61,7 @@ class MatchedFilterSettings(ExhibitSettings):
     ] = "squaring"
     noise: Annotated[
         float, Number("Noise", "Its scale, where the chirp's is 1.", 0.05, 10.0, "log", effect="restart")
-    ] = USUAL_NOISE["squaring"]
+    ] = 0.45
     sigma: Annotated[
         float,
         Number(
@@ -73,10 +75,7 @@ class MatchedFilterSettings(ExhibitSettings):
         ),
     ] = 0.4
 
-    @classmethod
-    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        channel = str(given.get("channel"))
-        return {"noise": USUAL_NOISE[channel]} if channel in USUAL_NOISE else {}
+    presets, preset_by = PRESETS, "channel"
 
 
 @dataclass(frozen=True)
@@ -118,14 +117,6 @@ def detect(window: FloatArray, sigma: float) -> FloatArray:
     return np.array([information(pairs, sigma).value, linear, clipped])
 
 
-def roc_curve(present: FloatArray, absent: FloatArray) -> FloatArray:
-    """The shares of false alarms and of hits, as the threshold falls past each output."""
-    is_hit = np.argsort(-np.concatenate([absent, present]), kind="stable") >= len(absent)
-    return np.vstack(
-        [[0, 0], np.column_stack([(~is_hit).cumsum() / len(absent), is_hit.cumsum() / len(present)])]
-    )
-
-
 def _curves(evidence: Evidence) -> dict[str, FloatArray]:
     return {
         method: roc_curve(evidence.present[:, k], evidence.absent[:, k]) for k, method in enumerate(COLOURS)
@@ -136,8 +127,10 @@ def _along(record: Record, title: str, low: float, high: float, *marks: Mark) ->
     """A panel over the record's time, with a band wherever a chirp was sent."""
     pad = 0.08 * (high - low)
     y = Axis("", low - pad, high + pad)
-    corners = np.array([[0, y.low], [LENGTH, y.low], [LENGTH, y.high], [0, y.high]])
-    bands = [Lines(corners + np.array([at, 0]), 0.01, fill=0.13, colour=GUIDE) for at in record.arrivals]
+    bands = [
+        Lines(rectangle(at, y.low, at + LENGTH, y.high), 0.01, fill=0.13, colour=GUIDE)
+        for at in record.arrivals
+    ]
     x = Axis("", 0, len(record.received))
     return Drawing(x, y, [*bands, *marks], title=title, axes=False, equal_scales=False)
 
@@ -193,7 +186,7 @@ class MatchedFilter(Exhibit[MatchedFilterSettings, Record, Evidence]):
 
     def compare(self, trial: Trial[Record, Evidence], settings: MatchedFilterSettings) -> list[Score]:
         curves = _curves(trial.learnt)
-        areas = {method: float(np.trapezoid(xy[:, 1], xy[:, 0])) for method, xy in curves.items()}
+        areas = {method: area_under(xy) for method, xy in curves.items()}
         hits = {method: float(xy[xy[:, 0] <= 0.05, 1].max()) for method, xy in curves.items()}
         return [Score("Area under the curve", areas, ".3f"), Score("Hits at 5% false alarms", hits, ".0%")]
 

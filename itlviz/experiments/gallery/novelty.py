@@ -9,11 +9,12 @@ from itlviz.criteria import renyi_entropy
 from itlviz.data.datasets import Dataset
 from itlviz.experiments.shared.cloud_marks import dots
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
+from itlviz.experiments.shared.exhibit_marks import hill, rectangle
 from itlviz.experiments.shared.exhibit_tables import (
+    USE_LABELS,
     LabelledTableSettings,
     Sample,
     data_choice,
-    hill,
     preset_sample,
     table_sample,
 )
@@ -33,6 +34,7 @@ from itlviz.experiments.shared.picture import (
     number,
 )
 from itlviz.experiments.shared.resources import Resources
+from itlviz.experiments.shared.roc import area_under, roc_curve
 from itlviz.experiments.shared.settings import Number
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.kernels import FloatArray, grid_sum
@@ -57,6 +59,7 @@ _GENERATED = {"data": list(PRESETS)}
 
 class NoveltySettings(LabelledTableSettings):
     data: Annotated[str, data_choice("The usual rows obey one linear rule.", PRESETS)] = "plane"
+    labelled: Annotated[bool, USE_LABELS] = False
     share: Annotated[
         float,
         Number("Share of novelties", "PCA copes with a few.", 0.01, 0.45, effect="restart", when=_GENERATED),
@@ -112,13 +115,6 @@ def generated(settings: NoveltySettings) -> tuple[Sample, FloatArray]:
     return preset_sample(data), turn[-1]
 
 
-def ranked_right(novelty: FloatArray, novel: np.ndarray, usual: np.ndarray) -> float:
-    """The area under the ROC curve: how often a novel row outscores a usual one."""
-    ordered, asked = np.sort(novelty[usual]), novelty[novel]
-    beaten = np.searchsorted(ordered, asked, "left") + np.searchsorted(ordered, asked, "right")
-    return float(beaten.mean() / (2 * len(ordered)))
-
-
 def edge_on(problem: Problem, direction: FloatArray, title: str, main: bool) -> Drawing:
     """The rows with the filter's output upwards, so that the rule it has found lies level."""
     points, novel = problem.sample.points, problem.novel
@@ -127,7 +123,7 @@ def edge_on(problem: Problem, direction: FloatArray, title: str, main: bool) -> 
     across = problem.axes[0] - 2 * mirror * (mirror @ problem.axes[0]) / max(mirror @ mirror, 1e-12)
     centre, spread = usual_output(points @ direction)
     xy = np.column_stack([(points - problem.white.centre) @ across, points @ direction - centre])
-    band = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * (2 * REACH, ALARM * spread)
+    band = rectangle(-2 * REACH, -ALARM * spread, 2 * REACH, ALARM * spread)
     flagged = xy[problem.novelty(direction, points) > ALARM]
     plain = dots(xy, colour=REAL, layer=None)
     plain = replace(plain, radius=plain.radius * (1 if main else 0.65))
@@ -169,7 +165,7 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
 
     def set_up(self, settings: NoveltySettings, resources: Resources) -> Problem:
         if settings.data == "table":
-            sample, rule = table_sample(settings, resources, settings.labels), None
+            sample, rule = table_sample(settings, resources), None
         else:
             sample, rule = generated(settings)
         principal = pca(sample.tame, sample.points.shape[1])
@@ -198,7 +194,9 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
             novelties = {method: problem.novelty(w, points) for method, w in filters.items()}
             novelties["Mahal."] = np.linalg.norm(problem.white(points), axis=1)
             usual = ~novel & (problem.sample.labels >= 0)
-            areas = {method: ranked_right(each, novel, usual) for method, each in novelties.items()}
+            areas = {
+                method: area_under(roc_curve(each[novel], each[usual])) for method, each in novelties.items()
+            }
             scores.append(Score("Area under ROC", areas, ".3f"))
         if problem.rule is not None:
             cosines = {method: min(abs(w @ problem.rule), 1) for method, w in filters.items()}

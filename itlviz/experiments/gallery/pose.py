@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from numpy.random import Generator
 
-from itlviz.data.images import pixel_centres
+from itlviz.data.pictures import pixel_centres
 from itlviz.experiments.shared.exhibit import ExhibitSettings, Score, TrainedExhibit, Trial
 from itlviz.experiments.shared.picture import (
     SIGNED_SHADES,

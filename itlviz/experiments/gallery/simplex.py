@@ -11,7 +11,8 @@ from itlviz.criteria import discrete
 from itlviz.experiments.shared.cloud_marks import contours
 from itlviz.experiments.shared.cloud_settings import Goal
 from itlviz.experiments.shared.edits import Drag, PointEdit
-from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
+from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial, preset_choice
+from itlviz.experiments.shared.exhibit_marks import rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,
@@ -72,17 +73,14 @@ class SimplexSettings(ExhibitSettings):
 
     preset: Annotated[
         str,
-        Choice(
-            "Preset",
-            "A starting point for the controls below.",
+        preset_choice(
             {
                 "even": "Climb to even odds",
                 "certain": "Fall to certainty",
                 "match": "Match q",
                 "flat": "Loses: α near 0",
             },
-            effect="restart",
-            resets=("measure", "goal", "alpha"),
+            ("measure", "goal", "alpha"),
         ),
     ] = "even"
     measure: Annotated[
@@ -180,9 +178,9 @@ def landscape(measure: str, q: tuple[float, ...], alpha: float) -> list[Mark]:
 def bars(distributions: Mapping[str, FloatArray]) -> Drawing:
     """The distributions side by side for each outcome, by colour."""
     marks: list[Mark] = [Text(k + 0.5, -0.07, name) for k, name in enumerate("ABC")]
-    box = np.array([[0, 0], [0, 1], [1, 1], [1, 0]])
     for place, (colour, shares) in enumerate(distributions.items()):
-        boxes = [box * (0.22, share) + (k + 0.12 + 0.27 * place, 0) for k, share in enumerate(shares)]
+        lefts = np.arange(3) + 0.12 + 0.27 * place
+        boxes = [rectangle(left, 0, left + 0.22, share) for left, share in zip(lefts, shares, strict=True)]
         marks.append(Lines(broken_path(boxes), 1, fill=0.85, colour=colour))
     across, up = Axis("Outcome", 0, 3, ticks=[]), Axis("Probability", -0.14, 1.02)
     return Drawing(across, up, marks, title="The three points as odds", equal_scales=False)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
-from itlviz.experiments.shared.exhibit import ExhibitSettings, Score, TrainedExhibit, Trial
+from itlviz.experiments.shared.exhibit import ExhibitSettings, Score, TrainedExhibit, Trial, preset_choice
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
     GUIDE,
@@ -27,7 +27,7 @@ from itlviz.experiments.shared.picture import (
     shaded,
 )
 from itlviz.experiments.shared.resources import Resources
-from itlviz.experiments.shared.settings import Choice, Number, Value
+from itlviz.experiments.shared.settings import Number, Value
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
 from itlviz.learning.competition import UnitNodes, quietest_energy
@@ -46,12 +46,9 @@ PRESETS: dict[str, dict[str, Value]] = {"weak": {"tolerance": 0.7, "rate": 1.0},
 class StereoSettings(ExhibitSettings):
     preset: Annotated[
         str,
-        Choice(
-            "Preset",
-            "A starting point for the controls below.",
+        preset_choice(
             {"sharp": "Sharp contest", "noisy": "Noisy eyes", "weak": "Fails: weak contest"},
-            effect="restart",
-            resets=("noise", "nodes", "tolerance", "rate"),
+            ("noise", "nodes", "tolerance", "rate"),
         ),
     ] = "sharp"
     noise: Annotated[

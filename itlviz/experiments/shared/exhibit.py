@@ -12,7 +12,7 @@ from itlviz.experiments.shared.edits import Change, Edit, PointEdit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, REAL, VIRTUAL, Curve, CurveChart, Details, Picture, View
 from itlviz.experiments.shared.resources import Resources
-from itlviz.experiments.shared.settings import Settings, Value
+from itlviz.experiments.shared.settings import Choice, Settings, Value
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged
 from itlviz.learning.training import Progress, Training
@@ -22,17 +22,24 @@ _SEED = replace(
 )
 
 
+def preset_choice(options: Mapping[str, str], resets: tuple[str, ...]) -> Choice:
+    return Choice(
+        "Preset", "A starting point for the controls below.", options, effect="restart", resets=resets
+    )
+
+
 class ExhibitSettings(Settings):
-    """`presets` has the settings that each value of a setting named `preset` suggests."""
+    """`presets` has the settings that each value of the setting `preset_by` suggests."""
 
     sections = ("Data", "Learning", "Show")
     presets: ClassVar[Mapping[str, dict[str, Value]]] = {}
+    preset_by: ClassVar[str] = "preset"
 
     seed: Annotated[int, _SEED] = 1
 
     @classmethod
     def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return cls.presets.get(str(given.get("preset")), {})
+        return cls.presets.get(str(given.get(cls.preset_by)), {})
 
 
 SettingsT = TypeVar("SettingsT", bound=ExhibitSettings)

@@ -1,4 +1,4 @@
-"""Rows for an exhibit, from a preset or from chosen columns of a table, and ways to show and score them."""
+"""Rows for an exhibit, from a preset or from chosen columns of a table."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,26 +8,23 @@ from typing import Annotated
 import numpy as np
 
 from itlviz.data.datasets import Dataset
-from itlviz.data.tables import Table
-from itlviz.data.tables.table import Selection
+from itlviz.data.tables import Selection, Table
+from itlviz.data.tables.cells import listed, quote
 from itlviz.data.units import Units
-from itlviz.experiments.shared.cloud_marks import dots, stage_axes
 from itlviz.experiments.shared.cloud_settings import UPLOADED, Decimal, TableUpload
 from itlviz.experiments.shared.exhibit import ExhibitSettings
-from itlviz.experiments.shared.picture import CLASS_COLOURS, GUIDE, Axis, Images, Lines, Mark, View, rgb
 from itlviz.experiments.shared.resources import Resources
-from itlviz.experiments.shared.settings import Choice, Column, Columns, Value
+from itlviz.experiments.shared.settings import Choice, Column, Columns, Toggle, Value
 from itlviz.experiments.shared.sources import blaming, open_table
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
-from itlviz.learning.linear import Affine, pca, tamed
+from itlviz.learning.linear import tamed
 from itlviz.limits import MAX_CLASSES, MAX_EXHIBIT_ROWS, MAX_NETWORK_INPUTS, InputError
 
 LEAST_ROWS = 12
 _MOST_CODES = 4
 # On the stage's scale. Methods built on variances see wild values no further out than this.
 TAME_REACH = 12.0
-PLANE_REACH = (2.9, 2.9)
 _COLUMNS = Columns(
     "Columns",
     "The columns to learn from. Each is scaled to span about ±2.5.",
@@ -35,12 +32,11 @@ _COLUMNS = Columns(
     effect="restart",
     when=UPLOADED,
 )
+USE_LABELS = Toggle(
+    "Use labels", "They score the result and are not learnt from.", effect="restart", when=UPLOADED
+)
 _LABELS = Column(
-    "Labels",
-    "Optional. They score the result and are not learnt from.",
-    "table",
-    effect="restart",
-    when=UPLOADED,
+    "Labels", "The column of classes.", "table", effect="restart", when={**UPLOADED, "labelled": [True]}
 )
 
 
@@ -52,6 +48,8 @@ def data_choice(help: str, presets: Mapping[str, str], resets: tuple[str, ...] =
 class TableSettings(ExhibitSettings):
     """An exhibit declares `data` again, with its own presets."""
 
+    preset_by = "data"
+
     data: Annotated[str, data_choice("Where the rows come from.", {})] = "table"
     table: TableUpload = ""
     columns: Annotated[str, _COLUMNS] = ""
@@ -59,6 +57,7 @@ class TableSettings(ExhibitSettings):
 
 
 class LabelledTableSettings(TableSettings):
+    labelled: Annotated[bool, USE_LABELS] = True
     labels: Annotated[str, _LABELS] = ""
 
 
@@ -110,14 +109,14 @@ def preset_sample(data: Dataset) -> Sample:
 def table_sample(
     settings: TableSettings,
     resources: Resources,
-    labels: str | None = "",
     *,
     most_rows: int = MAX_EXHIBIT_ROWS,
     least_columns: int = 2,
 ) -> Sample:
-    """`labels` names the column of classes. Empty asks for none, and None for the first that would do."""
     table = open_table(resources, "table", settings.table, settings.decimal)
-    labels = _first_labels(table) if labels is None else labels
+    labels = ""
+    if isinstance(settings, LabelledTableSettings) and settings.labelled:
+        labels = settings.labels or _first_labels(table)
     notes: list[str]
     if settings.columns:
         names, notes = [name for name in dict.fromkeys(settings.columns.split("\n")) if name != labels], []
@@ -132,8 +131,7 @@ def table_sample(
         )
     if count < LEAST_ROWS:
         raise InputError(f"Only {count} rows have all these columns; {LEAST_ROWS} are needed.", "columns")
-    if selection.dropped:
-        notes.append(f"{selection.dropped:,} of {table.rows:,} rows left out for missing values.")
+    notes += selection.notes
     if count > most_rows:
         notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}.")
     used = np.sort(np.random.default_rng(settings.seed).choice(count, min(count, most_rows), replace=False))
@@ -142,7 +140,7 @@ def table_sample(
     points = _staged(values, units)
     for name, extent in zip(names, np.ptp(points, axis=0), strict=True):
         if extent < 1e-6:
-            raise InputError(f"Column {name!r} is constant in the rows drawn. Leave it out.", "columns")
+            raise InputError(f"Column {quote(name)} is constant in the rows drawn. Leave it out.", "columns")
     chosen: dict[str, Value] = {"columns": "\n".join(names)}
     sample = Sample(points, units, np.full(len(used), -1), (), tuple(notes), chosen, reread)
     if not labels:
@@ -150,7 +148,9 @@ def table_sample(
     with blaming("labels"):
         classes, class_names = table.labels(labels)
         if not 2 <= len(class_names) <= MAX_CLASSES:
-            raise InputError(f"Labels need 2 to {MAX_CLASSES} classes; {labels!r} has {len(class_names):,}.")
+            raise InputError(
+                f"Labels need 2 to {MAX_CLASSES} classes; {quote(labels)} has {len(class_names):,}."
+            )
     classes = classes[selection.rows[used]]
     if len(np.unique(classes[classes >= 0])) < 2:
         notes.append(f"The rows in use hold fewer than two classes of {labels}, so it scores nothing.")
@@ -174,18 +174,12 @@ def _default_columns(table: Table, labels: str, least: int) -> tuple[list[str], 
         coded = [name for name in names if _is_coded(table.numbers(name))]
     if coded and len(names) - len(coded) >= least:
         names = [name for name in names if name not in coded]
-        notes.append(f"Left out for having few distinct values: {_some(coded)}.")
-    if constant := [column.name for column in table.columns if column.kind == "constant"]:
-        notes.append(f"Left out as constant: {_some(constant)}.")
-    return names, notes
+        notes.append(f"Left out for having few distinct values: {listed(coded, 4)}.")
+    return names, notes + table.constant_notes
 
 
 def _is_coded(values: FloatArray) -> bool:
     return len(np.unique(values[:: 1 + len(values) // MAX_EXHIBIT_ROWS])) <= _MOST_CODES
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(name[:30] for name in names[:4]) + ", …" * (len(names) > 4)
 
 
 def _first_labels(table: Table) -> str:
@@ -196,40 +190,3 @@ def _first_labels(table: Table) -> str:
 def _staged(values: FloatArray, units: Units) -> FloatArray:
     with np.errstate(over="ignore"):
         return np.ascontiguousarray(tamed(units.to_stage(values)))
-
-
-def plane_of(sample: Sample) -> tuple[Affine, list[Axis]]:
-    """Where to draw the rows: on their own two columns, or else on their two principal components."""
-    if sample.points.shape[1] == 2:
-        return Affine(np.zeros(2), np.eye(2)), stage_axes(sample.units, View(), PLANE_REACH)
-    plane = pca(sample.tame, 2)
-    reach = 1.15 * float(np.quantile(np.abs(plane(sample.tame)) / PLANE_REACH, 0.99, axis=0).max())
-    units = Units(("principal component 1", "principal component 2"), np.zeros(2), np.ones(2))
-    return plane, stage_axes(units, View(), np.multiply(PLANE_REACH, max(reach, 0.5)).tolist())
-
-
-def group_dots(xy: FloatArray, groups: IntArray, names: Sequence[str] = (), size: float = 1.0) -> list[Mark]:
-    """A colour for each group, and grey for -1."""
-    plain = dots(xy, layer=None)
-    return [
-        replace(
-            plain,
-            xy=xy[groups == group],
-            radius=size * plain.radius,
-            colour=CLASS_COLOURS[group] if group >= 0 else GUIDE,
-            label=names[group][:20] if 0 <= group < len(names) else "",
-        )
-        for group in np.unique(groups)
-    ]
-
-
-def hill(ticks: FloatArray, density: FloatArray, colour: str, label: str = "") -> Lines:
-    """A density as a filled curve."""
-    outline = np.column_stack([np.pad(ticks, 1, "edge"), np.pad(density, 1)])
-    return Lines(outline, fill=0.2, colour=colour, label=label, glides=True)
-
-
-def wash(strengths: FloatArray, x: Axis, y: Axis) -> Images:
-    """A backdrop in which `strengths[i, j, k]`, adding up to at most 1, tints with the kth group's colour."""
-    inks = 255 - rgb(CLASS_COLOURS[: strengths.shape[2]])
-    return Images((255 - 0.4 * strengths @ inks).round()[None], np.array([[x.low, y.low, x.high, y.high]]))

@@ -64,12 +64,8 @@ def table_source(table: Table, wanted: Mapping[str, str]) -> Source:
             table.select([name])
     with blaming(next(iter(columns))):
         selection = table.select(list(columns.values()))
-    values, notes = selection.values, []
-    constant = [column.name for column in table.columns if column.kind == "constant"]
-    if constant and not all(wanted.values()):
-        notes.append(f"Constant, so left out: {', '.join(constant[:5])}{' and more' * (len(constant) > 5)}.")
-    if selection.dropped:
-        notes.append(f"{selection.dropped:,} of {table.rows:,} rows left out for missing values.")
+    values = selection.values
+    notes = ([] if all(wanted.values()) else table.constant_notes) + selection.notes
     if len(values) > MAX_PARTICLES:
         notes.append(f"Showing {MAX_PARTICLES:,} rows drawn at random from {len(values):,}.")
         values = at_most(values, MAX_PARTICLES)
