@@ -51,6 +51,7 @@ MAX_TABLE_BYTES = 150_000_000
 MAX_TABLE_ROWS = 5_000_000
 MAX_TABLE_COLUMNS = 2_000
 MAX_TABLE_CELLS = 50_000_000
+MAX_ABSENT_CELLS = 5_000_000  # that a table spans but its file does not hold, which still take memory
 MAX_WORKBOOK_BYTES = 500_000_000  # once unpacked
 MAX_WORKBOOK_SHEETS = 20  # searched for a table
 

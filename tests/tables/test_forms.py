@@ -56,6 +56,7 @@ FORMS = {
     "repeated header": with_line(3, LINES[0]),
     "totals": CLEAN + "Total,-0.825,\n",
     "footnote": CLEAN + "\nSource: our lab\n",
+    "row count": CLEAN + "(4 rows)\n",
     "thousands": CLEAN.replace("1173.76", '"1,173.76"'),
     "German thousands": GERMAN.replace("1173", "1.173"),
     "French thousands": GERMAN.replace("1173", "1\u202f173"),
@@ -117,6 +118,30 @@ def test_layouts(text, names, rows):
     table = read_table(text)
     assert list(table.variables) == names
     assert table.select(names).values.tolist() == rows
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["α", "✓"], "utf-8"),
+        (["±", "№"], "utf-8"),
+        (["€", "°C", "x²"], "cp1252"),
+        (["½", "‰", "µV"], "cp1252"),
+    ],
+)
+def test_symbols_in_names_do_not_upset_the_encoding(names, encoding):
+    text = "\n".join([",".join(names), *(",".join([value] * len(names)) for value in ("1.5", "2.5"))])
+    assert list(read_table(text.encode(encoding)).variables) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Рост Пол муж жен", "cp1251"), ("šťáva pohlaví muž žena", "cp1250"), ("身長 性別 男 女", "cp932")],
+)
+def test_other_encodings_keep_their_numbers_and_classes(text, encoding):
+    table = read_table("{};{}\n1,5;{}\n2,5;{}\n".format(*text.split()).encode(encoding))
+    assert table.select(table.variables).values.tolist() == [[1.5], [2.5]]
+    assert len(table.labels(table.columns[1].name)[1]) == 2
 
 
 def test_notes_say_what_was_skipped():

@@ -1,6 +1,6 @@
 """Slips, ambiguity and limits each get a message that names the cause."""
 
-import io
+import gzip
 import struct
 
 import numpy as np
@@ -9,7 +9,7 @@ import pytest
 from itlviz import limits
 from itlviz.data.tables import read_table
 from itlviz.limits import InputError
-from tests.tables.files import cell, npy, sheet, xlsx, zipped
+from tests.tables.files import cell, claimed_array, npy, sheet, xlsx, zipped
 
 
 @pytest.mark.parametrize("slip", ["17O.2", "about 3.5", "<0.5", "1.2.3", "10²", "12%", "2,5"])
@@ -88,12 +88,6 @@ def test_selections_that_cannot_work(names, message):
         table.select(names)
 
 
-def claimed_array(shape):
-    file = io.BytesIO()
-    np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})
-    return file.getvalue() + bytes(64)
-
-
 REFUSED = [
     (b"", "empty"),
     ("\ufeff".encode(), "empty"),
@@ -105,6 +99,10 @@ REFUSED = [
     (b"x,y\n" + b"1,2\n" * 900 + b"3,4,,5\n6,7\n", "Row 902 has more cells"),
     (b"a b c\n1 2 3\n4 6\n7 8 9\n", "Row 3 has fewer cells"),
     (bytes(range(256)) * 4, "not a table"),
+    (gzip.compress(b"x,y\n1,2\n3,5\n", mtime=0), "not a table"),
+    (b"[[1.5 2.  3. ]\n [3.  4.5 1. ]]", "not a table"),
+    (b'{"x": 1.5, "y": 2}\n{"x": 2.5, "y": 4}\n', "not a table"),
+    (b"<html><table><tr><td>1</td></tr></table></html>", "not a table"),
     (zipped({"table.csv": "1,2"}), "not an XLSX workbook"),
     (xlsx(sheet([[1]]))[:-30], "damaged"),
     (xlsx(""), "empty"),
@@ -126,7 +124,7 @@ REFUSED = [
     (xlsx('<row><c t="s"><v>0</v></c></row>' * 1000, shared=["a" * 10**6]), "unpacks to more"),
     (xlsx(sheet([[1]]), claimed_texts=10**11), "unpacks to more"),
     (xlsx(cell("A1", 1) + cell("XFD1048576", 1)), "columns"),
-    (xlsx(*[cell("A1", 1) + cell("Z1000000", 1)] * 2), "sheets together"),
+    (xlsx(*[cell("A1", 1) + cell("Z1000000", 1)] * 2), "empty cells"),
 ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from itlviz.data.tables.grid import SAMPLE_ROWS, Grid, check_size
+from itlviz.data.tables.grid import SAMPLE_ROWS, Grid, check_gaps, check_size
 from itlviz.data.tables.separators import SEPARATORS, WHOLE_LINE
 from itlviz.data.tables.text import (
     BLOCK_BYTES,
@@ -54,6 +54,7 @@ def _split_at(separator: str, text: bytes, lines: int) -> Grid:
 
 def _read_cells(text: bytes, separator: str, rows: int, width: int, quote: str | None = '"') -> pl.DataFrame:
     check_size(rows, width)
+    check_gaps(rows * width, len(text))
     schema = {str(index): pl.String for index in range(width)}
     return read_csv(text, separator=separator, quote_char=quote, schema=schema)
 
@@ -92,6 +93,7 @@ def _split_padded(pattern: str, text: bytes) -> Grid:
     counts = lines.str.count_matches(pattern).fill_null(0).to_numpy()
     width = min(int(counts.max(initial=1)), MAX_TABLE_COLUMNS + 1)
     check_size(len(lines), width)
+    check_gaps(len(lines) * width, len(text))
     words = lines.str.extract_all(pattern).to_frame("words")
     cells = words.select(
         pl.col("words").list.get(index, null_on_oob=True).alias(str(index)) for index in range(width)

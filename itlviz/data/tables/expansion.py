@@ -6,8 +6,8 @@ from collections import Counter
 from functools import lru_cache
 from xml.parsers import expat
 
-from itlviz.data.tables.grid import check_size
-from itlviz.limits import MAX_TABLE_CELLS, MAX_WORKBOOK_BYTES, InputError
+from itlviz.data.tables.grid import check_gaps, check_size
+from itlviz.limits import MAX_WORKBOOK_BYTES, InputError
 
 
 def check_expansion(data: bytes) -> None:
@@ -39,7 +39,7 @@ class _Survey:
     def __init__(self) -> None:
         self.text_lengths: list[int] = []
         self.uses: Counter[int] = Counter()
-        self.earlier_cells = 0
+        self.spanned = self.filled = 0
 
     def read(self, xml: bytes) -> None:
         # Counting is far quicker than parsing, and settles the common case.
@@ -50,9 +50,8 @@ class _Survey:
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._enter
         self.parser.Parse(xml, True)
-        self.earlier_cells += self.height * self.width
-        if self.earlier_cells > MAX_TABLE_CELLS:
-            raise InputError(f"The sheets together span more than the limit of {MAX_TABLE_CELLS:,} cells.")
+        self.spanned += self.height * self.width
+        check_gaps(self.spanned, self.filled)
 
     def _enter(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
@@ -66,6 +65,7 @@ class _Survey:
             self.parser.CharacterDataHandler = None
         elif tag in ("v", "is"):
             # Only cells with a value take room; whole rows and columns are often just formatted.
+            self.filled += 1
             if self.row > self.height or self.column > self.width:
                 self.height, self.width = max(self.height, self.row), max(self.width, self.column)
                 check_size(self.height, self.width)

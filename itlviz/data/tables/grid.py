@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from itlviz.limits import MAX_TABLE_CELLS, MAX_TABLE_COLUMNS, MAX_TABLE_ROWS, InputError
+from itlviz.limits import MAX_ABSENT_CELLS, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS, MAX_TABLE_ROWS, InputError
 
 # How many rows at each end of a file decide its separator, header and footer.
 SAMPLE_ROWS = 400
@@ -38,9 +38,7 @@ class Grid:
         plain = (
             cells.lazy()
             .with_columns(
-                pl.lit(None, pl.Float64).alias(column.name)
-                for column in sample
-                if not column.count()
+                pl.lit(None, pl.Float64).alias(column.name) for column in sample if not column.count()
             )
             .select(floats)
             .collect(engine="streaming")
@@ -76,3 +74,12 @@ def check_size(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise InputError(f"The table has more than the limit of {limit:,} {unit}.")
+
+
+def check_gaps(spanned: int, held: int) -> None:
+    """Refuse a small file whose few cells lie far apart."""
+    if spanned - held > MAX_ABSENT_CELLS:
+        raise InputError(
+            f"The table spans more than the limit of {MAX_ABSENT_CELLS:,} empty cells. "
+            "Delete what lies far below or beside the data."
+        )

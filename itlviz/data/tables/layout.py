@@ -148,4 +148,4 @@ def _is_footer(rows: list[Row], pattern: Pattern) -> bool:
     last_data = next((other for other in reversed(above) if not pattern.is_prose(other)), above[0])
     after_gap = row.number - last_data.number > len(above) - above.index(last_data)
     # A word or two right under the data is more likely a slip, or a label whose values are missing.
-    return after_gap or ":" in label or len(label.split()) > 2
+    return after_gap or ":" in label or label[0] == "(" or len(label.split()) > 2

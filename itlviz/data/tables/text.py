@@ -1,6 +1,8 @@
 """A text file's bytes as UTF-8, and quick looks at them."""
 
+import math
 import re
+from typing import Any
 
 import charset_normalizer
 import numpy as np
@@ -12,16 +14,25 @@ NEWLINE, RETURN, QUOTE, SPACE = b'\n\r" '
 BOM = "\ufeff".encode()
 # Blocks that fit the processor's cache make NumPy faster than the methods of `bytes`.
 BLOCK_BYTES = 1 << 18
-# Text may be padded with NULs, but has no other control codes close together, nor a NUL at every other place.
-_BINARY = re.compile(rb"([\0-\x08].{0,3}){2}[\x01-\x08]|(\0[^\0]){3}")
+# The first that fits is taken. Judging by more than one character mistakes units such as °C for garbage.
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "cp1252", "latin_1"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+    "preemptive_behaviour": False,
+}
+# Text may be padded with NULs, but has few other control codes, and no NUL at every other place.
+_BINARY = re.compile(rb"(?s)(\0[^\0]){3}|^([^\1-\10\16-\31]*+.){3}")
+_DOCUMENT = re.compile(rb'(?i)\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html)|(array\(|\[\s*)\[|(\[\s*)?\{\s*")')
 
 
 def as_text(data: bytes) -> bytes:
     """UTF-8 whose lines end in LF or CRLF, the only text that polars takes."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    match = charset_normalizer.from_bytes(data, **_DECODING).best()
     if match is not None and match.encoding != "utf_8":
         data = str(match).encode()
-    if match is None or _BINARY.search(data[:1000]):
+    if match is None or _BINARY.search(data[:1000]) or _DOCUMENT.match(data[:1000]):
         raise InputError("This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY.")
     if b"\r" in data and count(data, RETURN, unless_before=NEWLINE):
         return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
