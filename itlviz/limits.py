@@ -1,4 +1,4 @@
-"""Every stated limit, and the one error type."""
+"""Every stated limit, and the one error type. docs/limits.md lists them, and a test keeps it in step."""
 
 import sys
 
@@ -87,7 +87,7 @@ MAX_PAINTED_POINTS = 50_000
 MAX_COORDINATE = 1_000.0
 MAX_NAME_LENGTH = 1_000
 MAX_SURVEY_COLUMNS = 16
-MAX_REQUEST_BYTES = 8 * 2**20
+MAX_REQUEST_BYTES = 8_000_000
 
 # Links, scenes, exports and lessons
 MAX_LINK_CHARACTERS = 8_000  # A longer link points into the server's store of shared scenes.
@@ -104,8 +104,3 @@ MAX_LESSON_STEPS = 50
 # `itlviz measure`. Above three columns there is only the exact path.
 MAX_MEASURED_WIDE_ROWS = 100_000
 MAX_MEASURED_PAIR_COLUMNS = 64
-
-# The server's memory
-CACHE_BYTES = {"recent": 384 * 2**20, "checkpoints": 256 * 2**20, "uploads": 2**30, "results": 2**31}
-JOB_WORKERS = 2
-CACHE_HOURS = 12

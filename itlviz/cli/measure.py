@@ -6,9 +6,12 @@ import json
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from itlviz.limits import MAX_MEASURED_PAIR_COLUMNS, MAX_MEASURED_WIDE_ROWS, InputError
+from itlviz.limits import MAX_FAST_DIMENSIONS, MAX_MEASURED_PAIR_COLUMNS, MAX_MEASURED_WIDE_ROWS, InputError
+
+if TYPE_CHECKING:
+    from itlviz.kernels import FloatArray
 
 
 def add_parser(commands: Any) -> None:
@@ -33,10 +36,10 @@ def run(options: argparse.Namespace) -> None:
     print(json.dumps(result, indent=2) if options.json else _as_text(result))
 
 
-def _measure(options: argparse.Namespace) -> dict[str, Any]:
+def _choose_rows(options: argparse.Namespace) -> tuple["FloatArray", tuple[str, ...], list[str]]:
+    """The values to measure, their columns' names, and notes on what was left out."""
     import numpy as np
 
-    from itlviz.criteria import choose_sigma, quadratic_mi, renyi_entropy, shannon_entropy
     from itlviz.data.tables import read_table
 
     table = read_table(Path(options.file), decimal=options.decimal)
@@ -45,45 +48,60 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         selection = table.select(next(csv.reader([options.columns], skipinitialspace=True)))
     else:
         selection = table.select(table.variables)
-        notes += [
-            f"Left out {each.name} ({each.kind})."
-            for each in table.columns
-            if each.name not in selection.names
-        ]
+        others = (each for each in table.columns if each.kind not in ("number", "constant"))
+        notes += [*table.constant_notes, *(f"Left out {each.name} ({each.kind})." for each in others)]
     values, names = selection.values, selection.names
-    if selection.dropped:
-        notes.append(f"Left out {selection.dropped:,} of {table.rows:,} rows for missing values.")
-    if len(names) > 3 and len(values) > MAX_MEASURED_WIDE_ROWS:
+    notes += selection.notes
+    if len(names) > MAX_FAST_DIMENSIONS and len(values) > MAX_MEASURED_WIDE_ROWS:
         notes.append(
             f"Used {MAX_MEASURED_WIDE_ROWS:,} rows drawn at random from {len(values):,}. "
-            "With at most three --columns, all are used."
+            f"With at most {MAX_FAST_DIMENSIONS} --columns, all are used."
         )
         values = np.random.default_rng(0).choice(values, MAX_MEASURED_WIDE_ROWS, replace=False)
     if len(names) > MAX_MEASURED_PAIR_COLUMNS:
         notes.append(f"Pairs are among the first {MAX_MEASURED_PAIR_COLUMNS} columns.")
-    sigma = choose_sigma(values, _sigma(options.sigma))
+    if len(values) == 1:
+        notes.append("One row has no Shannon entropy, which leaves each row out, and no correlation.")
+    return values, names, notes
 
-    def entropies(columns: slice) -> dict[str, float]:
+
+def _measure(options: argparse.Namespace) -> dict[str, Any]:
+    # Bad input is refused before Numba, which is slow to import.
+    asked = _sigma(options.sigma)
+    values, names, notes = _choose_rows(options)
+    import numpy as np
+
+    from itlviz.criteria import choose_sigma, quadratic_mi, renyi_entropy, shannon_entropy
+
+    sigma, several = choose_sigma(values, asked), len(values) > 1
+    paired = min(len(names), MAX_MEASURED_PAIR_COLUMNS)
+    # Dividing by σ keeps the squares of very large or small units finite.
+    pearson = np.atleast_2d(np.corrcoef((values[:, :paired] / sigma[:paired]).T)) if several else None
+
+    def entropies(columns: slice) -> dict[str, float | None]:
+        samples = values[:, columns]
         return {
-            "renyi_entropy": renyi_entropy(values[:, columns], sigma[columns]).value,
-            "shannon_entropy": shannon_entropy(values[:, columns], sigma[columns]).value,
+            "renyi_entropy": renyi_entropy(samples, sigma[columns]).value,
+            "shannon_entropy": shannon_entropy(samples, sigma[columns]).value if several else None,
         }
 
-    def dependence(pair: list[int]) -> dict[str, Any]:
-        samples = values[:, pair]
-        qmi = quadratic_mi(samples, sigma[pair])
-        # Dividing by σ keeps the squares of very large or small units finite.
-        pearson = np.asarray(np.corrcoef((samples / sigma[pair]).T))[0, 1]
-        return {"columns": [names[k] for k in pair], "qmi_cs": qmi.cs, "qmi_ed": qmi.ed, "pearson": pearson}
+    def dependence(first: int, second: int) -> dict[str, Any]:
+        qmi = quadratic_mi(values[:, [first, second]], sigma[[first, second]])
+        return {
+            "columns": [names[first], names[second]],
+            "qmi_cs": qmi.cs,
+            "qmi_ed": qmi.ed,
+            "pearson": None if pearson is None else pearson[first, second],
+        }
 
-    paired = range(min(len(names), MAX_MEASURED_PAIR_COLUMNS))
+    marginals = [entropies(slice(k, k + 1)) for k in range(len(names))]
     return {
         "rows": len(values),
         "columns": names,
         "sigma": sigma.tolist(),
-        **entropies(slice(None)),
-        "marginals": [{"column": name, **entropies(slice(k, k + 1))} for k, name in enumerate(names)],
-        "pairs": [dependence(list(pair)) for pair in combinations(paired, 2)],
+        **(entropies(slice(None)) if len(names) > 1 else marginals[0]),
+        "marginals": [{"column": name, **each} for name, each in zip(names, marginals, strict=True)],
+        "pairs": [dependence(*pair) for pair in combinations(range(paired), 2)],
         "notes": notes,
     }
 
@@ -121,7 +139,10 @@ def _as_text(result: dict[str, Any]) -> str:
 
 
 def _aligned(heading: list[str], rows: Sequence[Sequence[Any]]) -> str:
-    cells = [heading, *([cell if isinstance(cell, str) else f"{cell:.5g}" for cell in row] for row in rows)]
+    def text(cell: str | float | None) -> str:
+        return "-" if cell is None else cell if isinstance(cell, str) else f"{cell:.5g}"
+
+    cells = [heading, *(list(map(text, row)) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells

@@ -41,7 +41,7 @@ def _column(table: Table, name: str) -> Signal:
         chosen = table.select([name] if name else [next(wavering, each) for each in table.variables[:1]])
     except InputError as error:
         raise InputError(str(error), error.setting or "column") from None
-    return Signal(chosen.values[:, 0], chosen.notes, chosen.names[0])
+    return Signal(chosen.values[:, 0], ([] if name else table.constant_notes) + chosen.notes, chosen.names[0])
 
 
 def _loudest_channel(recording: Recording) -> Signal:

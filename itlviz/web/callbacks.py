@@ -1,13 +1,14 @@
 """The Dash callbacks. Each is a method that tests can call directly."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
-from dash.exceptions import PreventUpdate
-from pydantic import BaseModel, Field, ValidationError
+from dash.exceptions import PreventUpdate, UnsupportedRelativePath
+from pydantic import BaseModel, Field, ValidationError, validate_call
 
 from itlviz.data.tables import DecimalMark, Table
 from itlviz.experiments import all_experiments, find_experiment
@@ -42,6 +43,19 @@ class DescriptionRequest(RunRequest):
     shown: dict[str, Value] = Field(default_factory=dict)
 
 
+def _checked(callback: Callable[..., Any]) -> Callable[..., Any]:
+    """Values of other types than the annotated ones, or a path outside the app, come from no page of ours."""
+    validated = validate_call(callback)
+
+    def call(*values: Any) -> Any:
+        try:
+            return validated(*values)
+        except (ValidationError, UnsupportedRelativePath):
+            raise PreventUpdate from None
+
+    return call
+
+
 class Callbacks:
     def __init__(self, app: Dash, backend: Backend) -> None:
         self._app, self._backend = app, backend
@@ -51,16 +65,16 @@ class Callbacks:
             Output("navigation", "children"),
             Input("address", "pathname"),
             State("address", "search"),
-        )(self.open_page)
+        )(_checked(self.open_page))
         app.callback(Output("formula", "children"), Input("formula-tex", "data"), prevent_initial_call=True)(
-            self.show_formula
+            _checked(self.show_formula)
         )
         app.callback(Output("report", "children"), Input("snapshot", "data"), prevent_initial_call=True)(
-            self.show_report
+            _checked(self.show_report)
         )
         app.callback(
             Output("description", "children"), Input("described", "data"), prevent_initial_call=True
-        )(self.describe_stage)
+        )(_checked(self.describe_stage))
         widgets, columns = {"setting": ALL, "part": ALL}, {"setting": ALL, "part": "column"}
         app.callback(
             Output(columns, "options"),
@@ -68,7 +82,7 @@ class Callbacks:
             Input("tables", "data"),
             State(columns, "id"),
             prevent_initial_call=True,
-        )(self.show_tables)
+        )(_checked(self.show_tables))
         # Dash runs a callback for a new page only if it has an output there.
         app.clientside_callback(
             ClientsideFunction("itlviz", "mount"),
@@ -160,7 +174,7 @@ class Callbacks:
             except InputError as error:
                 preview = [html.P(str(error))] if setting == asked.preview else preview
         for identity in columns:
-            control = experiment.settings_type.controls().get(identity["setting"])
+            control = experiment.settings_type.controls().get(identity.get("setting", ""))
             found = tables.get(control.table) if isinstance(control, Column) else None
             options.append([column.name for column in found.columns] if found else [])
         return options, preview

@@ -33,7 +33,12 @@ def test_json_matches_the_dense_formulas_in_the_file_s_units(table, capsys):
 def test_the_text_names_what_was_left_out(table, capsys):
     main(["measure", table])
     text = capsys.readouterr().out
-    for expected in ("a and b, mm", "Left out k (constant)", "Left out 1 of 31 rows"):
+    for expected in (
+        "a and b, mm",
+        "Constant, so left out: k.",
+        "Left out id (row number)",
+        "1 of 31 rows left out",
+    ):
         assert expected in text
 
 
@@ -57,3 +62,33 @@ def test_errors_go_to_standard_error(table, capsys, arguments, message):
     output = capsys.readouterr()
     assert output.out == ""
     assert message in output.err
+
+
+def measured(tmp_path, capsys, text, *arguments):
+    (path := tmp_path / "other.csv").write_text(text)
+    assert main(["measure", str(path), *arguments]) == 0
+    return capsys.readouterr().out
+
+
+def test_one_row_gives_what_is_defined(tmp_path, capsys):
+    result = json.loads(measured(tmp_path, capsys, "x,y\n1.5,2\n", "--sigma", "1", "--json"))
+    assert result["renyi_entropy"] == pytest.approx(np.log(4 * np.pi))
+    assert (result["shannon_entropy"], result["pairs"][0]["pearson"]) == (None, None)
+    assert "no Shannon entropy" in measured(tmp_path, capsys, "x,y\n1.5,2\n", "--sigma", "1")
+
+
+def test_a_large_offset_changes_nothing(tmp_path, capsys):
+    texts = ("\n".join(["a,b", *(f"{a},{b}" for a, b in VALUES + offset)]) for offset in (0, 1e9))
+    plain, moved = (json.loads(measured(tmp_path, capsys, text, "--json")) for text in texts)
+    assert moved["renyi_entropy"] == pytest.approx(plain["renyi_entropy"])
+    assert moved["pairs"][0]["qmi_cs"] == pytest.approx(plain["pairs"][0]["qmi_cs"], rel=1e-5)
+
+
+def test_a_subsample_is_announced(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("itlviz.cli.measure.MAX_MEASURED_WIDE_ROWS", 20)
+    text = "\n".join(f"{a},{b},{a * b},{a - b}" for a, b in VALUES)
+    assert "Used 20 rows drawn at random from 30." in measured(tmp_path, capsys, text)
+
+
+def test_a_name_cannot_command_the_terminal(tmp_path, capsys):
+    assert "\x1b" not in measured(tmp_path, capsys, "x\x1b[2J,g\x1b[2J\n1.5,a\n2.5,b\n")

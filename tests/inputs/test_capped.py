@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 import zlib
+from collections import defaultdict
 from pathlib import Path
 
 import av
@@ -23,6 +24,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The caps are Li
 ROWS, COLUMNS = f"{limits.MAX_TABLE_ROWS:,} rows", f"{limits.MAX_TABLE_COLUMNS:,} columns"
 CELLS, UNPACKED = f"{limits.MAX_TABLE_CELLS:,} cells", f"{limits.MAX_WORKBOOK_BYTES // 10**6} MB"
 SAMPLES = f"{limits.MAX_AUDIO_SAMPLES // 10**6} million samples"
+GAPS = f"{limits.MAX_ABSENT_CELLS:,} empty cells"
 PIXELS = f"{limits.MAX_IMAGE_PIXELS:,} pixels"
 LINES = b"".join(b"%d.123456789012,%d.987654321098,0.%014d\n" % (k, k * k, k**3) for k in range(100, 1100))
 
@@ -73,10 +75,10 @@ FILES = {
     ),
     "claimed texts.xlsx": (lambda: xlsx(sheet([[1]]), claimed_texts=10**11), UNPACKED),
     "far cells.xlsx": (lambda: xlsx(cell("A1", 1) + cell("ALL1000000", 1)), CELLS),
-    "far cells within the limit.xlsx": (
-        lambda: xlsx(cell("A1", 1) + cell("A2", 2) + cell("AW1000000", 1)),
-        3,
-    ),
+    "fewer far cells.xlsx": (lambda: xlsx(cell("A1", 1) + cell("AW1000000", 1)), GAPS),
+    "far cells within the limit.xlsx": (lambda: xlsx(cell("A1", 1) + cell("A2", 2) + cell("AW100000", 1)), 3),
+    "short rows.csv": (lambda: b"x," * 1_900 + b"\n" + b"1.5,2\n" * 25_000, GAPS),
+    "short rows.txt": (lambda: b"1.5 2\n" * 25_000 + b"1 " * 1_900, GAPS),
     "tall.npy": (lambda: claimed_array((10**12, 2)), ROWS),
     "wide.npy": (lambda: claimed_array((2, 10**12)), COLUMNS),
     "empty lines.csv": (lambda: b"x,y\n1.5,2\n" + b"\n" * 30_000_000, ROWS),
@@ -110,8 +112,9 @@ def outcomes(tmp_path_factory):
     )
     for path in folder.iterdir():
         path.unlink()
-    assert done.returncode == 0, done.stdout + done.stderr[-2000:]
-    return dict(map(json.loads, done.stdout.splitlines()))
+    return defaultdict(
+        lambda: f"The reader died: {done.stderr[-2000:]}", map(json.loads, done.stdout.splitlines())
+    )
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -33,21 +33,24 @@ def read_audio_or_table(
 
 def from_table(table: Table, columns: Sequence[str] | None = None) -> Recording:
     """The named columns or, by default, every variable but one that counts time, which gives the rate."""
-    notes, rate = list(table.notes), 1.0
+    notes, rate = [], 1.0
     usable = [column.name for column in table.columns if column.kind == "number" and not column.problem]
     steps = {name: step for name in usable if (step := _time_step(table, name))}
     if steps:
         rate = 1 / next(iter(steps.values()))
     if columns is None:
         columns = [name for name in table.variables if name not in steps]
-        notes += table.constant_notes + [
+        notes = table.constant_notes + [
             f"Column {quote(name)} rises in even steps, so it was taken as time, not a channel."
             for name in steps
         ]
     if not 2 <= len(columns) <= MAX_CHANNELS:
-        raise InputError(f"Choose 2 to {MAX_CHANNELS} columns to separate, not {len(columns)}.", "columns")
+        advice = f"Choose 2 to {MAX_CHANNELS} columns to separate, not {len(columns)}."
+        raise InputError(" ".join([advice, *notes]), "columns")
     selection = table.select(columns)
-    return Recording(selection.values, rate, selection.names, (*notes, *selection.notes), is_sound=False)
+    return Recording(
+        selection.values, rate, selection.names, (*table.notes, *notes, *selection.notes), is_sound=False
+    )
 
 
 def _time_step(table: Table, name: str) -> float | None:

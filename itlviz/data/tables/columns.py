@@ -31,6 +31,7 @@ from itlviz.limits import is_constant
 Kind = Literal["number", "row number", "constant", "label", "date", "empty"]
 
 _ROW_NUMBER_NAME = re.compile(r"(?i)id|index|idx|row ?_?(names?|id|number)?|n[or]\.?|#|unnamed: 0")
+_BLANKS = re.compile(r"[\s\0-\x1f\x7f-\x9f]+")  # with the control codes, which a terminal would obey
 _LONGEST_NAME = 200
 _SAMPLE_LABELS = 200
 _FEW_CLASSES, _MOST_CLASSES = 4, 50
@@ -57,7 +58,8 @@ class Contents:
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
-    names = [" ".join(name[:_LONGEST_NAME].split()) or f"column {n}" for n, name in enumerate(header, 1)]
+    texts = (_BLANKS.sub(" ", name[:_LONGEST_NAME]).strip() for name in header)
+    names = [text or f"column {n}" for n, text in enumerate(texts, 1)]
     taken, copies = set(names), dict.fromkeys(names, 0)
     for index, name in enumerate(list(names)):
         copies[name] += 1

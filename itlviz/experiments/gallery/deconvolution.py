@@ -39,7 +39,7 @@ from itlviz.learning.linear import covariance_of, inverse_root
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import of_outputs
 from itlviz.learning.training import Progress, Schedule, Training
-from itlviz.limits import InputError
+from itlviz.limits import InputError, is_constant
 
 SAMPLES, SHOWN = 3000, 120
 OURS, RIVAL = "Minimum entropy", "Least squares"
@@ -138,7 +138,8 @@ def _uploaded(settings: DeconvolutionSettings, resources: Resources) -> Signal:
     file = resources.file(settings.signal.strip())
     content = read_audio_or_table(file.content, file.name, decimal=settings.decimal)
     signal = one_signal(content, settings.column)
-    if np.ptp(signal.values[settings.taps : -settings.taps]) < 1e-12:
+    middle = signal.values[settings.taps : -settings.taps]
+    if is_constant(middle.min(), middle.max()):
         raise InputError(f"{file.name} is silent or constant. Choose a signal that varies.")
     return signal
 

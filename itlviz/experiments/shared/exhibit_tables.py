@@ -130,7 +130,9 @@ def table_sample(
             " ".join([f"This needs at least {least_columns} columns of numbers.", *notes]), "columns"
         )
     if count < LEAST_ROWS:
-        raise InputError(f"Only {count} rows have all these columns; {LEAST_ROWS} are needed.", "columns")
+        raise InputError(
+            f"Too few rows have all these columns ({count}); {LEAST_ROWS} are needed.", "columns"
+        )
     notes += selection.notes
     if count > most_rows:
         notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}.")
