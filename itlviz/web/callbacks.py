@@ -1,14 +1,13 @@
 """The Dash callbacks. Each is a method that tests can call directly."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
-from dash.exceptions import PreventUpdate, UnsupportedRelativePath
-from pydantic import BaseModel, Field, ValidationError, validate_call
+from dash.exceptions import PreventUpdate
+from pydantic import BaseModel, Field, ValidationError
 
 from itlviz.data.tables import DecimalMark, Table
 from itlviz.experiments import all_experiments, find_experiment
@@ -19,6 +18,7 @@ from itlviz.experiments.shared.picture import Chart, View
 from itlviz.experiments.shared.settings import Column, Value
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest, parse_request
+from itlviz.web.calls import checked, refuse_malformed_calls
 from itlviz.web.controls import data
 from itlviz.web.figures import CONFIG, chart_figure
 from itlviz.web.gallery import GALLERY_PATH, gallery_page
@@ -43,38 +43,26 @@ class DescriptionRequest(RunRequest):
     shown: dict[str, Value] = Field(default_factory=dict)
 
 
-def _checked(callback: Callable[..., Any]) -> Callable[..., Any]:
-    """Values of other types than the annotated ones, or a path outside the app, come from no page of ours."""
-    validated = validate_call(callback)
-
-    def call(*values: Any) -> Any:
-        try:
-            return validated(*values)
-        except (ValidationError, UnsupportedRelativePath):
-            raise PreventUpdate from None
-
-    return call
-
-
 class Callbacks:
     def __init__(self, app: Dash, backend: Backend) -> None:
         self._app, self._backend = app, backend
+        refuse_malformed_calls(app)
         self._lessons = LessonPages(app, backend)
         app.callback(
             Output("page", "children"),
             Output("navigation", "children"),
             Input("address", "pathname"),
             State("address", "search"),
-        )(_checked(self.open_page))
+        )(checked(self.open_page))
         app.callback(Output("formula", "children"), Input("formula-tex", "data"), prevent_initial_call=True)(
-            _checked(self.show_formula)
+            checked(self.show_formula)
         )
         app.callback(Output("report", "children"), Input("snapshot", "data"), prevent_initial_call=True)(
-            _checked(self.show_report)
+            checked(self.show_report)
         )
         app.callback(
             Output("description", "children"), Input("described", "data"), prevent_initial_call=True
-        )(_checked(self.describe_stage))
+        )(checked(self.describe_stage))
         widgets, columns = {"setting": ALL, "part": ALL}, {"setting": ALL, "part": "column"}
         app.callback(
             Output(columns, "options"),
@@ -82,7 +70,7 @@ class Callbacks:
             Input("tables", "data"),
             State(columns, "id"),
             prevent_initial_call=True,
-        )(_checked(self.show_tables))
+        )(checked(self.show_tables))
         # Dash runs a callback for a new page only if it has an output there.
         app.clientside_callback(
             ClientsideFunction("itlviz", "mount"),

@@ -61,11 +61,8 @@ def assert_answered(response):
         assert response.json["message"]
 
 
-def callback(api, output, value, *states):
-    """Calls the callback that has this output, as the browser would."""
-    client = api.server.test_client()
-    specs = client.get("/_dash-dependencies").json
-    (spec,) = (each for each in specs if output in each["output"].strip(".").split("..."))
+def call_for(spec, value, *states):
+    """What the browser would send to a callback, on a page with no controls."""
 
     def given_as(dependency, value):
         return [] if dependency["id"].startswith("{") else {**dependency, "value": value}
@@ -74,14 +71,23 @@ def callback(api, output, value, *states):
         [] if part.startswith("{") else dict(zip(("id", "property"), part.split("."), strict=True))
         for part in spec["output"].strip(".").split("...")
     ]
-    body = {
+    return {
         "output": spec["output"],
         "outputs": outputs if len(outputs) > 1 else outputs[0],
-        "inputs": [given_as(spec["inputs"][0], value)],
+        "inputs": [given_as(each, value) for each in spec["inputs"]],
         "state": [given_as(*each) for each in zip(spec["state"], states, strict=True)],
         "changedPropIds": [],
     }
-    return client.post("/_dash-update-component", json=body)
+
+
+def callbacks(api):
+    specs = api.server.test_client().get("/_dash-dependencies").json
+    return [spec for spec in specs if not spec["clientside_function"]]
+
+
+def callback(api, output, *values):
+    (spec,) = (each for each in callbacks(api) if output in each["output"].strip(".").split("..."))
+    return api.post("/_dash-update-component", json=call_for(spec, *values))
 
 
 @settings(max_examples=50)
@@ -156,10 +162,15 @@ def test_any_address_opens_a_page(api, experiment, data):
     assert callback(api, "page.children", *address.values()).status_code in (200, 204)
 
 
-@settings(max_examples=30)
-@given(anything | st.lists(words, max_size=3))
-def test_any_formula_is_typeset_or_ignored(api, lines):
-    assert callback(api, "formula.children", lines).status_code in (200, 204)
+@settings(max_examples=250)
+@given(st.data())
+def test_any_call_to_any_callback_is_answered(api, data):
+    spec = data.draw(st.sampled_from(callbacks(api)))
+    call = call_for(spec, *(data.draw(anything) for _ in range(1 + len(spec["state"]))))
+    other = data.draw(st.sampled_from(callbacks(api)))
+    mixed = {**call, "outputs": call_for(other, 0, *other["state"])["outputs"]}
+    body = data.draw(spoilt(call) | st.just(mixed) | anything.filter(bool))
+    assert api.post("/_dash-update-component", json=body).status_code in (200, 204, 400)
 
 
 @settings(max_examples=30)
@@ -168,6 +179,7 @@ def test_any_formula_is_typeset_or_ignored(api, lines):
     | anything
 )
 def test_any_snapshot_is_reported_or_ignored(api, snapshot):
+    assert callback(api, "description.children", snapshot).status_code in (200, 204)
     assert callback(api, "report.children", snapshot).status_code in (200, 204)
 
 
