@@ -6,6 +6,9 @@ import { finish, showPips } from "./progress.js";
 // A slider on its way through the asked-for range has not arrived yet.
 const QUIET_MS = 300;
 
+// A lecturer who leaves one step while presenting goes on presenting the next.
+let wasPresenting = false;
+
 export class Guide {
   constructor(player) {
     this.player = player;
@@ -15,6 +18,7 @@ export class Guide {
     this.find = (selector) => this.card.querySelector(selector);
     this.answers = [...this.card.querySelectorAll("[data-answer]")];
     this.task = this.find(".lesson-task");
+    this.outcome = this.find(".lesson-outcome");
     this.#begin(recall(this.key));
     const { view } = this.about.setUp;
     if (JSON.stringify(view) !== JSON.stringify(player.view)) player.look(() => view);
@@ -22,17 +26,21 @@ export class Guide {
       const { answer, guide } = event.target.closest("button")?.dataset ?? {};
       if (answer) this.#update({ answer: Number(answer) });
       if (guide === "show") this.#open(this.about.acted, this.about.plays);
+      if (guide === "jump") this.outcome.scrollIntoView();
       if (guide === "again") this.#again();
     });
     player.on(window, "pointerdown", () => (this.pressed = true), { capture: true });
     for (const type of ["pointerup", "pointercancel"])
       player.on(window, type, () => (this.pressed = false), { capture: true });
+    this.#offerJump();
+    this.#offerPresenting();
     // The link that led here is gone, and the keyboard would start again from the top bar.
     if (document.activeElement === document.body) this.find("h2").focus({ preventScroll: true });
   }
 
   tick(now) {
-    const { session, clock } = this.player;
+    const { session, clock, presenting } = this.player;
+    wasPresenting = presenting.active;
     const frame = session.settled && session.feed.fresh(clock.step);
     if (frame && this.playSoon) {
       this.playSoon = false;
@@ -46,6 +54,23 @@ export class Guide {
       this.reported = frame;
       this.#report();
     }
+  }
+
+  /** On a phone the explanation appears below the fold, so a button leads to it until it is in sight. */
+  #offerJump() {
+    const jump = this.find(".lesson-jump");
+    const observer = new IntersectionObserver((entries) => (jump.hidden = entries.at(-1).isIntersecting), {
+      rootMargin: "1000% 0px -25% 0px",
+    });
+    observer.observe(this.outcome);
+    this.player.listeners.signal.addEventListener("abort", () => observer.disconnect());
+  }
+
+  #offerPresenting() {
+    const { presenting, element } = this.player;
+    if (presenting.active) return;
+    presenting.chosen = [...this.about.controls, "readouts"];
+    if (wasPresenting) element.querySelector('[data-action="present"]').click();
   }
 
   #report() {
@@ -96,13 +121,12 @@ export class Guide {
     this.answers.forEach((button, index) => button.setAttribute("aria-pressed", index === answer));
     this.card.querySelectorAll(".lesson-feedback").forEach((each, index) => (each.hidden = index !== answer));
     if (this.task) this.task.hidden = !predicted;
-    const outcome = this.find(".lesson-outcome");
-    outcome.hidden = phase !== "why";
+    this.outcome.hidden = phase !== "why";
     const wanted = [...targets.map((name) => `[data-control="${name}"]`), plays && '[data-action="play"]'];
     for (const selector of wanted.filter(Boolean))
       page.querySelector(selector).toggleAttribute("data-wanted", phase === "do");
     if (phase === "why") finish(lesson, number);
     showPips(this.card, lesson);
-    return { predict: this.find("h2"), do: this.task, why: outcome }[phase];
+    return { predict: this.find("h2"), do: this.task, why: this.outcome }[phase];
   }
 }

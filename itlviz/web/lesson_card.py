@@ -35,6 +35,7 @@ def lesson_card(lesson: Lesson, number: int, addresses: Addresses) -> Component:
         [
             html.Div(heading, className="lesson-heading"),
             html.Div([_asking(step), _outcome(step)], className="lesson-text", tabIndex=0),
+            html.Button("See why ↓", className="lesson-jump", **data(guide="jump")),
             _footing(number, addresses),
             dcc.Store(id="lesson-attempt"),
             html.Span(id="lesson-ticket", hidden=True),
@@ -88,7 +89,12 @@ def _footing(number: int, addresses: Addresses) -> Component:
             html.Button(
                 "Start again", title="Back to this step's set-up and question", **data(guide="again")
             ),
-            dcc.Link("Full page", href=addresses.full_page, title="Open this set-up with every control"),
+            dcc.Link(
+                "Full page",
+                href=addresses.full_page,
+                title="Open this set-up with every control",
+                className="lesson-full-page",
+            ),
             dcc.Link(label, href=following, className="lesson-next"),
         ],
         className="lesson-footing",

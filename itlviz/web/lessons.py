@@ -1,6 +1,7 @@
 """The lessons' pages: their index, and each step as a guided experiment."""
 
 import hashlib
+import time
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
@@ -18,6 +19,7 @@ from itlviz.lessons import BUILT_IN, Lesson, Shelf, all_lessons, read_lessons
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest
 from itlviz.web.controls import aria, data
+from itlviz.web.frames import REPLAY_SECONDS
 from itlviz.web.jobs import Pending
 from itlviz.web.lesson_card import Addresses, lesson_card, prose
 from itlviz.web.outputs.requests import for_player
@@ -65,7 +67,10 @@ class LessonPages:
             attempt = Attempt.model_validate_json(report)
             steps = all_lessons(self._backend.config.lessons_folder).lessons[attempt.lesson].steps
             plan = dict(enumerate(steps, 1))[attempt.number].plan
-            if plan.is_done(attempt.scene, self._open_run):
+            scene = attempt.scene.model_copy(update={"experiment": plan.set_up.experiment})
+            # The player has just shown this step, so it is cached. Anything else gets little time.
+            reached = self._open_run(scene).at(scene.step, deadline=time.monotonic() + REPLAY_SECONDS)
+            if reached.step == scene.step and plan.is_done(scene, self._open_run):
                 return attempt.ticket
         except (ValidationError, KeyError, InputError, Pending):
             # The lesson has changed, or the student has cleared away the numbers that the task is about.
@@ -107,6 +112,7 @@ class LessonPages:
                 "setUp": for_player(set_up, self._backend),
                 "acted": for_player(plan.acted(), self._backend),
                 "plays": plan.play,
+                "controls": plan.controls,
                 "targets": list(plan.targets),
                 "show": plan.show,
                 "reveal": plan.reveal,

@@ -119,12 +119,22 @@ def test_a_phone_has_the_question_above_the_stage_and_the_answer_below(new_lab):
     lab = new_lab(**PHONE).open("/lessons/parzen-windows/5")
     predict(lab, "empty middle")
     lab.press("Show me")
-    expect(outcome(lab)).to_be_visible()
+    lab.press("See why ↓")
+    expect(outcome(lab)).to_be_in_viewport()
+    expect(lab.page.locator(".lesson-jump")).to_be_hidden()
     order = (".lesson-task", '[data-control="sigma"]', "#stage", ".lesson-outcome", ".lesson-next")
     lab.page.evaluate("scrollTo(0, 0)")
     tops = [lab.page.locator(selector).bounding_box()["y"] for selector in order]
     assert tops == sorted(tops)
     assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_presenting_goes_on_from_step_to_step_with_each_ones_controls(lab):
+    lab.open("/lessons/parzen-windows/3").press("Present")
+    follow(lab, "Next", "parzen-windows/4")
+    expect(lab.page.locator(".presenting .lesson h2")).to_be_visible()
+    expect(lab.control("n")).to_be_visible()
+    expect(lab.control("sigma")).to_be_hidden()
 
 
 @pytest.fixture

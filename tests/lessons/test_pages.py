@@ -83,7 +83,8 @@ def test_a_setting_is_done_anywhere_in_its_range(pages):
     assert [with_sigma(sigma) for sigma in (0.01, 0.037, 0.06, "ml")] == [True, True, False, False]
 
 
-def test_playing_is_done_at_the_end_of_the_run(pages):
+def test_playing_is_done_at_the_end_of_the_run(pages, api):
+    api.frame("kernel-size", step=300)
     assert [is_done(pages, "kernel-size", 3, step=step) for step in (0, 20, 300)] == [False, False, True]
 
 
