@@ -23,6 +23,7 @@ FORMS = {
     "padded": lambda text: text.replace(",", "   ").replace("\n", " \n  ").rstrip(),
     "gaps": lambda text: re.sub(r"a,\d\d\.\d+", "a,NA", text),
     "one column": lambda text: re.sub(".*,", "", text),
+    "whole numbers": lambda text: re.sub(r"(a|b),-?(\d+)\.\d\d?,", r"\1,\2,", text),
     "no header": lambda text: text.partition("\n")[2],
 }
 ODD_LINES = [

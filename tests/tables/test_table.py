@@ -1,8 +1,5 @@
 """Kinds of column, and taking values from a table."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pytest
 
@@ -123,13 +120,15 @@ def test_flat_and_structured_arrays():
         ("faithful.csv", 272, 2, 0),
     ],
 )
-def test_published_tables(file, rows, variables, dropped):
-    path = Path(os.environ.get("ITLVIZ_TEST_DATA", ""), "tables", file)
-    if not path.is_file():
-        pytest.skip("ITLVIZ_TEST_DATA does not hold this table")
-    table = read_table(path)
-    assert (table.rows, len(table.variables), table.select(table.variables).dropped) == (
-        rows,
-        variables,
-        dropped,
-    )
+def test_published_tables(public_data, file, rows, variables, dropped):
+    table = read_table(public_data / "tables" / file)
+    assert (table.rows, len(table.variables)) == (rows, variables)
+    assert table.select(table.variables).dropped == dropped
+
+
+def test_the_awkward_copies_equal_the_clean_table(public_data):
+    clean = read_table(public_data / "awkward/clean.csv")
+    copies = [read_table(path) for path in (public_data / "awkward").glob("same-*")]
+    assert copies
+    for copy in copies:
+        assert (copy.columns, copy.preview(copy.rows)) == (clean.columns, clean.preview(clean.rows))

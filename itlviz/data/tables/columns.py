@@ -78,11 +78,12 @@ def _never_varies(numbers: pl.Series) -> bool:
     )
 
 
+@np.errstate(all="ignore")  # The steps between huge values overflow.
 def _is_row_number(name: str, numbers: pl.Series) -> bool:
     if len(numbers) < 3 or numbers.null_count() or not numbers[0].is_integer():
         return False
     for part in (numbers.head(100), numbers):
-        steps = part.diff().slice(1)
+        steps = np.diff(part.to_numpy())
         counts = numbers[0] in (0, 1) and (steps == 1).all()
         if not counts and not (_ROW_NUMBER_NAME.fullmatch(name) and ((steps > 0) & (steps % 1 == 0)).all()):
             return False

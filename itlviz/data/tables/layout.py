@@ -110,8 +110,7 @@ def _without_remarks(body: Grid, header: Row | None, pattern: Pattern) -> Grid:
         remarks = _positions(first.str.starts_with("#"))
         # A label like "# 5" or "#ff0000" is data.
         remarks = remarks[first.gather(remarks).str.contains(r"^# +[^0-9 ]|^# .* |^#$").to_numpy()]
-    if header and pattern.texts(header):
-        repeats = _numberless_rows(body)
+    if header and pattern.texts(header) and len(repeats := _numberless_rows(body)):
         for column, name in zip(body.cells, header.cells, strict=True):
             repeats = repeats[(tidy_all(column.gather(repeats)) == name).to_numpy()]
         remarks = np.union1d(remarks, repeats)

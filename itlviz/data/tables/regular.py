@@ -3,6 +3,7 @@
 It gives up at the first row that is not like the sample's. The text is then read cell by cell.
 """
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -87,7 +88,7 @@ def _read_body(text: bytes, separator: str, sample: Grid, numeric: list[bool], c
         decimal_comma=comma,
         n_rows=min(MAX_TABLE_ROWS, MAX_TABLE_CELLS // len(numeric)) + 1,
         **_column_options(sample, numeric),
-    )
+    ).cast({pl.Int64: pl.Float64})
     check_size(above + frame.height, frame.width)
     # A stray quote can join lines.
     _require(not quoted or above + frame.height == count_lines(text))
@@ -105,7 +106,9 @@ def _column_options(sample: Grid, numeric: list[bool]) -> dict[str, Any]:
     """Each column's type, and how it spells a missing number."""
     schema, spellings = {}, {}
     for cells, plain, is_numeric in zip(sample.cells, sample.plain, numeric, strict=True):
-        schema[cells.name] = pl.Float64 if is_numeric else pl.String
+        # Whole numbers are parsed faster as such.
+        is_whole = all(re.fullmatch("-?[0-9]{0,9}", cell or "") for cell in cells.to_list())
+        schema[cells.name] = pl.String if not is_numeric else pl.Int64 if is_whole else pl.Float64
         others = set(cells.filter(plain.is_null()).drop_nulls()) if plain.has_nulls() else set()
         shapes = {cell: shape_of(tidy(cell)) for cell in others}
         if not is_numeric:
