@@ -2,6 +2,7 @@
 
 import { ask, patiently } from "../downloads.js";
 import { Feed, post } from "../feed.js";
+import { Poster } from "./poster.js";
 
 const CHUNK = 12;
 // Enough earlier pictures for the stage's trails.
@@ -9,13 +10,14 @@ const KEPT_FRAMES = 30;
 const JPEG_QUALITY = 0.95;
 
 /** `about` is a form from itlviz/web/outputs/forms.py, and whether to film the `whole` run. */
-export async function film(player, poster, about, signal, report) {
+export async function film(player, about, signal, report) {
   const { stage, spec, clock } = player;
   const last = about.whole ? await lastStep(player, signal, report) : clock.step;
   // The last picture stays for a second.
   const count = Math.min(last + 1, about.frames - about.rate);
   const steps = Array.from({ length: count }, (_, k) => Math.round((k * last) / Math.max(count - 1, 1)));
   const encoder = new Encoder(spec.root, about, count + about.rate);
+  const poster = new Poster(player, true);
   const context = poster.canvas(about.side);
   const [feed, frames] = [new Feed(spec.root), new Map()];
   const show = stage.show.bind(stage);

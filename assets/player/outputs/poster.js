@@ -12,15 +12,16 @@ const PNG_SIDE = { least: 2400, most: 4096 };
 const MOST_ROUND_DOTS = 50_000;
 
 export class Poster {
-  constructor(player) {
+  /** One that is `captioned` has a line of text at its foot. */
+  constructor(player, captioned = false) {
     this.player = player;
     const { element } = player.stage;
     this.paper = getComputedStyle(element).getPropertyValue("--paper").trim();
     this.ink = getComputedStyle(element).color;
     this.width = element.clientWidth + 2 * MARGIN;
-    this.stageHeight = element.clientHeight;
+    this.legendTop = element.clientHeight + 1.5 * MARGIN;
     this.legend = legendRows(player.frame, element.clientWidth);
-    this.height = this.stageHeight + LEGEND.row * this.legend.length + 2 * MARGIN;
+    this.height = this.legendTop + LEGEND.row * (this.legend.length + captioned) + MARGIN;
   }
 
   svg() {
@@ -78,7 +79,7 @@ export class Poster {
     if ([...stage.panels.values()].some((panel) => !panels.has(panel)))
       return this.paint(context, show, caption);
     this.#paintLegend(context);
-    if (caption) this.#write(context, caption, MARGIN, MARGIN + 2);
+    if (caption) this.#write(context, caption, 2 * MARGIN, this.height - MARGIN - LEGEND.row / 2);
   }
 
   #paintStill(context) {
@@ -88,7 +89,7 @@ export class Poster {
 
   #paintLegend(context) {
     for (const [index, { entries, width }] of this.legend.entries()) {
-      const y = MARGIN + this.stageHeight + LEGEND.row * (index + 0.5);
+      const y = this.legendTop + LEGEND.row * (index + 0.5);
       for (const { mark, left } of entries) {
         const x = (this.width - width) / 2 + left;
         context.save();

@@ -1,10 +1,21 @@
-"""Whatever the stage shows, as a table: a row for each point, arrow, corner, link or node of a field."""
+"""Whatever the stage shows, as a table: a row for each point, arrow, corner, link, image or field node."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from itlviz.experiments.shared.picture import Arrows, Drawing, Field, Handle, Lines, Links, Mark, Points, View
+from itlviz.experiments.shared.picture import (
+    Arrows,
+    Drawing,
+    Field,
+    Handle,
+    Images,
+    Lines,
+    Links,
+    Mark,
+    Points,
+    View,
+)
 from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import Sheet
@@ -41,6 +52,8 @@ def _numbers(mark: Mark, drawing: Drawing) -> FloatArray:
             return mark.xy.astype(float)
         case Handle():
             return np.array([[mark.x, mark.y]], float)
+        case Images():
+            return (mark.boxes[:, :2] + mark.boxes[:, 2:]) / 2
         case Arrows():
             return np.column_stack([mark.xy, mark.vectors])
         case Links():

@@ -69,7 +69,7 @@ def _share() -> list[Component]:
     )
     scene = _part(
         "Scene file",
-        "The run and any uploaded data in one file. Drop one on any page to open it.",
+        "The run and its uploaded data. Drop one on any page to open it.",
         _button("Save scene", "Download this run as a file", share="save"),
         _button("Open scene", "Choose a scene file", share="open"),
         html.P(id="share-saved", role="status"),
