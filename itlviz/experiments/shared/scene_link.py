@@ -47,15 +47,14 @@ def link_json(scene: Scene, withheld: bool = False) -> bytes:
 
 def unpack_link(fragment: str) -> tuple[Scene, bool]:
     """The scene, and whether its sender withheld data."""
-    parts = re.fullmatch(r"v([0-9]{1,6})\.([\w-]*)", fragment, re.ASCII)
-    if parts and int(parts[1]) > VERSION:
+    if (version := re.match(r"[a-z]([0-9]{1,6})\.", fragment)) and int(version[1]) > VERSION:
         raise InputError(NEWER.format("link"))
     # The length also bounds what it can expand to, at about a thousand times as much.
-    if not parts or int(parts[1]) != VERSION or len(parts[2]) > MAX_LINK_CHARACTERS:
+    if len(fragment) > MAX_LINK_CHARACTERS or not re.fullmatch(rf"v{VERSION}\.[\w-]+", fragment, re.ASCII):
         raise InputError(CUT)
     try:
         unpacker = zlib.decompressobj(zdict=_WORDS)
-        text = unpacker.decompress(base64.urlsafe_b64decode(parts[2] + "=="))
+        text = unpacker.decompress(base64.urlsafe_b64decode(fragment.partition(".")[2] + "=="))
         if not unpacker.eof:
             raise InputError(CUT)
         fields = json.loads(text)
