@@ -1,20 +1,23 @@
 // Asks the server for what can take a while, and saves files.
 
 import { make } from "./elements.js";
-import { post, Refusal } from "./feed.js";
+import { Busy, pause, post, Refusal } from "./feed.js";
+import { MOST_TRIES_FOR_UPLOAD } from "./session.js";
 
 export const explained = (error) =>
   error instanceof Refusal ? error.message : "The server is not answering. Your run is safe; try again.";
 
 /** Repeats `attempt` until it has an answer, sending uploads again if the server has lost them. */
 export async function patiently(player, signal, attempt) {
-  for (;;) {
+  for (let missing = 0; ;) {
     signal?.throwIfAborted();
     try {
       const answer = await attempt();
       if (answer) return answer;
     } catch (error) {
-      if (error.status !== 410 || !(await player.uploads.sendAgain(error.setting))) throw error;
+      if (error instanceof Busy) await pause(error.milliseconds);
+      else if (error.status !== 410 || ++missing === MOST_TRIES_FOR_UPLOAD) throw error;
+      else await player.uploads.sendAgain(error.setting);
     }
   }
 }

@@ -11,7 +11,7 @@ const LOOKAHEAD_SECONDS = 0.6;
 const LEAST_LOOKAHEAD_SECONDS = 0.1;
 const CHUNK = 12;
 // An upload may have reached only some of the replicas.
-const MOST_TRIES_FOR_UPLOAD = 4;
+export const MOST_TRIES_FOR_UPLOAD = 4;
 
 export class Session {
   constructor(player) {

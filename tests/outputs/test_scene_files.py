@@ -95,6 +95,7 @@ def test_a_lost_upload_is_asked_for_again(api):
         (packed_with(zipfile.ZIP_BZIP2), "deflate"),
         (SAMPLE[:-30], "damaged"),
         (claiming(4 * 10**9), "unpacked.*larger than the limit"),
+        (claiming(4 * 10**8), "would expand"),
         (claiming(10), "damaged"),
         (rewritten(version=2, something="new"), "newer itlviz"),
         (rewritten(version="one"), '"version": 1'),

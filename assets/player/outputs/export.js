@@ -69,7 +69,8 @@ export class Export {
       return new File([await response.blob()], `${experiment}-${sheet}-step-${step}.csv`);
     }
     if (!player.frame) throw new Refusal({ message: "There is nothing on the stage yet." });
-    if (picture) return new File([await new Poster(player)[picture]()], `${experiment}-step-${step}.${picture}`);
+    if (picture)
+      return new File([await new Poster(player)[picture]()], `${experiment}-step-${step}.${picture}`);
     const about = { ...JSON.parse(form), whole: this.span.value === "end" };
     return new File([await film(player, about, signal, report)], `${experiment}.${about.kind}`);
   }

@@ -25,35 +25,36 @@ export function receiveScenes(player) {
   else followAddress(player);
 }
 
-export function openFile(root, file) {
+export async function openFile(root, file) {
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   announce(`Opening ${file.name}…`);
   const send = () => post(`${root}api/scenes/open`, file, "application/octet-stream");
-  return open(root, send, `${file.name}: `);
+  const scene = await read(send, `${file.name}: `);
+  if (scene) show(root, scene);
 }
 
 async function followAddress(player) {
   if (!SCENE_FRAGMENT.test(location.hash)) return;
   const [{ root }, { hash }] = [player.spec, location];
-  const outcome = await open(root, () => post(`${root}api/links/open`, hash.slice(1), "text/plain"), "");
-  if (outcome === "failed") player.session.blocked = false;
+  const scene = await read(() => post(`${root}api/links/open`, hash.slice(1), "text/plain"), "");
+  player.session.blocked = false;
+  if (!scene || location.hash !== hash) return;
   // Left in the address, the link would undo at each reload whatever was done since.
-  if (outcome === "shown" && location.hash === hash) {
-    history.replaceState(history.state, "", location.pathname + location.search);
-  }
+  history.replaceState(history.state, "", location.pathname + location.search);
+  show(root, scene);
 }
 
-async function open(root, send, about) {
+/** The scene that `send` brings. Nothing if it is refused, or if another was asked for meanwhile. */
+async function read(send, about) {
   const turn = (latest = Symbol());
   const scene = await send()
     .then((response) => response.json())
     .catch((error) => ({ problem: about + explained(error) }));
-  if (turn !== latest) return "overtaken";
+  if (turn !== latest) return;
   announce(scene.problem ?? scene.message ?? "");
-  if (scene.problem) return "failed";
+  if (scene.problem) return;
   for (const [id, name] of Object.entries(scene.names)) rememberUpload(id, name, send);
-  show(root, scene);
-  return "shown";
+  return scene;
 }
 
 function show(root, scene) {

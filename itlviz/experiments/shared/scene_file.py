@@ -22,6 +22,7 @@ NEWER = "This {} comes from a newer itlviz. Update itlviz to open it."
 _MOST_MEMBERS = 10_000
 # Larger data is mostly sound, which takes seconds to deflate and hardly shrinks.
 _MOST_DEFLATED_BYTES = 20_000_000
+_MOST_EXPANSION = 100
 
 
 class _Entry(Strict):
@@ -116,6 +117,10 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     about = archive.getinfo(name)
     if about.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError("A scene file must be packed with plain ZIP compression (deflate), or none.")
+    if about.file_size > max(_MOST_DEFLATED_BYTES, _MOST_EXPANSION * about.compress_size):
+        raise InputError(
+            f"A file in this scene would expand over {_MOST_EXPANSION} times. Pack it uncompressed."
+        )
     with archive.open(about) as member:
         return member.read(about.file_size + 1)
 

@@ -9,9 +9,9 @@ from itlviz.experiments.shared.sheets import as_csv
 from itlviz.experiments.shared.stage_sheet import stage_sheet
 from itlviz.limits import MAX_FILM_BYTES
 from itlviz.web.backend import Backend, RunRequest, parse_request
+from itlviz.web.frames import REPLAY_SECONDS
 from itlviz.web.outputs.film import gif_part, read_pictures, video_file, video_part
 from itlviz.web.outputs.requests import SceneRequest, attachment
-from itlviz.web.routes import REPLAY_SECONDS
 
 
 def export_routes(backend: Backend) -> Blueprint:
