@@ -74,6 +74,7 @@ def test_a_link_cut_or_changed_anywhere_is_refused_or_unharmed(api):
         ({"edits": 5}, "damaged"),
         ({"edits": [{"moves": [10**30, 1]}]}, "damaged"),
         ({"files": {"table": [["a", "☃"]]}}, "damaged"),
+        ({"settings": {"x": "\ud800"}}, "damaged"),
         ({"experiment": "nope"}, "no experiment"),
         ({"settings": {"n": 10**9}}, "whole number"),
         ({"settings": {"table": "abc"}}, "uploaded data"),

@@ -37,8 +37,10 @@ class Scene(Strict):
             scene = cls.model_validate(fields)
         except ValidationError as error:
             first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))[:80]
-            raise InputError(f"The scene cannot be used: {place}: {first['msg'][:200]}.") from None
+            place, reason = ".".join(map(str, first["loc"])), first["msg"][:200]
+            if place.endswith(".bool"):  # Only the first kind of value that was tried.
+                place, reason = place.removesuffix(".bool"), "it must be a number, text, true or false"
+            raise InputError(f"The scene cannot be used: {place[:80]}: {reason}.") from None
         for name in scene.settings.keys() & scene.uploads.keys():
             raise InputError(f"{name!r} stands for uploaded data, and is no setting to give a value.")
         for name, files in scene.files.items():

@@ -103,6 +103,7 @@ def _index(archive: zipfile.ZipFile) -> dict[str, Any]:
         fields = json.loads(_member(archive, INDEX))
     except json.JSONDecodeError as error:
         raise InputError(f"{INDEX} is not valid JSON: {error}.") from None
+    json.dumps(fields, ensure_ascii=False).encode()  # Fails on half a surrogate pair, which is no text.
     if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
         raise InputError(f'This is not a scene file: its {INDEX} lacks "format": "{FORMAT}".')
     version = fields.pop("version", None)
@@ -118,9 +119,7 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
     if about.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError("A scene file must be packed with plain ZIP compression (deflate), or none.")
     if about.file_size > max(_MOST_DEFLATED_BYTES, _MOST_EXPANSION * about.compress_size):
-        raise InputError(
-            f"A file in this scene would expand over {_MOST_EXPANSION} times. Pack it uncompressed."
-        )
+        raise InputError(f"This scene would expand over {_MOST_EXPANSION} times. Pack it uncompressed.")
     with archive.open(about) as member:
         return member.read(about.file_size + 1)
 

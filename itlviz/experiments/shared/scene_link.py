@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+from pydantic_core import from_json
 
 from itlviz.experiments.shared.resources import UploadedFile
 from itlviz.experiments.shared.scene import Scene
@@ -57,14 +58,14 @@ def unpack_link(fragment: str) -> tuple[Scene, bool]:
         text = unpacker.decompress(base64.urlsafe_b64decode(fragment.partition(".")[2] + "=="))
         if not unpacker.eof:
             raise InputError(CUT)
-        fields = json.loads(text)
+        fields = from_json(text)
         withheld = bool(fields.pop("withheld"))
         fields["edits"] = list(map(_with_points, fields["edits"]))
         fields["files"] = {
             name: [UploadedFile(label[-200:], content.encode("latin-1")) for label, content in each]
             for name, each in fields["files"].items()
         }
-    except (zlib.error, AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError):
+    except (zlib.error, AttributeError, KeyError, OverflowError, TypeError, ValueError):
         raise InputError(CUT) from None
     return Scene.checked(fields), withheld
 
