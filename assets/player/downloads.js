@@ -4,8 +4,11 @@ import { make } from "./elements.js";
 import { Busy, pause, post, Refusal } from "./feed.js";
 import { MOST_TRIES_FOR_UPLOAD } from "./session.js";
 
-export const explained = (error) =>
-  error instanceof Refusal ? error.message : "The server is not answering. Your run is safe; try again.";
+export function explained(error) {
+  if (error instanceof Refusal) return error.message;
+  console.error(error);
+  return "That did not work. Your run is safe: check that the server is running, and try again.";
+}
 
 /** Repeats `attempt` until it has an answer, sending uploads again if the server has lost them. */
 export async function patiently(player, signal, attempt) {

@@ -10,6 +10,9 @@ def button(lab, name):
 def downloaded(lab, name):
     with lab.page.expect_download(timeout=240_000) as download:
         button(lab, name).click()
+        status = lab.page.locator("dialog[open] [role=status]").last
+        expect(status).not_to_contain_text("…", timeout=240_000)
+        assert status.text_content().startswith("Saved"), (status.text_content(), lab.errors)
     return download.value
 
 

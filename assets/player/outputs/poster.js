@@ -93,7 +93,8 @@ export class Poster {
       for (const { mark, left } of entries) {
         const x = (this.width - width) / 2 + left;
         context.save();
-        drawMark({ context, px: (u) => x + u, py: () => y, xScale: 1, yScale: 1 }, swatchOf(mark), []);
+        const place = { px: (u) => x + u, py: () => y, xScale: 1, yScale: 1, area: { width: this.width } };
+        drawMark({ context, ...place }, swatchOf(mark), []);
         context.restore();
         this.#write(context, mark.label, x + LEGEND.swatch + 5, y);
       }
