@@ -8,7 +8,7 @@ compiling, is not timed.
 import contextlib
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -78,6 +78,53 @@ def keops_peer(y: FloatArray, sigma: float) -> Variants:
 
         run()
     return [run]
+
+
+def cholesky_peer(y: FloatArray, sigma: float, is_enough: Callable[[Result], bool], most: int) -> Variants:
+    """Pivoted incomplete Cholesky, K ≈ GᵀG, a block of pivots at a time so that BLAS is at its best.
+
+    Pivots are the largest residuals, or drawn in proportion to them. Each variant is told for free the
+    least rank that `is_enough`, which a real user would have to guess. None goes above rank `most`.
+    """
+    from scipy.linalg import blas, lapack
+
+    def factorise(block: int, greedy: bool, factor: FloatArray) -> Iterator[int]:
+        z, generator = (y - y.mean(axis=0)) / (2 * sigma), np.random.default_rng(0)
+        squares, ones = (z * z).sum(axis=1), np.ones(len(y))
+        left, right = np.column_stack([2 * z, -squares, ones]), np.vstack([z.T, ones, -squares])
+        residuals, rank = np.ones(len(y)), 0
+        while rank < len(factor) and residuals.max() > 1e-13:
+            merit = residuals if greedy else residuals / generator.exponential(size=len(y))
+            picks = np.argpartition(merit, -3 * block)[-3 * block :]
+            known = factor[:rank, picks]
+            corner = np.exp(left[picks] @ right[:, picks]) - known.T @ known
+            lower, order, kept, _ = lapack.dpstrf(corner, lower=1, tol=1e-3 * corner.diagonal().max())
+            kept = max(min(kept, block, len(factor) - rank), 1)
+            order, rows = order[:kept] - 1, factor[rank : rank + kept]
+            np.exp(np.matmul(left[picks[order]], right, out=rows), out=rows)
+            if rank:
+                blas.dgemm(-1.0, factor[:rank].T, known[:, order], 1.0, rows.T, overwrite_c=1)
+            inverse = lapack.dtrtri(lower[:kept, :kept], lower=1)[0]
+            blas.dtrmm(1.0, inverse, rows.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+            residuals -= np.einsum("ij,ij->j", rows, rows)
+            rank += kept
+            yield rank
+
+    def run(block: int, greedy: bool, rank: int) -> Result:
+        factor = np.empty((rank, len(y)))
+        *_, rank = factorise(block, greedy, factor)
+        return _finish(((factor[:rank] @ _with_ones(y)).T @ factor[:rank]).T, y, sigma)
+
+    variants: Variants = []
+    for block, greedy in ((16, True), (64, True), (64, False)):
+        factor, moments, sums, done = np.empty((most, len(y))), _with_ones(y), 0.0 * _with_ones(y), 0
+        for rank in factorise(block, greedy, factor):
+            sums += factor[done:rank].T @ (factor[done:rank] @ moments)
+            done = rank
+            if is_enough(_finish(sums, y, sigma)):
+                variants.append(partial(run, block, greedy, rank))
+                break
+    return variants
 
 
 def finufft_peer(y: FloatArray, sigma: float) -> Variants:

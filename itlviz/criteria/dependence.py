@@ -15,7 +15,7 @@ from itlviz.criteria.sigma import check_sigma
 from itlviz.kernels import FloatArray, Method, Plan
 from itlviz.kernels.checks import as_table, check_method
 from itlviz.kernels.rows import take_columns
-from itlviz.kernels.threads import run_shares
+from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import IntArray
 from itlviz.kernels.windows import log_peak
 from itlviz.limits import MAX_PERMUTATIONS, InputError
@@ -81,7 +81,7 @@ def independence_test(
             generator = np.random.default_rng(seeds[index])
             null[index] = statistic([generator.permutation(count) for _ in plans[1:]])
 
-    run_shares(shuffle, permutations, 0 if count < 2000 else math.inf)  # Small rounds only fight for the GIL.
+    map_shares(shuffle, permutations, 0 if count < 2000 else math.inf)  # Small rounds only fight for the GIL.
     observed = statistic([np.arange(count) for _ in plans[1:]])
     rounding = 1e-13 * (1.0 if kind == "cs" else math.exp(min(marginal + log_peak(width), 700)))
     reached = int(np.count_nonzero(null >= observed * (1 - _TIE) - rounding))
@@ -100,7 +100,7 @@ def pairwise_qmi(
     0.1936
     """
     check_kind(kind)
-    check_method(method, 2)
+    check_method(method)
     table = as_table(y, "y")
     columns = table.shape[1]
     sigmas = check_sigma(sigma, columns)

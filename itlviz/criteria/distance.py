@@ -11,6 +11,7 @@ from itlviz.kernels import FloatArray, GaussSum, Method, Plan
 from itlviz.kernels.checks import check_choice
 from itlviz.kernels.rows import Piece, assemble, sum_of_squares
 from itlviz.kernels.windows import log_peak, peak
+from itlviz.limits import MAX_FAST_DIMENSIONS
 
 Kind = Literal["cs", "ed"]
 
@@ -112,19 +113,19 @@ def estimate_distance(
     """The estimate from the terms that `compute` makes with plans from the planner it is given.
 
     Terms that nearly cancel stay accurate because the mesh errs alike in each. That fails if only some
-    sums were on the mesh, so then cancellation calls for computing them again with none on it.
+    sums were on the mesh, or any was of low rank, so then cancellation calls for precise plans.
     `partly_exact` says that `compute` also makes exact sums without a plan.
     """
     plans: list[Plan] = []
 
     def planner(points: FloatArray, widths: FloatArray, **options: Any) -> Plan:
-        plans.append(Plan(points, widths, method=method, **options))
+        plans.append(Plan(points, widths, method=method, rough=len(widths) > MAX_FAST_DIMENSIONS, **options))
         return plans[-1]
 
     estimate = _combine(kind, compute(planner), width, sigma, shape)
     on_mesh = [plan.is_fast and not plan.precise for plan in plans]
-    if any(on_mesh) and (partly_exact or not all(on_mesh)):
-        close = estimate.cs < _CLOSE and any(plan.precise for plan in plans)
+    if any(plan.is_low_rank for plan in plans) or (any(on_mesh) and (partly_exact or not all(on_mesh))):
+        close = estimate.cs < _CLOSE and any(plan.precise or plan.is_low_rank for plan in plans)
         typical = max(estimate._slopes) / (math.sqrt(shape[0]) * min(width.tolist()))
         if close or (typical > 0 and sum_of_squares(estimate.gradient / typical) < _FAINT**2):
             return _combine(kind, compute(partial(planner, precise=True)), width, sigma, shape)

@@ -100,5 +100,5 @@ def _target_and_sigma(
     samples: FloatArray, target: ArrayLike, sigma: Sigma, method: Method
 ) -> tuple[FloatArray, FloatArray]:
     goal = as_points(target, "target", samples.shape[1])
-    check_method(method, samples.shape[1])
+    check_method(method)
     return goal, resolve_sigma(np.vstack([samples, goal]) if isinstance(sigma, str) else samples, sigma)

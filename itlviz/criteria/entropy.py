@@ -71,11 +71,11 @@ def information_potential(
     0.3859
     """
     samples, shape = as_samples(y)
-    check_method(method, samples.shape[1], window)
+    check_method(method, window)
     sigmas = resolve_sigma(samples, sigma)
     width, count = math.sqrt(2) * sigmas, len(samples)
     scale = peak(width, window) / count
-    plan = Plan(samples, width, method=method, window=window)
+    plan = Plan(samples, width, method=method, window=window, rough=True)
     potentials, gradient = plan.sum(scale=scale, gradient_scale=2 * scale / count)
     value = sum_of(potentials) / count
     return EntropyEstimate(
@@ -98,17 +98,17 @@ def renyi_entropy(
     """
     samples, shape = as_samples(y)
     alpha = as_order(alpha)
-    check_method(method, samples.shape[1], window)
+    check_method(method, window)
     sigmas = resolve_sigma(samples, sigma)
     width, count = math.sqrt(2) * sigmas, len(samples)
     if alpha == 2:  # Every sample has the same weight in V, so one sum gives the whole gradient.
-        logs, gradient = Plan(samples, width, method=method, window=window).sum()
+        logs, gradient = Plan(samples, width, method=method, window=window, rough=True).sum()
         total = float(logs.sum())
         gradient *= -2 / total
         log_mean = math.log(total / count)
         np.log(logs, out=logs)
     else:
-        sums = LogSum(samples, width, method=method, window=window)
+        sums = LogSum(samples, width, method=method, window=window, rough=True)
         log_mean, shares = log_power_mean(sums.logs, alpha - 1)
         logs, gradient = sums.logs, sums.gradient(-shares)
     offset = log_peak(width, window) - math.log(count)
@@ -126,12 +126,21 @@ def shannon_entropy(
     2.2258
     """
     samples, shape = as_samples(y, at_least=2)
-    check_method(method, samples.shape[1], window)
+    check_method(method, window)
     sigmas = resolve_sigma(samples, sigma)
-    sums = LogSum(samples, sigmas, leave_one_out=True, method=method, window=window)
-    logs = sums.logs + (log_peak(sigmas, window) - math.log(len(samples) - 1))
-    gradient = sums.gradient(np.full(len(samples), -1 / len(samples))).reshape(shape)
-    return EntropyEstimate(-float(logs.mean()), gradient, sigmas, sigmas, window, 1.0, True, None, logs)
+    logs, gradient = shannon_terms(
+        LogSum(samples, sigmas, leave_one_out=True, method=method, window=window, rough=True)
+    )
+    logs += log_peak(sigmas, window)
+    return EntropyEstimate(
+        -float(logs.mean()), gradient.reshape(shape), sigmas, sigmas, window, 1.0, True, None, logs
+    )
+
+
+def shannon_terms(sums: LogSum) -> tuple[FloatArray, FloatArray]:
+    """From sums that leave one out: the log of each mean kernel, and the gradient of the entropy."""
+    count = len(sums.logs)
+    return sums.logs - math.log(count - 1), sums.gradient(np.full(count, -1 / count))
 
 
 def pair_terms(y: ArrayLike, estimate: EntropyEstimate, index: int) -> PairTerms:

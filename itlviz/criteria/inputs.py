@@ -72,7 +72,11 @@ def as_classes(labels: ArrayLike, count: int) -> IntArray:
     """Labels of any one kind, numbered from 0."""
     try:
         array = np.asarray(labels)
-        classes, codes = np.unique(array, return_inverse=True)
+        if array.dtype.kind in "biu" and array.ndim == 1 and 0 <= array.min() <= array.max() < count:
+            present = np.bincount(array := array.astype(np.int64, copy=False)) > 0  # Quicker than sorting.
+            classes, codes = np.flatnonzero(present), (np.cumsum(present) - 1).take(array)
+        else:
+            classes, codes = np.unique(array, return_inverse=True)
     except (TypeError, ValueError):
         raise InputError("labels must be all numbers or all text, with none missing.", "labels") from None
     if array.shape != (count,):

@@ -15,11 +15,11 @@ from itlviz.criteria.distance import (
     estimate_distance,
     mean_kernel,
 )
-from itlviz.criteria.entropy import shannon_entropy
+from itlviz.criteria.entropy import shannon_terms
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.kernels import FloatArray, Method
+from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.classes import LARGE_CLASS, class_sums
 from itlviz.kernels.rows import Piece, assemble, dot, take_columns
@@ -30,16 +30,22 @@ class Variables:
     """Checked samples, split into the variables whose dependence is measured."""
 
     def __init__(
-        self, y: ArrayLike, sigma: Sigma, groups: Groups | None, labels: ArrayLike | None, method: Method
+        self,
+        y: ArrayLike,
+        sigma: Sigma,
+        groups: Groups | None,
+        labels: ArrayLike | None,
+        method: Method,
+        at_least: int = 1,
     ) -> None:
-        self.samples, self.shape = as_samples(y)
+        self.samples, self.shape = as_samples(y, at_least)
         count, dimensions = self.samples.shape
         self.classes: IntArray | None = None if labels is None else as_classes(labels, count)
         if labels is not None and groups is None:
             groups = [range(dimensions)]
         self.groups = as_groups(groups, dimensions, at_least=2 if labels is None else 1)
         self.used = sorted(column for group in self.groups for column in group)
-        check_method(method, len(self.used))
+        check_method(method)
         self.sigma = resolve_sigma(self.samples, sigma, self.used)
         self.width = math.sqrt(2) * self.sigma
 
@@ -124,11 +130,13 @@ def shannon_mi(
     >>> round(shannon_mi([[0.0, 0.0], [0.1, 0.1], [3.0, 3.0], [3.1, 3.1]], 0.5).value, 4)
     1.0986
     """
-    variables = Variables(y, sigma, groups, None, method)
+    variables = Variables(y, sigma, groups, None, method, at_least=2)
     value, pieces = 0.0, []
     for sign, columns in [(-1.0, variables.used), *((1.0, group) for group in variables.groups)]:
         samples = take_columns(variables.samples, columns)
-        entropy = shannon_entropy(samples, variables.sigma[columns], method=method)
-        value += sign * entropy.value
-        pieces.append(Piece(columns, entropy.gradient, sign))
+        logs, gradient = shannon_terms(
+            LogSum(samples, variables.sigma[columns], leave_one_out=True, method=method)
+        )
+        value -= sign * float(logs.mean())  # The kernels' peaks cancel.
+        pieces.append(Piece(columns, gradient, sign))
     return Estimate(value, assemble(variables.samples.shape, pieces), variables.sigma)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from itlviz.criteria.inputs import Sigma, as_samples
 from itlviz.kernels import FloatArray, LogSum
 from itlviz.kernels.checks import as_width
+from itlviz.kernels.rows import bounds, dot, take_columns
 from itlviz.kernels.windows import log_peak
 from itlviz.limits import InputError
 
@@ -48,12 +49,12 @@ def resolve_sigma(samples: FloatArray, sigma: Sigma, columns: list[int] | None =
     if count < 2:
         raise InputError("Choosing sigma needs at least 2 samples. Give sigma as a number.", "sigma")
     used = list(range(dimensions)) if columns is None else sorted(columns)
-    ordered = [np.sort(samples[:, column]) for column in used]
-    spreads = np.array([_spread(values, column) for values, column in zip(ordered, used, strict=True)])
+    spreads = np.array([_spread(samples[:, column].copy(), column) for column in used])
     widths = as_width(spreads * (4 / ((len(used) + 2) * count)) ** (1 / (len(used) + 4)), len(used))
     if rule == "ml":
+        ordered = [np.sort(samples[:, column]) for column in used]
         floors = np.array([_floor(*column) for column in zip(ordered, spreads, widths, strict=True)])
-        centred = np.ascontiguousarray(samples[:, used]) - [values[count // 2] for values in ordered]
+        centred = take_columns(samples, used) - [values[count // 2] for values in ordered]
         widths = _most_likely(centred, widths, floors)
     chosen = np.full(dimensions, np.nan)
     chosen[used] = widths
@@ -65,25 +66,32 @@ def is_constant(low: float, high: float) -> bool:
     return bool(high - low <= _ROUNDING * max(abs(low), abs(high)))
 
 
-def _spread(ordered: FloatArray, column: int) -> float:
-    if is_constant(ordered[0], ordered[-1]):
+def _spread(values: FloatArray, column: int) -> float:
+    """The spread in Silverman's rule. It uses up `values`."""
+    low, high = bounds(values[:, None]).ravel()
+    if is_constant(low, high):
         raise InputError(
             f"Column {column} is constant, so no sigma can be chosen from it. "
             "Leave it out, or give sigma as a number.",
             "sigma",
         )
-    deviation = float(np.std(ordered, ddof=1))
-    lower, upper = _quantile(ordered, 0.25), _quantile(ordered, 0.75)
-    # Noise is judged against a trimmed range, because one outlier can inflate the deviation at will.
-    trim = max(len(ordered) // 100, 1)
-    if is_constant(lower, upper) or upper - lower <= _NOISE_OF_SPREAD * (ordered[-1 - trim] - ordered[trim]):
+    lower, upper = _quantile(values, 0.25), _quantile(values, 0.75)
+    if upper - lower <= _NOISE_OF_SPREAD * (high - low):
+        # Noise is judged against a trimmed range, because one outlier can inflate the deviation at will.
+        trim = max(len(values) // 100, 1)
+        low, high = np.sort(values)[[trim, -1 - trim]]
+    values -= values.mean()
+    deviation = math.sqrt(dot(values, values) / (len(values) - 1))
+    if is_constant(lower, upper) or upper - lower <= _NOISE_OF_SPREAD * (high - low):
         return deviation
     return min(deviation, (upper - lower) / 1.34)
 
 
-def _quantile(ordered: FloatArray, level: float) -> float:
-    index, fraction = divmod(level * (len(ordered) - 1), 1)
-    below, above = ordered[int(index) : int(index) + 2]
+def _quantile(values: FloatArray, level: float) -> float:
+    """`np.quantile` in place. NumPy selects one rank several times faster than two."""
+    index, fraction = divmod(level * (len(values) - 1), 1)
+    values.partition(int(index))
+    below, above = values[int(index)], values[int(index) + 1 :].min()
     return float(below + fraction * (above - below))
 
 
@@ -104,7 +112,9 @@ def _floor(ordered: FloatArray, spread: float, rule: float) -> float:
 def tie_floors(samples: FloatArray) -> FloatArray:
     """The widths below which "ml" does not go."""
     columns = zip(np.sort(samples.T), resolve_sigma(samples, "silverman"), strict=True)
-    return np.array([_floor(values, _spread(values, k), rule) for k, (values, rule) in enumerate(columns)])
+    return np.array(
+        [_floor(values, _spread(values.copy(), k), rule) for k, (values, rule) in enumerate(columns)]
+    )
 
 
 def entropy_and_slope(
@@ -113,11 +123,11 @@ def entropy_and_slope(
     """The Parzen entropy less the logarithm of the number of kernels in a sum, and its slope in log sigma."""
 
     def entropy(log_sigma: FloatArray) -> tuple[float, LogSum]:
-        sums = LogSum(centred, np.exp(log_sigma), leave_one_out=leave_one_out)
+        sums = LogSum(centred, np.exp(log_sigma), leave_one_out=leave_one_out, rough=True)
         return -float(sums.logs.mean()) - log_peak(np.exp(log_sigma)), sums
 
     count, (value, sums) = len(centred), entropy(log_sigma)
-    if (np.ptp(centred, axis=0) < 1e5 * np.exp(log_sigma)).all():
+    if (np.ptp(bounds(centred), axis=0) < 1e5 * np.exp(log_sigma)).all():
         # Widening the window is the same as shrinking the samples.
         return value, 1 + np.einsum("ij,ij->j", centred, sums.gradient(np.full(count, 1 / count)))
     # Over a huge range that identity would magnify the gradient's error, so take differences.
@@ -133,7 +143,7 @@ def fixed_point_step(slope: FloatArray) -> FloatArray:
 def _most_likely(centred: FloatArray, start: FloatArray, floors: FloatArray) -> FloatArray:
     from scipy.optimize import minimize  # Slow to import, and needed nowhere else.
 
-    count, extent = len(centred), np.ptp(centred, axis=0)
+    count, extent = len(centred), np.ptp(bounds(centred), axis=0)
     lowest, highest = np.log(floors), np.log(np.maximum(extent, floors))
     log_sigma = np.log(start)
     # The fixed-point rule covers orders of magnitude in a step but then crawls; L-BFGS finishes.

@@ -32,6 +32,7 @@ def stochastic_entropy(
     2.2258
     """
     samples, shape = as_samples(y, at_least=2)
+    check_method(method)
     size = min(as_count(sample_size, "sample_size"), len(samples) // 2)
     sigmas = resolve_sigma(samples, sigma)
     probes, centres = as_generator(random_state).choice(len(samples), (2, size), replace=False)
@@ -54,7 +55,7 @@ def log_variance(y: ArrayLike, sigma: Sigma = "silverman", *, method: Method = "
     """
     samples, shape = as_samples(y, at_least=2)
     count, dimensions = samples.shape
-    check_method(method, 1)
+    check_method(method)
     columns = np.array(samples.T, order="C")
     for index, column in enumerate(columns):
         if is_constant(column.min(), column.max()):

@@ -1,40 +1,73 @@
 """Points sorted into the cells of an unbounded lattice. Only occupied cells cost anything."""
 
+from typing import Any
+
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import allocate
+from itlviz.kernels.rows import take_rows
 from itlviz.kernels.simd import exact_fma
+from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import FloatArray, IntArray
 
 _SCRAMBLE = -0x61C8864680B583EB  # 2^64 over the golden ratio, as a signed integer.
 _LARGEST_INDEX = 2.0**61
+_NANOSECONDS_PER_INDEX = 2
 
 
 class Cells:
     """Cell c has the lattice index `keys[c]` and holds `points[starts[c] : starts[c + 1]]`.
 
-    Row i of `given` is row `places[i]` there. Keys have three entries; unused leading ones are zero.
+    Keys are in lexical order. Row i of `given` is row `places[i]` there.
     """
 
     def __init__(self, given: FloatArray, side: FloatArray) -> None:
         count = len(given)
-        self.table = np.zeros(4 << count.bit_length(), np.int32)  # Open addressing; holds cell + 1.
-        keys, sizes = np.empty((count, 3), np.int64), np.empty(count, np.int64)
-        self.places = allocate(count).view(np.int64)
-        cells = _number_cells(given, side, self.table, keys, sizes, self.places)
-        self.keys, self.sizes = keys[:cells], sizes[:cells]
-        self.starts = np.concatenate(([0], np.cumsum(self.sizes)))
-        self.points = allocate(*given.shape)
-        _sort(given, self.starts[:-1].copy(), self.places, self.points)
+        indices = allocate(*given.shape).view(np.int64)
 
-    def sort(self, weights: FloatArray) -> FloatArray:
-        ordered = allocate(len(weights))
-        ordered[self.places] = weights
-        return ordered
+        def index(rows: slice) -> IntArray:
+            extremes = np.empty((2, len(side)), np.int64)
+            _index(given[rows], side, indices[rows], extremes)
+            return extremes
+
+        extremes = np.vstack(map_shares(index, count, given.size * _NANOSECONDS_PER_INDEX))
+        self._order = _lexical_order(indices, extremes.min(axis=0).tolist(), extremes.max(axis=0).tolist())
+        self.points, self.places = take_rows(given, self._order), allocate(count).view(np.int64)
+        keys, starts = take_rows(indices, self._order), allocate(count + 1).view(np.int64)
+        cells = _find_runs(keys, self._order, starts, self.places)
+        self.keys, self.starts = keys[:cells], starts[: cells + 1]
+
+    def sort(self, given: FloatArray) -> FloatArray:
+        return take_rows(given, self._order)
 
     def unsort(self, ordered: FloatArray) -> FloatArray:
-        return ordered.take(self.places, axis=0, out=allocate(*ordered.shape), mode="clip")
+        return take_rows(ordered, self.places)
+
+
+def _lexical_order(indices: IntArray, lows: list[int], highs: list[int]) -> IntArray:
+    """`np.lexsort` of the rows, some twenty times as fast.
+
+    A word holds a row's number under as many bits of its indices as fit, so one plain sort of the words
+    usually does it. Bits that are left over take further sorts, the most significant last.
+    """
+    count = len(indices)
+    row_bits, order = count.bit_length(), np.empty(0, np.int64)
+    left = [[axis, lows[axis], 0, (highs[axis] - lows[axis]).bit_length()] for axis in range(len(lows))]
+    while left:
+        digits, used = [], row_bits
+        while left and used < 64:
+            axis, low, shift, bits = left.pop()
+            digits.append((axis, low, shift, used))
+            if bits > 64 - used:
+                left.append([axis, low, shift + 64 - used, bits - 64 + used])
+            used += bits
+        words = allocate(count).view(np.uint64)
+        _pack(take_rows(indices, order) if len(order) else indices, np.array(digits), words)
+        words.sort()
+        words &= np.uint64((1 << row_bits) - 1)
+        order = take_rows(order, words.view(np.int64)) if len(order) else words.view(np.int64)
+    return order
 
 
 @inline
@@ -50,45 +83,39 @@ def split(coordinate: float, side: float) -> tuple[int, float]:
     return int(rough) + int(correction), rest - correction
 
 
-@inline
-def find_slot(table: IntArray, keys: IntArray, a: int, b: int, c: int) -> int:
-    """Where a key is in the table, or the empty slot where it belongs."""
-    mixed = ((a * _SCRAMBLE + b) * _SCRAMBLE + (c >> 3)) * _SCRAMBLE
-    # Neighbours along the last axis mostly share a cache line.
-    slot = (((mixed ^ (mixed >> 29)) * _SCRAMBLE >> 32) + (c & 7)) & (len(table) - 1)
-    while table[slot]:
-        cell = table[slot] - 1
-        if keys[cell, 2] == c and keys[cell, 1] == b and keys[cell, 0] == a:
-            break
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
+@kernel
+def _index(points: FloatArray, side: FloatArray, indices: IntArray, extremes: IntArray) -> None:
+    for axis in range(len(side)):
+        length = side[axis]
+        low = high = split(points[0, axis], length)[0]
+        for i in range(len(points)):
+            indices[i, axis] = index = split(points[i, axis], length)[0]
+            low, high = min(low, index), max(high, index)
+        extremes[0, axis], extremes[1, axis] = low, high
 
 
 @kernel
-def _number_cells(
-    points: FloatArray, side: FloatArray, table: IntArray, keys: IntArray, sizes: IntArray, cells: IntArray
-) -> int:
-    found = 0
-    for i in range(len(points)):
-        a = b = c = 0
-        for axis in range(len(side)):
-            a, b, c = b, c, split(points[i, axis], side[axis])[0]
-        slot = find_slot(table, keys, a, b, c)
-        if table[slot] == 0:
-            keys[found, 0], keys[found, 1], keys[found, 2], sizes[found] = a, b, c, 0
-            found += 1
-            table[slot] = found
-        cells[i] = table[slot] - 1
-        sizes[cells[i]] += 1
-    return found
+def _pack(indices: IntArray, digits: IntArray, words: Any) -> None:
+    """Each digit is an axis, its lowest index, the bits to drop, and where in the word the rest go."""
+    for i in range(len(words)):
+        word = np.uint64(i)
+        for k in range(len(digits)):
+            index = np.uint64(indices[i, digits[k, 0]]) - np.uint64(digits[k, 1])
+            word |= index >> np.uint64(digits[k, 2]) << np.uint64(digits[k, 3])
+        words[i] = word
 
 
 @kernel
-def _sort(points: FloatArray, next_free: IntArray, places: IntArray, ordered: FloatArray) -> None:
-    """`places` comes in holding each point's cell, and leaves holding its row in `ordered`."""
-    for i in range(len(points)):
-        place = next_free[places[i]]
-        next_free[places[i]] = place + 1
-        places[i] = place
-        for axis in range(points.shape[1]):
-            ordered[place, axis] = points[i, axis]
+def _find_runs(keys: IntArray, order: IntArray, starts: IntArray, places: IntArray) -> int:
+    """Move the distinct keys to the front, note where each began, and count them."""
+    cells = 0
+    for i in range(len(keys)):
+        places[order[i]], starts[cells], differs = i, i, i == 0
+        for axis in range(keys.shape[1]):
+            differs |= keys[i, axis] != keys[max(cells - 1, 0), axis]
+        if differs:
+            for axis in range(keys.shape[1]):
+                keys[cells, axis] = keys[i, axis]
+            cells += 1
+    starts[cells] = len(keys)
+    return cells

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from itlviz.kernels.rows import sum_of_squares
 from itlviz.kernels.types import FloatArray, Method, Window
-from itlviz.limits import MAX_FAST_DIMENSIONS, MAX_MAGNITUDE, MIN_SIGMA, InputError
+from itlviz.limits import MAX_MAGNITUDE, MIN_SIGMA, InputError
 
 _METHODS, _WINDOWS = get_args(Method), get_args(Window)
 
@@ -81,14 +81,8 @@ def check_choice(value: object, choices: tuple[str, ...], name: str) -> None:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.", name)
 
 
-def check_method(method: Method, dimensions: int, window: Window = "gaussian") -> None:
+def check_method(method: Method, window: Window = "gaussian") -> None:
     check_choice(method, _METHODS, "method")
     check_choice(window, _WINDOWS, "window")
     if method == "fast" and window != "gaussian":
         raise InputError(f'The {window} window has no fast path. Use method="auto" or "exact".', "method")
-    if method == "fast" and dimensions > MAX_FAST_DIMENSIONS:
-        raise InputError(
-            f"The fast path takes at most {MAX_FAST_DIMENSIONS} dimensions, not {dimensions}. "
-            'Use method="auto" or "exact".',
-            "method",
-        )

@@ -6,6 +6,7 @@ import numpy as np
 
 from itlviz.kernels.exact import exact_sums
 from itlviz.kernels.pairs import as_gauss_sum
+from itlviz.kernels.rows import invert, take_rows
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.types import FloatArray, GaussSum, IntArray
 
@@ -23,16 +24,16 @@ def class_sums(
         np.uint16 if len(sizes) <= 2**16 else np.int64
     )
     order = np.argsort(ranks[classes], kind="stable")
-    ordered = sources.take(order, axis=0)
-    results, small = [], sizes[~large]
-    start = int(small.sum())
+    ordered, small = take_rows(sources, order), sizes[~large]
+    start, places = int(small.sum()), invert(order)
+    results = []
     if start:
         raw = exact_sums(ordered[:start], None, None, width, "gaussian", np.repeat(np.cumsum(small), small))
         raw[-1] += 1
-        results.append(as_gauss_sum(raw, width))
+        if start == len(sources):
+            return as_gauss_sum(raw, places, width)
+        results.append(as_gauss_sum(raw, start, width))
     for size in sizes[large]:
         results.append(planner(ordered[start : start + size], width).sum())
         start += size
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    return GaussSum(*(np.concatenate(arrays).take(places, axis=0) for arrays in zip(*results, strict=True)))
+    return GaussSum(*(take_rows(np.concatenate(arrays), places) for arrays in zip(*results, strict=True)))

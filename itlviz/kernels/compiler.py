@@ -4,6 +4,7 @@ Kernels never allocate; their callers pass in every array. That lets them run wi
 reference counting, which would slow both the inner loops and the compiler.
 """
 
+import gc
 import hashlib
 import logging
 import os
@@ -37,27 +38,46 @@ def _say_why() -> None:
     logging.getLogger("itlviz").warning("itlviz is compiling its kernels for this computer. It does so once.")
 
 
-class _Announcer(event.Listener):
+class _Watcher(event.Listener):
+    """Explains the wait, and pauses the garbage collector, which would add a tenth to it."""
+
+    outermost: Any = None  # Numba compiles on one thread at a time, and callees within their callers.
+
     def on_start(self, compiling: Any) -> None:
         if compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
             _say_why()
+            if gc.isenabled():
+                gc.disable()
+                self.outermost = compiling.data["dispatcher"]
 
     def on_end(self, compiled: Any) -> None:
-        pass
+        if compiled.data["dispatcher"] is self.outermost:
+            self.outermost = None
+            gc.enable()
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Watcher())
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    compiled: Any = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    compiled = _dispatcher(function, cache=True, nogil=True)
     # Numba watches only the kernel's own file, and would miss a change in what it inlines from others.
     index = compiled._cache._cache_file
     index._source_stamp = (index._source_stamp, _SOURCES_DIGEST)
+    # The public method first imports the whole compiler, for half a second. Cached kernels need none of it.
+    compiled._cache.load_overload = compiled._cache._load_overload
     return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
     """Compile a function that only kernels call, to be merged into them."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _dispatcher(function, forceinline=True, no_cpython_wrapper=True))
+
+
+def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = numba.njit(**options, **_OPTIONS)(function)
+    # Numba would compile it again for each constant argument. LLVM folds them anyway, once it is inlined.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(numba.types.unliteral, args)), kws)
+    return compiled

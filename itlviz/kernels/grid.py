@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike
 
 from itlviz.kernels.checks import as_floats, as_points, as_weights, as_width, check_method
 from itlviz.kernels.compiler import inline, kernel
+from itlviz.kernels.exponential import decay
 from itlviz.kernels.memory import load, store
 from itlviz.kernels.rows import ONES
 from itlviz.kernels.simd import NARROW, Vector, fma, full, lane, minimum
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.types import FloatArray, Window
-from itlviz.kernels.windows import decay, peak
+from itlviz.kernels.windows import peak
 from itlviz.limits import InputError
 
 _REACH = 5.5  # In widths.
@@ -58,7 +59,7 @@ def grid_sum(
     """
     if len(axes) not in (1, 2):
         raise InputError(f"A grid has one or two axes, not {len(axes)}.", "axes")
-    check_method("auto", len(axes), window)
+    check_method("auto", window)
     points = as_points(sources, "sources", len(axes))
     widths = as_width(width, len(axes), "width")
     given = as_weights(weights, len(points))

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from itlviz.kernels.nearby import nearby_sources
 from itlviz.kernels.pairs import as_gauss_sum
 from itlviz.kernels.proxies import Proxies
-from itlviz.kernels.rows import Piece, assemble, scale_rows
+from itlviz.kernels.rows import Piece, assemble, put_rows, scale_rows, take_rows
 from itlviz.kernels.sums import Plan
 from itlviz.kernels.tree import FAST_NEGLIGIBLE, Tree
 from itlviz.kernels.types import FloatArray, IntArray, Method, Window
@@ -40,25 +41,30 @@ class LogSum:
         method: Method = "auto",
         window: Window = "gaussian",
         precise: bool = False,
+        rough: bool = False,
         cutoff: float = 1e-5,
     ) -> None:
         self._plan = plan = Plan(
-            sources, width, targets=targets, method=method, window=window, precise=precise
+            sources, width, targets=targets, method=method, window=window, precise=precise, rough=rough
         )
         self._method, self._leave_one_out = method, leave_one_out
         values, gradients = plan.sum(leave_one_out=leave_one_out)
         if plan.is_fast:
             isolated = _beyond_the_mesh(values, gradients, width, max(values.max(), plan.unseen), cutoff)
-        else:
-            isolated = np.flatnonzero(values < _EXACT_FLOOR)
+        else:  # Low-rank sums are each accurate, until the own term is subtracted.
+            isolated = np.flatnonzero(
+                values < (_MESH_FLOOR if plan.is_low_rank and leave_one_out else _EXACT_FLOOR)
+            )
         self._isolated = isolated
         shifts = np.zeros(len(isolated))
         if len(isolated):
             if plan.is_fast and targets is not None and len(isolated) >= _WORTH_PROXIES:
-                raw, nearest = _distant_sums(sources, targets[isolated], width)
+                raw, nearest = _distant_sums(sources, take_rows(targets, isolated), width)
             else:
-                raw, nearest = self._tree.sums, self._tree.nearest
-            values[isolated], gradients[isolated] = as_gauss_sum(raw, width)
+                raw, nearest = self._tree[1].sums, self._tree[1].nearest
+            direct = as_gauss_sum(raw, len(isolated), width)
+            values[isolated] = direct.values
+            put_rows(direct.gradients, isolated, gradients)
             shifts = log_profile(window, nearest, len(width))
         self._reciprocals = 1 / values
         self.slopes = scale_rows(gradients, self._reciprocals)
@@ -67,27 +73,7 @@ class LogSum:
 
     def source_gradient(self, coefficients: FloatArray) -> FloatArray:
         """The gradient of Σ_i c_i logs[i] in the sources, with the targets held still."""
-        return assemble(self._plan.sources.shape, self._reactions(coefficients))
-
-    def gradient(self, coefficients: FloatArray) -> FloatArray:
-        """The whole gradient of Σ_i c_i logs[i], when the targets are the sources."""
-        plan, slopes = self._plan, self.slopes
-        was_precise, reactions = plan.precise, self._reactions(coefficients)
-        if plan.precise and not was_precise:  # The coefficients single out samples whose slopes are faint.
-            slopes = scale_rows(plan.sum(leave_one_out=self._leave_one_out).gradients, self._reciprocals)
-            slopes[self._isolated] = self.slopes[self._isolated]
-        return assemble(slopes.shape, [Piece(range(len(plan.width)), slopes, 1.0, coefficients), *reactions])
-
-    @cached_property
-    def _tree(self) -> Tree:
         plan, isolated = self._plan, self._isolated
-        targets = (plan.sources if plan.targets is None else plan.targets)[isolated]
-        skip = isolated if self._leave_one_out else None
-        negligible = FAST_NEGLIGIBLE if plan.is_fast else _EXACT_NEGLIGIBLE
-        return Tree(plan.sources, targets, plan.width, window=plan.window, skip=skip, negligible=negligible)
-
-    def _reactions(self, coefficients: FloatArray) -> list[Piece]:
-        plan, isolated, sums = self._plan, self._isolated, []
         if len(isolated) < len(coefficients):
             weights = coefficients * self._reciprocals
             weights[isolated] = 0
@@ -95,11 +81,39 @@ class LogSum:
                 plan = Plan(
                     plan.targets, plan.width, targets=plan.sources, method=self._method, window=plan.window
                 )
-            sums.append(plan.sum(weights))
+            gradient = plan.sum(weights).gradients
+        else:
+            gradient = np.zeros(plan.sources.shape)
         if len(isolated):
-            raw = self._tree.reactions(coefficients[isolated] / self._tree.sums[-1])
-            sums.append(as_gauss_sum(raw, plan.width))
-        return [Piece(range(len(plan.width)), each.gradients) for each in sums]
+            rows, tree = self._tree
+            raw = tree.reactions(coefficients[isolated] / tree.sums[-1])
+            put_rows(
+                as_gauss_sum(raw, len(rows), plan.width).gradients + take_rows(gradient, rows), rows, gradient
+            )
+        return gradient
+
+    def gradient(self, coefficients: FloatArray) -> FloatArray:
+        """The whole gradient of Σ_i c_i logs[i], when the targets are the sources."""
+        plan, slopes = self._plan, self.slopes
+        was_precise, reactions = plan.precise, self.source_gradient(coefficients)
+        if plan.precise and not was_precise:  # The coefficients single out samples whose slopes are faint.
+            slopes = scale_rows(plan.sum(leave_one_out=self._leave_one_out).gradients, self._reciprocals)
+            slopes[self._isolated] = self.slopes[self._isolated]
+        columns = range(len(plan.width))
+        return assemble(slopes.shape, [Piece(columns, slopes, 1.0, coefficients), Piece(columns, reactions)])
+
+    @cached_property
+    def _tree(self) -> tuple[IntArray, Tree]:
+        """The sources that matter to the isolated targets, and a tree of them."""
+        plan, isolated = self._plan, self._isolated
+        targets = take_rows(plan.sources if plan.targets is None else plan.targets, isolated)
+        skip = isolated if self._leave_one_out else None
+        negligible = FAST_NEGLIGIBLE if plan.is_fast else _EXACT_NEGLIGIBLE
+        rows = nearby_sources(plan.sources, targets, plan.width, plan.window, skip, negligible)
+        sources = plan.sources
+        if len(rows) < len(sources):
+            sources, skip = take_rows(sources, rows), None if skip is None else np.searchsorted(rows, skip)
+        return rows, Tree(sources, targets, plan.width, window=plan.window, skip=skip, negligible=negligible)
 
 
 def _beyond_the_mesh(

@@ -9,16 +9,15 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from itlviz.kernels.compiler import inline
+from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.simd import (
-    DOUBLE,
     INT32,
     INT64,
     NARROW,
+    SINGLES,
     WIDE,
     Vector,
     VectorType,
-    full,
     intrinsic,
     lane,
 )
@@ -42,93 +41,99 @@ def _aligned(make: Callable[[int], FloatArray], shape: tuple[int, ...]) -> Float
     size = math.prod(shape)
     boundary = NARROW if size < _HUGE_PAGE // 2 else _HUGE_PAGE
     raw = make(size + 2 * boundary)
-    first = -raw.ctypes.data // 8 % boundary
-    return raw[first : first + size].reshape(shape)
+    return np.ndarray(shape, np.float64, raw, -_address_of(raw) % (8 * boundary))
+
+
+@kernel
+def _address_of(array: FloatArray) -> int:
+    return array.ctypes.data  # Several times quicker than from Python.
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: int) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), ir.VectorType(DOUBLE, lanes).as_pointer())
+    kind = VectorType(lanes, single=signature.args[0].dtype == types.float32)
+    return builder.bitcast(builder.gep(data, [arguments[1]]), kind.llvm.as_pointer())
 
 
-def _loader(lanes: int) -> Any:
+def _loader(kind: VectorType) -> Any:
     def load(typing: Any, array: Any, index: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.load(_address(context, builder, signature, arguments, lanes), align=8)
+            address = _address(context, builder, signature, arguments, kind.lanes)
+            vector = builder.load(address, align=4)
+            return vector if vector.type == kind.llvm else builder.fpext(vector, kind.llvm)
 
-        return VectorType(lanes)(array, types.int64), generate
+        return kind(array, types.int64), generate
 
     return intrinsic(load)
 
 
 @intrinsic
 def _transpose(typing: Any, array: Any, index: Any) -> Any:
+    size = SINGLES if array.dtype == types.float32 else NARROW
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        first = _address(context, builder, signature, arguments, NARROW)
-        addresses = [builder.gep(first, [INT32(row)]) for row in range(NARROW)]
-        rows = [builder.load(address, align=8) for address in addresses]
-        for _ in range(3):  # Dealing the 64 entries into evens and odds three times swaps row and column.
-            picks = [ir.VectorType(INT32, NARROW)(list(range(odd, 2 * NARROW, 2))) for odd in (0, 1)]
+        first = _address(context, builder, signature, arguments, size)
+        addresses = [builder.gep(first, [INT32(row)]) for row in range(size)]
+        rows = [builder.load(address, align=4) for address in addresses]
+        picks = [ir.VectorType(INT32, size)(list(range(odd, 2 * size, 2))) for odd in (0, 1)]
+        for _ in range(size.bit_length() - 1):  # Dealing into evens and odds this often swaps row and column.
             rows = [
-                builder.shuffle_vector(*rows[at : at + 2], pick)
-                for pick in picks
-                for at in range(0, NARROW, 2)
+                builder.shuffle_vector(*rows[at : at + 2], pick) for pick in picks for at in range(0, size, 2)
             ]
         for row, address in zip(rows, addresses, strict=True):
-            builder.store(row, address, align=8)
+            builder.store(row, address, align=4)
+
+    return types.void(array, types.int64), generate
+
+
+def _stack_maker(dtype: Any) -> Any:
+    kind, item = types.Array(dtype, 2, "C"), dtype.bitwidth // 8
+
+    def on_stack(typing: Any, rows: Any, columns: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            size = rows.literal_value * columns.literal_value
+            memory = cgutils.alloca_once(builder, context.get_data_type(dtype), size=size)
+            memory.align = 8 * NARROW
+            cgutils.memset(builder, memory, INT64(item * size), 0)
+            array = context.make_array(kind)(context, builder)
+            strides = [INT64(item * columns.literal_value), INT64(item)]
+            context.populate_array(
+                array, data=memory, shape=arguments, strides=strides, itemsize=item, meminfo=None
+            )
+            return array._getvalue()
+
+        return kind(rows, columns), generate
+
+    return intrinsic(prefer_literal=True)(on_stack)
+
+
+@intrinsic
+def _prefetch(typing: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, arguments, 1), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, INT32, INT32, INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, INT32(0), INT32(3), INT32(1)])
 
     return types.void(array, types.int64), generate
 
 
 @intrinsic
-def _with_lane(typing: Any, a: Any, index: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.insert_element(arguments[0], arguments[2], arguments[1])
-
-    return a(a, types.int64, types.float64), generate
-
-
-@intrinsic(prefer_literal=True)
-def _on_stack(typing: Any, rows: Any, columns: Any) -> Any:
-    kind = types.Array(types.float64, 2, "C")
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        size = rows.literal_value * columns.literal_value
-        memory = cgutils.alloca_once(builder, DOUBLE, size=size)
-        memory.align = 8 * NARROW
-        cgutils.memset(builder, memory, INT64(8 * size), 0)
-        array = context.make_array(kind)(context, builder)
-        strides = [INT64(8 * columns.literal_value), INT64(8)]
-        context.populate_array(array, data=memory, shape=arguments, strides=strides, itemsize=8, meminfo=None)
-        return array._getvalue()
-
-    return kind(rows, columns), generate
-
-
-@intrinsic
 def _store(typing: Any, array: Any, index: Any, a: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments, a.lanes), align=8)
+        builder.store(arguments[2], _address(context, builder, signature, arguments, a.lanes), align=4)
 
     return types.void(array, types.int64, a), generate
 
 
-load: Callable[[FloatArray, int], Vector] = _loader(NARROW)
-load_wide: Callable[[FloatArray, int], Vector] = _loader(WIDE)
+load: Callable[[FloatArray, int], Vector] = _loader(VectorType(NARROW))  # Widens singles.
+load_wide: Callable[[FloatArray, int], Vector] = _loader(VectorType(WIDE))
+load_singles: Callable[[FloatArray, int], Vector] = _loader(VectorType(SINGLES, single=True))
+prefetch: Callable[[FloatArray, int], None] = _prefetch  # Harmless beyond the end.
 store: Callable[[FloatArray, int, Vector], None] = _store
-on_stack: Callable[[int, int], FloatArray] = _on_stack  # Zeros of a small, constant shape.
-transpose: Callable[[FloatArray, int], None] = _transpose  # Eight consecutive narrow vectors, in place.
-
-
-@inline
-def load_first(array: FloatArray, at: int, count: int) -> Vector:
-    """A narrow vector of which only `count` lanes may exist in the array. The rest repeat the first."""
-    if count >= NARROW:
-        return load(array, at)
-    vector = full(array.flat[at])
-    for index in range(1, count):
-        vector = _with_lane(vector, index, array.flat[at + index])
-    return vector
+on_stack: Callable[[int, int], FloatArray] = _stack_maker(types.float64)  # Zeros of a constant shape.
+singles_on_stack: Callable[[int, int], FloatArray] = _stack_maker(types.float32)
+transpose: Callable[[FloatArray, int], None] = _transpose  # A square of cache lines, in place.
 
 
 @inline

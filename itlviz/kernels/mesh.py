@@ -1,8 +1,8 @@
 """The mesh: spread weights onto a grid, blur them, and gather values and gradients back."""
 
 import math
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -28,6 +28,9 @@ def grid_shape(cells: list[int]) -> tuple[int, ...]:
 class Mesh:
     """One grid over the whole of a `box`, (2, M), that holds the sources and the targets."""
 
+    BATCH = 1  # A subclass may have its own way with whole batches of this many points.
+    SPREAD_PER_NODE = 1.0  # The nanoseconds that each part of the spreading costs.
+
     def __init__(
         self, sources: FloatArray, targets: FloatArray | None, width: FloatArray, box: FloatArray
     ) -> None:
@@ -38,7 +41,8 @@ class Mesh:
             shift = low % spacing / spacing
             frame.append((low, 1 / spacing, shift, (high - low) / spacing + shift))
         self._frame = np.array(frame)
-        self._shape = grid_shape([int(axis[LAST]) + 1 for axis in frame])
+        self._cells = [int(axis[LAST]) + 1 for axis in frame]
+        self._shape = grid_shape(self._cells)
         self.nodes = math.prod(self._shape)
 
     def cost(self, points: int) -> float:
@@ -51,12 +55,14 @@ class Mesh:
         sources, targets = self._sources, self._targets
         frame, per_point = self._frame, _NANOSECONDS_PER_POINT[len(self._frame)]
         grids = [
-            aligned_zeros(*self._shape) for _ in range(count_parts(len(sources) * per_point, self.nodes))
+            aligned_zeros(*self._shape)
+            for _ in range(count_parts(len(sources) * per_point, self.nodes * self.SPREAD_PER_NODE))
         ]
 
         def spread_part(part: int) -> None:
-            rows = share(len(sources), part, len(grids))
-            self._spread(sources[rows], weights[rows], grids[part])
+            batches, rest = self._split(len(sources), part, len(grids))
+            self._spread_batches(sources[batches], weights[batches], grids[part])
+            spread(sources[rest], weights[rest], frame, RADIUS, grids[part])
 
         run_parts(spread_part, len(grids))
         grid = grids[0]
@@ -65,20 +71,28 @@ class Mesh:
         strips = count_parts(self.nodes * _NANOSECONDS_PER_NODE) if len(frame) > 1 else 1
         for axis in range(2, 2 - len(frame), -1):
             run_parts(partial(blur, grid, axis, RADIUS, strips), strips)
+        gatherers: list[Callable[..., None]] = [self._batch_gatherer(grid), partial(gather, frame, grid)]
         parts = count_parts(len(targets) * per_point)
         values, gradients, squares = allocate(len(targets)), allocate(*targets.shape), np.zeros((parts, 2))
 
         def gather_part(part: int) -> None:
-            rows = share(len(targets), part, parts)
-            self._gather(targets[rows], grid, *scales, values[rows], gradients[rows], squares[part])
+            for rows, run in zip(self._split(len(targets), part, parts), gatherers, strict=True):
+                if rows.stop > rows.start:
+                    run(targets[rows], *scales, values[rows], gradients[rows], squares[part])
 
         run_parts(gather_part, parts)
         value_squares, gradient_squares = squares.sum(axis=0).tolist()
         unseen = 0.0 if targets is sources else float(max(grid.max(), -grid.min()))
         return GaussSum(values, gradients), Sizes(value_squares, value_squares, gradient_squares, unseen)
 
-    def _spread(self, points: FloatArray, weights: FloatArray, grid: FloatArray) -> None:
+    def _split(self, count: int, part: int, parts: int) -> tuple[slice, slice]:
+        """A part's rows: those in whole batches, and the rest."""
+        rows = share(count, part, parts)
+        rest = rows.stop - (rows.stop - rows.start) % self.BATCH
+        return slice(rows.start, rest), slice(rest, rows.stop)
+
+    def _spread_batches(self, points: FloatArray, weights: FloatArray, grid: FloatArray) -> None:
         spread(points, weights, self._frame, RADIUS, grid)
 
-    def _gather(self, points: FloatArray, grid: FloatArray, *outputs: Any) -> None:
-        gather(points, self._frame, grid, *outputs)
+    def _batch_gatherer(self, grid: FloatArray) -> Callable[..., None]:
+        return partial(gather, self._frame, grid)

@@ -6,21 +6,33 @@ vectors. Differences are taken before they are scaled, so far from the origin no
 
 import math
 
-import numpy as np
-
-from itlviz.kernels.compiler import inline
+from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import aligned_zeros, allocate, load, load_wide, store
-from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, fold, full, full_wide, keep_lanes, total
-from itlviz.kernels.types import FloatArray, GaussSum
+from itlviz.kernels.rows import NO_ROWS, ONES
+from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, fold, full, keep_lanes, total
+from itlviz.kernels.threads import map_shares
+from itlviz.kernels.types import FloatArray, GaussSum, IntArray
 from itlviz.kernels.windows import evaluate
+
+_CACHED_ROWS = 256
 
 
 def as_columns(points: FloatArray, weights: FloatArray | None) -> FloatArray:
     count, dimensions = points.shape
     columns = aligned_zeros(dimensions + 1, -(-count // WIDE) * WIDE)
-    columns[:dimensions, :count] = points.T
-    columns[dimensions, :count] = 1.0 if weights is None else weights
+    _fill_columns(points, ONES if weights is None else weights, columns)
     return columns
+
+
+@kernel
+def _fill_columns(points: FloatArray, weights: FloatArray, columns: FloatArray) -> None:
+    for first in range(0, len(points), _CACHED_ROWS):
+        last = min(first + _CACHED_ROWS, len(points))
+        for axis in range(points.shape[1]):
+            for i in range(first, last):
+                columns[axis, i] = points[i, axis]
+        for i in range(first, last):
+            columns[points.shape[1], i] = weights[i] if len(weights) else 1.0
 
 
 def new_lanes(dimensions: int) -> FloatArray:
@@ -29,13 +41,11 @@ def new_lanes(dimensions: int) -> FloatArray:
 
 
 @inline
-def squared_distances(
-    point: FloatArray, columns: FloatArray, at: int, inverse: FloatArray, dimensions: int
-) -> Vector:
+def squared_distances(point: FloatArray, columns: FloatArray, at: int, inverse: FloatArray) -> Vector:
     """From a point to the sources `at : at + WIDE`, in widths."""
     scaled = (load_wide(columns, at) - point[0]) * inverse[0]
     squared = scaled * scaled
-    for axis in range(1, dimensions):
+    for axis in range(1, len(inverse)):
         scaled = (load_wide(columns, axis * columns.shape[1] + at) - point[axis]) * inverse[axis]
         squared = fma(scaled, scaled, squared)
     return squared
@@ -48,10 +58,8 @@ def add_run(
     start: int,
     stop: int,
     inverse: FloatArray,
-    dimensions: int,
     window: int,
     nearest: float,
-    weighted: bool,
     lanes: FloatArray,
     weight: float,
     reactions: FloatArray,
@@ -61,16 +69,16 @@ def add_run(
     Unless `weight` is zero, also add the point's own terms to `reactions`, which is laid out like
     `columns`. Where a caller passes constants, the compiler drops the work that they make needless.
     """
-    stride = columns.shape[1]
+    dimensions, stride = len(inverse), columns.shape[1]
     values = load(lanes, dimensions * NARROW)
     for vector in range(start // WIDE, (stop + WIDE - 1) // WIDE):
         at = vector * WIDE
-        squared = squared_distances(point, columns, at, inverse, dimensions)
+        squared = squared_distances(point, columns, at, inverse)
         if at < start or at + WIDE > stop:
             squared = keep_lanes(squared, start - at, stop - at, math.inf)
         value, slope = evaluate(window, squared, nearest, dimensions)
         last_row = dimensions * stride + at
-        weights = load_wide(columns, last_row) if weighted else full_wide(1.0)
+        weights = load_wide(columns, last_row)
         values = fold(value, weights, values)
         pull, push = slope * weights, slope * -weight
         for axis in range(dimensions):
@@ -93,9 +101,36 @@ def drain(lanes: FloatArray, row: int) -> float:
 
 
 def as_gauss_sum(
-    raw: FloatArray, width: FloatArray, scale: float = 1.0, gradient_scale: float = 1.0
+    raw: FloatArray, places: IntArray | int, width: FloatArray, scales: tuple[float, float] = (1.0, 1.0)
 ) -> GaussSum:
-    """Finish raw sums, which have a row for each axis and then one of values."""
-    gradients = allocate(raw.shape[1], len(width))
-    np.multiply(raw[:-1], (gradient_scale / (width * width))[:, None], out=gradients.T)
-    return GaussSum(raw[-1] * scale, gradients)
+    """Finish the raw sums at these places, or the first so many. A row is an axis; the last is values."""
+    count, order = (places, NO_ROWS) if isinstance(places, int) else (len(places), places)
+    values, gradients = allocate(count), allocate(count, len(width))
+    map_shares(
+        lambda rows: _finish(raw, order, rows.start, rows.stop, width, *scales, values, gradients),
+        count,
+        raw.size,
+    )
+    return GaussSum(values, gradients)
+
+
+@kernel
+def _finish(
+    raw: FloatArray,
+    order: IntArray,
+    start: int,
+    stop: int,
+    width: FloatArray,
+    scale: float,
+    gradient_scale: float,
+    values: FloatArray,
+    gradients: FloatArray,
+) -> None:
+    for first in range(start, stop, _CACHED_ROWS):
+        last = min(first + _CACHED_ROWS, stop)
+        for i in range(first, last):
+            values[i] = raw[len(width), order[i] if len(order) else i] * scale
+        for axis in range(len(width)):
+            factor = gradient_scale / (width[axis] * width[axis])
+            for i in range(first, last):
+                gradients[i, axis] = raw[axis, order[i] if len(order) else i] * factor

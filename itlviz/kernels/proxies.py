@@ -6,17 +6,21 @@ they need: exact ties need one. A direct sum over the proxies then has no mesh n
 """
 
 import math
+from functools import partial, reduce
 
 import numpy as np
 
 from itlviz.kernels.cells import Cells
 from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import aligned_zeros, allocate, load_wide, store
+from itlviz.kernels.rows import ONES
 from itlviz.kernels.simd import WIDE, Vector, fma, full_wide, keep_lanes, total
+from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import FloatArray, IntArray
 
 _SIDE = 2.0  # Of a cell, in widths.
 _MAX_ORDER = 14
+_NANOSECONDS_PER_POINT = 5
 _TOLERANCE = 2e-9  # Relative to a box's radius r, which is the size of the forces within it.
 # p nodes leave an error of about 2 (r/2)^p / √p!. These are the largest radii for 1, 2, ... nodes.
 _RADII = np.array(
@@ -30,46 +34,72 @@ class Proxies:
 
     def __init__(self, given: FloatArray, width: FloatArray) -> None:
         self._cells = cells = Cells(given, _SIDE * width)
-        dimensions, count = len(width), len(cells.sizes)
-        self._boxes = np.empty((count, dimensions, 2))  # The low corner and the extent.
-        _fit_boxes(cells.points, cells.starts, self._boxes)
-        self._orders = np.ones((count, 3), np.int64)
-        self._orders[:, :dimensions] += np.searchsorted(_RADII, self._boxes[:, :, 1] / (2 * width))
-        sizes = np.minimum(self._orders.prod(axis=1), cells.sizes)
-        self._starts = np.concatenate(([0], np.cumsum(sizes)))
-        self.points = np.empty((self._starts[-1], dimensions))
+        dimensions, count = len(width), len(cells.keys)
+        self._boxes = allocate(count, dimensions, 2)  # The low corner and the extent.
+        self._orders, self._starts = allocate(count, 3).view(np.int64), allocate(count + 1).view(np.int64)
+        _fit_boxes(cells.points, cells.starts, width, self._boxes, self._orders, self._starts)
+        self.points = allocate(self._starts[-1], dimensions)
         _place_proxies(cells.points, cells.starts, self._boxes, self._orders, self._starts, self.points)
 
     def weigh(self, weights: FloatArray | None) -> FloatArray:
         """The proxies' weights, from those of the points."""
-        ordered = np.ones(len(self._cells.points)) if weights is None else self._cells.sort(weights)
-        proxy_weights = np.zeros((1, len(self.points)))
-        self._transfer(ordered[None], proxy_weights, onto_proxies=True)
-        return proxy_weights[0]
+        ordered = (ONES if weights is None else self._cells.sort(weights))[None]
 
-    def interpolate(self, at_proxies: FloatArray) -> FloatArray:
-        """Smooth fields at the points, a row each, from their values at the proxies."""
-        at_points = allocate(len(at_proxies), len(self._cells.points))
-        self._transfer(at_points, at_proxies, onto_proxies=False)
-        return at_points.take(self._cells.places, axis=1)
+        def of_share(rows: slice) -> FloatArray:
+            proxy_weights = np.zeros((1, len(self.points)))
+            self._transfer(rows, ordered, proxy_weights, onto_proxies=True)
+            return proxy_weights[0]
 
-    def _transfer(self, at_points: FloatArray, at_proxies: FloatArray, *, onto_proxies: bool) -> None:
+        count = len(self._cells.points)
+        return reduce(
+            np.add, map_shares(of_share, count, (count - len(self.points)) * _NANOSECONDS_PER_POINT)
+        )
+
+    def interpolate(self, at_proxies: FloatArray) -> tuple[FloatArray, IntArray]:
+        """Smooth fields, a row each, from their values at the proxies, and each point's place in them."""
+        count = len(self._cells.points)
+        if len(self.points) == count:
+            return at_proxies, self._cells.places
+        at_points = allocate(len(at_proxies), count)
+        transfer = partial(self._transfer, at_points=at_points, at_proxies=at_proxies, onto_proxies=False)
+        map_shares(transfer, count, count * _NANOSECONDS_PER_POINT)
+        return at_points, self._cells.places
+
+    def _transfer(
+        self, rows: slice, at_points: FloatArray, at_proxies: FloatArray, onto_proxies: bool
+    ) -> None:
         cells = self._cells
         _transfer(
-            cells.points, cells.starts, self._boxes, self._orders, self._starts, onto_proxies,
-            np.empty((3, _MAX_ORDER, 2)), aligned_zeros(3, _MAX_ORDER, WIDE), aligned_zeros(WIDE),
-            at_points, at_proxies,
+            cells.points, cells.starts, rows.start, rows.stop, self._boxes, self._orders, self._starts,
+            onto_proxies, np.empty((3, _MAX_ORDER, 2)), aligned_zeros(3, _MAX_ORDER, WIDE),
+            aligned_zeros(WIDE), at_points, at_proxies,
         )  # fmt: skip
 
 
 @kernel
-def _fit_boxes(points: FloatArray, starts: IntArray, boxes: FloatArray) -> None:
+def _fit_boxes(
+    points: FloatArray,
+    starts: IntArray,
+    width: FloatArray,
+    boxes: FloatArray,
+    orders: IntArray,
+    proxy_starts: IntArray,
+) -> None:
+    proxy_starts[0] = 0
     for cell in range(len(boxes)):
+        orders[cell, 0] = orders[cell, 1] = orders[cell, 2] = 1
         for axis in range(points.shape[1]):
             low = high = points[starts[cell], axis]
             for i in range(starts[cell], starts[cell + 1]):
                 low, high = min(low, points[i, axis]), max(high, points[i, axis])
             boxes[cell, axis, 0], boxes[cell, axis, 1] = low, high - low
+            while (
+                orders[cell, axis] < _MAX_ORDER
+                and high - low > 2 * width[axis] * _RADII[orders[cell, axis] - 1]
+            ):
+                orders[cell, axis] += 1
+        nodes = orders[cell, 0] * orders[cell, 1] * orders[cell, 2]
+        proxy_starts[cell + 1] = proxy_starts[cell] + min(nodes, starts[cell + 1] - starts[cell])
 
 
 @inline
@@ -132,6 +162,8 @@ def _lagrange(places: Vector, nodes: FloatArray, order: int, basis: FloatArray) 
 def _transfer(
     points: FloatArray,
     starts: IntArray,
+    first_row: int,
+    last_row: int,
     boxes: FloatArray,
     orders: IntArray,
     proxy_starts: IntArray,
@@ -142,18 +174,22 @@ def _transfer(
     at_points: FloatArray,
     at_proxies: FloatArray,
 ) -> None:
-    """Interpolate fields from the proxies to the points, or apply the transpose of that."""
+    """Interpolate fields from the proxies to the points, or apply the transpose of that to weights."""
     for axis in range(3):
         store(basis[axis], 0, full_wide(1.0))
     for cell in range(len(boxes)):
-        start, stop, first = starts[cell], starts[cell + 1], proxy_starts[cell]
-        if proxy_starts[cell + 1] - first == stop - start:
+        start, stop, first = max(starts[cell], first_row), min(starts[cell + 1], last_row), proxy_starts[cell]
+        if start >= stop:
+            continue
+        if proxy_starts[cell + 1] - first == starts[cell + 1] - starts[cell]:
             for field in range(len(at_points)):
-                for i in range(stop - start):
+                for i in range(start, stop):
                     if onto_proxies:
-                        at_proxies[field, first + i] = at_points[field, start + i]
+                        at_proxies[field, first + i - starts[cell]] = (
+                            at_points[field, i] if at_points.size else 1.0
+                        )
                     else:
-                        at_points[field, start + i] = at_proxies[field, first + i]
+                        at_points[field, i] = at_proxies[field, first + i - starts[cell]]
             continue
         for axis in range(points.shape[1]):
             _prepare_nodes(boxes[cell, axis], orders[cell, axis], nodes[axis])
@@ -166,7 +202,7 @@ def _transfer(
                 _lagrange(keep_lanes(places, 0, size, 0.0), nodes[axis], orders[cell, axis], basis[axis])
             for field in range(len(at_points)):
                 for i in range(size if onto_proxies else 0):
-                    lanes[i] = at_points[field, at + i]
+                    lanes[i] = at_points[field, at + i] if at_points.size else 1.0
                 vector = keep_lanes(load_wide(lanes, 0), 0, size if onto_proxies else 0, 0.0)
                 proxy = first
                 for c in range(orders[cell, 2]):

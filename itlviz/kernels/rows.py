@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from itlviz.kernels.compiler import kernel
 from itlviz.kernels.memory import allocate, load
 from itlviz.kernels.simd import NARROW, fma, full, lane, minimum, total
-from itlviz.kernels.threads import map_shares, run_shares
-from itlviz.kernels.types import FloatArray
+from itlviz.kernels.threads import map_shares
+from itlviz.kernels.types import FloatArray, IntArray
+
+Number = TypeVar("Number", bound=np.generic)
 
 ONES = np.empty(0)  # Stands for a vector of ones, without compiling each kernel twice.
+NO_ROWS = np.empty(0, np.int64)  # Likewise, for row numbers that are not given.
 _CACHED_ROWS = 16_384
 _NANOSECONDS_TO_READ = 0.25
 
@@ -38,7 +42,7 @@ def assemble(shape: tuple[int, ...], pieces: Sequence[Piece]) -> FloatArray:
                 for place, column in enumerate(columns):
                     _add_column(block, place, factor, row_factors, start, stop, table, column)
 
-    run_shares(task, len(table), sum(piece.block.size for piece in pieces))
+    map_shares(task, len(table), sum(piece.block.size for piece in pieces))
     return table
 
 
@@ -55,19 +59,41 @@ def take_columns(table: FloatArray, columns: list[int]) -> FloatArray:
         for place, column in enumerate(columns):
             taken[rows, place] = table[rows, column]
 
-    run_shares(task, len(table), taken.size)
+    map_shares(task, len(table), taken.size)
     return taken
 
 
+def take_rows(table: NDArray[Number], rows: IntArray, out: NDArray[Number] | None = None) -> NDArray[Number]:
+    """`table[rows]`, for entries of eight bytes."""
+    taken = allocate(len(rows), *table.shape[1:]).view(table.dtype) if out is None else out
+    map_shares(lambda some: table.take(rows[some], 0, taken[some], "clip"), len(rows), 3 * len(rows))
+    return taken
+
+
+def put_rows(block: FloatArray, rows: IntArray, table: FloatArray) -> None:
+    """`table[rows] = block`, which NumPy does far faster if a row is one item."""
+    item = np.dtype((np.void, table.strides[0]))
+    table.view(item).put(rows, block.view(item))
+
+
+def invert(order: IntArray) -> IntArray:
+    """The place of each row in a permutation."""
+    places = allocate(len(order)).view(np.int64)
+    places[order] = np.arange(len(order))
+    return places
+
+
 def bounds(points: FloatArray) -> FloatArray:
-    """The least and greatest value of each of up to three columns: (2, M)."""
+    """The least and greatest value of each column: (2, M)."""
+    if points.shape[1] > NARROW:
+        return np.array([points.min(axis=0), points.max(axis=0)])
 
     def of_share(rows: FloatArray) -> FloatArray:
         box = np.empty((2, rows.shape[1]))
         _fill_bounds(rows.reshape(-1), box)
         return box
 
-    boxes = map_shares(of_share, points, points.size * _NANOSECONDS_TO_READ)
+    boxes = map_shares(lambda rows: of_share(points[rows]), len(points), points.size * _NANOSECONDS_TO_READ)
     return boxes[0] if len(boxes) == 1 else of_share(np.vstack(boxes))
 
 
@@ -102,11 +128,20 @@ def dot(left: FloatArray, right: FloatArray) -> float:
 
 
 def sum_of_squares(array: FloatArray) -> float:
-    return sum(map_shares(lambda part: dot(part, part), array.reshape(-1), array.size * _NANOSECONDS_TO_READ))
+    flat = array.reshape(-1)
+    return sum(
+        map_shares(lambda part: dot(flat[part], flat[part]), len(flat), array.size * _NANOSECONDS_TO_READ)
+    )
 
 
 def sum_of(values: FloatArray) -> float:
-    return float(sum(map_shares(np.add.reduce, values, 4 * len(values) * _NANOSECONDS_TO_READ)))
+    return float(
+        sum(
+            map_shares(
+                lambda part: np.add.reduce(values[part]), len(values), 4 * len(values) * _NANOSECONDS_TO_READ
+            )
+        )
+    )
 
 
 @kernel

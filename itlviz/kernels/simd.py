@@ -14,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 NARROW = 8  # One row of a mesh stencil.
+SINGLES = 16  # The single-precision floats in a cache line.
 WIDE = 32  # Several registers at once, which hides the latency of a long polynomial.
 
 Vector = Any
@@ -22,15 +23,19 @@ DOUBLE, INT32, INT64 = ir.DoubleType(), ir.IntType(32), ir.IntType(64)
 
 
 class VectorType(types.Type):
-    def __init__(self, lanes: int) -> None:
-        self.lanes = lanes
-        super().__init__(f"float64x{lanes}")
+    def __init__(self, lanes: int, single: bool = False) -> None:
+        self.lanes, self.single = lanes, single
+        super().__init__(f"float{32 if single else 64}x{lanes}")
+
+    @property
+    def llvm(self) -> Any:
+        return ir.VectorType(ir.FloatType() if self.single else DOUBLE, self.lanes)
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(DOUBLE, vector.lanes))
+        super().__init__(manager, vector, vector.llvm)
 
 
 def shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
@@ -46,7 +51,7 @@ def _broadcast(builder: Any, value: Any, lanes: int) -> Any:
 
 def _call(builder: Any, name: str, *arguments: Any) -> Any:
     kind = arguments[0].type
-    suffix = f"v{kind.count}f64" if isinstance(kind, ir.VectorType) else "f64"
+    suffix = f"v{kind.count}{kind.element.intrinsic_name}" if isinstance(kind, ir.VectorType) else "f64"
     signature = ir.FunctionType(kind, [kind] * len(arguments))
     function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.{suffix}")
     return builder.call(function, arguments)
@@ -61,8 +66,10 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     """Code for an operation on vectors, in which a float stands for itself in every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes = signature.return_type.lanes
-        return emit(builder, *(_broadcast(builder, argument, lanes) for argument in arguments))
+        kind = signature.return_type
+        if kind.single:
+            arguments = [builder.fptrunc(a, kind.llvm.element) if a.type == DOUBLE else a for a in arguments]
+        return emit(builder, *(_broadcast(builder, argument, kind.lanes) for argument in arguments))
 
     return generate
 
@@ -117,16 +124,6 @@ def _zero_to(typing: Any, a: Any, replacement: Any) -> Any:
 
 
 @intrinsic
-def _add_to_exponent(typing: Any, a: Any, b: Any) -> Any:
-    def emit(builder: Any, value: Any, low_bits: Any) -> Any:
-        integers = ir.VectorType(INT64, value.type.count)
-        shifted = builder.shl(builder.bitcast(low_bits, integers), integers([52] * integers.count))
-        return builder.bitcast(builder.add(builder.bitcast(value, integers), shifted), value.type)
-
-    return _typed(emit, a, b)
-
-
-@intrinsic
 def _if_less(typing: Any, a: Any, b: Any, chosen: Any, otherwise: Any) -> Any:
     def emit(builder: Any, left: Any, right: Any, *choices: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", left, right), *choices)
@@ -157,18 +154,23 @@ def _keep_lanes(typing: Any, a: Any, start: Any, stop: Any, filler: Any) -> Any:
     return a(a, types.int64, types.int64, types.float64), generate
 
 
-def _reduction(combine: Callable[..., Any]) -> Any:
-    def reduce(typing: Any, a: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            value = arguments[0]
-            while (half := value.type.count // 2) > 0:
-                halves = (shuffle(builder, value, list(range(at, at + half))) for at in (0, half))
-                value = combine(builder, *halves)
-            return builder.extract_element(value, INT32(0))
+@intrinsic
+def _total(typing: Any, a: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = arguments[0]
+        while (half := value.type.count // 2) > 0:
+            value = builder.fadd(*(shuffle(builder, value, list(range(at, at + half))) for at in (0, half)))
+        return builder.extract_element(value, INT32(0))
 
-        return types.float64(a), generate
+    return types.float64(a), generate
 
-    return intrinsic(reduce)
+
+@intrinsic
+def _to_single(typing: Any, a: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fptrunc(arguments[0], signature.return_type.llvm)
+
+    return VectorType(a.lanes, single=True)(a), generate
 
 
 @intrinsic
@@ -198,14 +200,12 @@ def _filler(lanes: int) -> Any:
     return intrinsic(fill)
 
 
-def _scalar(name: str) -> Any:
-    def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return _call(builder, name, *arguments)
+@intrinsic
+def _exact_fma(typing: Any, a: Any, b: Any, c: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, "fma", *arguments)
 
-        return types.float64(types.float64, types.float64, types.float64), generate
-
-    return intrinsic(multiply_add)
+    return types.float64(types.float64, types.float64, types.float64), generate
 
 
 full: Callable[[float], Vector] = _filler(NARROW)
@@ -213,18 +213,16 @@ full_wide: Callable[[float], Vector] = _filler(WIDE)
 fma: Callable[[Vector, Vector, Vector], Vector] = _fma  # a * b + c
 minimum: Callable[[Vector, Vector], Vector] = _minimum
 sqrt: Callable[[Vector], Vector] = _sqrt
+to_single: Callable[[Vector], Vector] = _to_single
 truncate: Callable[[Vector], Vector] = _truncate
 zero_to: Callable[[Vector, float], Vector] = _zero_to  # Replaces the lanes that are zero.
-add_to_exponent: Callable[[Vector, Vector], Vector] = _add_to_exponent  # a * 2^(the low bits of b)
 if_less: Callable[[Vector, Vector, Vector, Vector], Vector] = _if_less  # c if a < b else d
 fold: Callable[[Vector, Vector, Vector], Vector] = _fold  # Adds the wide a * b into the narrow c.
 keep_lanes: Callable[[Vector, int, int, float], Vector] = _keep_lanes  # Fills those outside start:stop.
-total: Callable[[Vector], float] = _reduction(ir.IRBuilder.fadd)
-smallest: Callable[[Vector], float] = _reduction(_lesser)
+total: Callable[[Vector], float] = _total
 lane: Callable[[Vector, int], float] = _lane
 evens: Callable[[Vector, Vector], Vector] = _picker([0, 2, 4, 6, 8, 10, 12, 14])
 odds: Callable[[Vector, Vector], Vector] = _picker([1, 3, 5, 7, 9, 11, 13, 15])
 zip_low: Callable[[Vector, Vector], Vector] = _picker([0, 8, 1, 9, 2, 10, 3, 11])
 zip_high: Callable[[Vector, Vector], Vector] = _picker([4, 12, 5, 13, 6, 14, 7, 15])
-exact_fma: Callable[[float, float, float], float] = _scalar("fma")  # Rounded once on any processor.
-scalar_fma: Callable[[float, float, float], float] = _scalar("fmuladd")  # Rounded as `fma` is.
+exact_fma: Callable[[float, float, float], float] = _exact_fma  # Rounded once on any processor.

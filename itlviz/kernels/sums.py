@@ -9,13 +9,15 @@ from numpy.typing import ArrayLike
 from itlviz.kernels.checks import as_points, as_weights, as_width, check_method
 from itlviz.kernels.exact import exact_cost, exact_sums
 from itlviz.kernels.line import Line
+from itlviz.kernels.low_rank import LowRank
 from itlviz.kernels.mesh import Mesh
 from itlviz.kernels.pairs import as_gauss_sum
+from itlviz.kernels.plane import Plane
 from itlviz.kernels.proxies import Proxies
 from itlviz.kernels.rows import ONES, bounds
 from itlviz.kernels.tiles import Tiles, tiles_cost
 from itlviz.kernels.tree import Tree
-from itlviz.kernels.types import FloatArray, GaussSum, Method, Sizes, Window
+from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Method, Sizes, Window
 from itlviz.kernels.windows import peak
 from itlviz.limits import MAX_FAST_DIMENSIONS
 
@@ -23,8 +25,11 @@ from itlviz.limits import MAX_FAST_DIMENSIONS
 _MESH_OVERHEAD = 15_000
 _TILES_OVERHEAD = 60_000
 _PROXIES_OVERHEAD = 250_000
+_WORTH_LOW_RANK = 4_000_000  # The exact path's cost, beside which a failed attempt matters little.
+_LOW_RANK_SHARE = 0.3  # Of that cost, the most that an attempt may take.
 _MAX_NODES_PER_POINT = 48
 _POINTS_PER_LINE_NODE = 40
+_POINTS_PER_PLANE_NODE = 9
 _FEW_PROXIES = 2000  # Not worth a tree.
 # A gradient, in widths, is trusted down to these shares of the values. Each is over 1e4 times an
 # error: the mesh's near a source, and either fast method's far from one.
@@ -39,6 +44,8 @@ class Plan:
     finite, C-ordered float64; `gauss_sum` is the way in that checks. The path is chosen from sizes
     and extents alone, never from timings, so the same input always gives the same bits.
 
+    The mesh errs alike in every sum, so its errors cancel when sums are subtracted. A `rough` plan may
+    also use single precision or low rank, which are as accurate in one sum but do not err alike.
     A `precise` plan skips the mesh and uses proxies, which are slower and far more accurate.
     A plan turns precise by itself once a gradient proves too faint for the mesh. After a fast sum at
     separate targets, `unseen` is roughly its largest value anywhere, which sets the size of its errors.
@@ -53,18 +60,25 @@ class Plan:
         method: Method = "auto",
         window: Window = "gaussian",
         precise: bool = False,
+        rough: bool = False,
     ) -> None:
-        check_method(method, len(width), window)
         self.sources, self.width, self.targets, self.window = sources, width, targets, window
-        self.precise, self.unseen = precise, 0.0
-        self._exact_cost = math.inf
-        if method == "auto":
-            self._exact_cost = exact_cost(len(sources), None if targets is None else len(targets), len(width))
-        possible = method != "exact" and window == "gaussian" and len(width) <= MAX_FAST_DIMENSIONS
-        self._fast = self._choose_fast() if possible and self._exact_cost > _MESH_OVERHEAD else None
+        self.precise, self.unseen, self.is_low_rank = precise, 0.0, False
+        self._count, dimensions = len(sources if targets is None else targets), len(width)
+        cost = exact_cost(len(sources), None if targets is None else len(targets), dimensions)
+        self._exact_cost = math.inf if method == "fast" else cost
+        self._fast: Mesh | Tiles | None = None
+        self._low_rank_budget = 0.0
+        if method == "exact" or window != "gaussian" or self._exact_cost < _MESH_OVERHEAD:
+            return
+        if dimensions <= MAX_FAST_DIMENSIONS:
+            self._fast = self._choose_fast(rough)
+        elif rough and not precise and cost > _WORTH_LOW_RANK:
+            self._low_rank_budget = _LOW_RANK_SHARE * cost
 
     @property
     def is_fast(self) -> bool:
+        """Whether the sums come from a mesh, tiles or proxies."""
         return self._fast is not None
 
     def sum(
@@ -86,18 +100,30 @@ class Plan:
             result, sizes = self._fast.sum(ONES if weights is None else weights, scales)
             self.precise = refine and self._is_faint(sizes, len(result.values))
             self.unseen = sizes.unseen
-        has_own_term = self._fast is not None
-        if self._fast is None or (self.precise and self._exact_cost < _PROXIES_OVERHEAD):
-            raw = exact_sums(self.sources, weights, self.targets, self.width, self.window)
-            result, has_own_term = as_gauss_sum(raw, self.width, *scales), False
-        elif self.precise:
-            result = as_gauss_sum(self._proxy_sums(weights), self.width, *scales)
+        has_own_term = True
+        if self._fast and self.precise and self._exact_cost > _PROXIES_OVERHEAD:
+            result = as_gauss_sum(*self._proxy_sums(weights), self.width, scales)
+        elif self._fast is None or self.precise:
+            raw = self._low_rank_sums(weights) if self._low_rank_budget else None
+            if raw is None:
+                raw, has_own_term = (
+                    exact_sums(self.sources, weights, self.targets, self.width, self.window),
+                    False,
+                )
+            result = as_gauss_sum(raw, self._count, self.width, scales)
         if self.targets is None and has_own_term == leave_one_out:
             own = -scale if leave_one_out else scale
             np.add(result.values, own if weights is None else own * weights, out=result.values)
         return result
 
-    def _choose_fast(self) -> Mesh | Tiles | None:
+    def _low_rank_sums(self, weights: FloatArray | None) -> FloatArray | None:
+        raw = LowRank(self.sources, weights, self.targets, self.width).sums(self._low_rank_budget)
+        if raw is None:
+            self._low_rank_budget = 0.0
+        self.is_low_rank |= raw is not None
+        return raw
+
+    def _choose_fast(self, rough: bool) -> Mesh | Tiles | None:
         sources, targets = self.sources, self.targets
         box, points = bounds(sources), 2 * len(sources)
         if targets is not None:
@@ -112,6 +138,8 @@ class Plan:
             return Tiles(sources, targets, self.width)
         if len(self.width) == 1 and points > _POINTS_PER_LINE_NODE * mesh.nodes:
             return Line(sources, targets, self.width, box)
+        if rough and len(self.width) == 2 and points > _POINTS_PER_PLANE_NODE * mesh.nodes:
+            return Plane(sources, targets, self.width, box)
         return mesh
 
     def _is_faint(self, sizes: Sizes, targets: int) -> bool:
@@ -125,7 +153,7 @@ class Plan:
         sources = Proxies(self.sources, self.width)
         return sources, sources if self.targets is None else Proxies(self.targets, self.width)
 
-    def _proxy_sums(self, weights: FloatArray | None) -> FloatArray:
+    def _proxy_sums(self, weights: FloatArray | None) -> tuple[FloatArray, IntArray]:
         sources, targets = self._proxies
         masses = sources.weigh(weights)
         if len(masses) <= _FEW_PROXIES:
@@ -151,9 +179,10 @@ def gauss_sum(
     >>> gauss_sum([0.0, 1.0], 1.0, targets=[0.5]).values.round(4)
     array([0.7041])
     """
+    check_method(method, window)
     points = as_points(sources, "sources")
     count, dimensions = points.shape
     widths = as_width(width, dimensions, "width")
     where = None if targets is None else as_points(targets, "targets", dimensions)
-    plan = Plan(points, widths, targets=where, method=method, window=window)
+    plan = Plan(points, widths, targets=where, method=method, window=window, rough=True)
     return plan.sum(as_weights(weights, count), scale=peak(widths, window))

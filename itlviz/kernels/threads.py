@@ -12,8 +12,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
-from itlviz.kernels.types import FloatArray
-
 T = TypeVar("T")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -71,17 +69,11 @@ def share(count: int, part: int, parts: int) -> slice:
     return slice(count * part // parts, count * (part + 1) // parts)
 
 
-def map_shares(task: Callable[[FloatArray], T], rows: FloatArray, nanoseconds: float) -> list[T]:
-    """What `task` makes of each share of the rows, in order."""
+def map_shares(task: Callable[[slice], T], count: int, nanoseconds: float) -> list[T]:
+    """What `task` makes of each of the slices that cover `count` independent items, in order."""
     parts = count_parts(nanoseconds)
     if parts == 1:
-        return [task(rows)]
+        return [task(slice(0, count))]
     results: dict[int, T] = {}
-    run_parts(lambda part: results.update({part: task(rows[share(len(rows), part, parts)])}), parts)
+    run_parts(lambda part: results.update({part: task(share(count, part, parts))}), parts)
     return [results[part] for part in range(parts)]
-
-
-def run_shares(task: Callable[[slice], object], count: int, nanoseconds: float) -> None:
-    """Call `task` on slices that cover `count` independent items."""
-    parts = count_parts(nanoseconds)
-    run_parts(lambda part: task(share(count, part, parts)), parts)

@@ -5,13 +5,11 @@ own. A pair of neighbours meets on the mesh if both are crowded and directly oth
 takes part in a bounded number of direct pairs.
 """
 
-from typing import Any
-
 import numpy as np
 
 from itlviz.kernels.blur import blur
-from itlviz.kernels.cells import Cells, find_slot, split
-from itlviz.kernels.compiler import kernel
+from itlviz.kernels.cells import Cells, split
+from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import aligned_zeros, load, store
 from itlviz.kernels.mesh import grid_shape
 from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes
@@ -25,9 +23,6 @@ from itlviz.kernels.windows import GAUSSIAN
 
 _CELLS = 17  # Along a tile: 6.8 widths, at which the Gaussian is 1e-10.
 _NODES = _CELLS + NARROW - 1
-# Plain integers are typed as literals, for which Numba would compile the mesh's kernels again.
-_ZERO: Any = np.int64(0)
-_ONE: Any = np.int64(1)
 _CROWDED = (0, 6, 24, 128)  # By dimension: from this many points, a grid is quicker than pairs.
 _NANOSECONDS_PER_POINT = (0.0, 40.0, 130.0, 800.0)
 
@@ -48,8 +43,9 @@ class Tiles:
         sources, targets, side = self._sources, self._targets, self._side
         dimensions, count = len(side), len(targets.points)
         weights = sources.sort(weights) if len(weights) else weights
-        crowded = np.flatnonzero(sources.sizes >= _CROWDED[dimensions])
-        grid_of = np.full(len(sources.sizes), -1)
+        members = np.diff(sources.starts)
+        crowded = np.flatnonzero(members >= _CROWDED[dimensions])
+        grid_of = np.full(len(members), -1)
         grid_of[crowded] = np.arange(len(crowded))
         grids = aligned_zeros(len(crowded), *(1, 1, *[_NODES] * dimensions)[-3:])
         columns = as_columns(sources.points, weights if len(weights) else None)
@@ -65,17 +61,18 @@ class Tiles:
 
         def sum_part(part: int) -> None:
             _sum_tiles(
-                targets.points, targets.starts, targets.keys, sources.table, sources.keys, sources.starts,
+                targets.points, targets.starts, targets.keys, sources.keys, sources.starts,
                 columns, grid_of, grids, side, 1 / self._width, edges[part], edges[part + 1],
-                np.empty((dimensions, 4)), np.empty((27, 2), np.int64), new_lanes(dimensions),
-                aligned_zeros(*grid_shape([_CELLS] * dimensions)), values, gradients, squares[part],
+                np.empty((dimensions, 4)), np.empty((27, 2), np.int64), np.empty(9, np.int64),
+                new_lanes(dimensions), aligned_zeros(*grid_shape([_CELLS] * dimensions)),
+                values, gradients, squares[part],
             )  # fmt: skip
 
         run_parts(spread_part, parts)
         run_parts(sum_part, parts)
         unseen = 0.0
         if targets is not sources:
-            masses = np.add.reduceat(np.abs(weights), sources.starts[:-1]) if len(weights) else sources.sizes
+            masses = np.add.reduceat(np.abs(weights), sources.starts[:-1]) if len(weights) else members
             unseen = float(masses.max())
         sizes = Sizes(sum_of_squares(values), float(squares[:, 0].sum()), sum_of_squares(gradients), unseen)
         values *= scales[0]
@@ -106,7 +103,7 @@ def _spread_tiles(
     for index in range(part, len(crowded), parts):
         start, stop = starts[crowded[index]], starts[crowded[index] + 1]
         _place(points[start], side, frame)
-        spread(points[start:stop], weights[start:stop], frame, _ZERO, grids[index])
+        spread(points[start:stop], weights[start:stop], frame, 0, grids[index])
 
 
 @kernel
@@ -126,12 +123,22 @@ def _paste(tile: FloatArray, a: int, b: int, c: int, grid: FloatArray) -> None:
                 store(grid, target + at, load(grid, target + at) + nodes)
 
 
+@inline
+def _is_before(keys: IntArray, tile: int, key: IntArray, a: int, b: int, c: int) -> bool:
+    """Whether a tile comes before the one that is (a, b, c) tiles away from `key`."""
+    last = len(key) - 1
+    before = keys[tile, last] < key[last] + c
+    for axis in range(last - 1, -1, -1):
+        other = key[axis] + (b if axis == last - 1 else a)
+        before = (keys[tile, axis] < other) | ((keys[tile, axis] == other) & before)
+    return before
+
+
 @kernel
 def _sum_tiles(
     points: FloatArray,
     starts: IntArray,
     keys: IntArray,
-    table: IntArray,
     source_keys: IntArray,
     source_starts: IntArray,
     columns: FloatArray,
@@ -143,45 +150,57 @@ def _sum_tiles(
     last_tile: int,
     frame: FloatArray,
     runs: IntArray,
+    cursors: IntArray,
     lanes: FloatArray,
     grid: FloatArray,
     values: FloatArray,
     gradients: FloatArray,
     squares: FloatArray,
 ) -> None:
-    dimensions = len(side)
+    """Tiles are in order, so each line of neighbours has a cursor among the sources that only moves on."""
+    dimensions, sources = len(side), len(source_keys)
     for tile in range(first_tile, last_tile):
-        start, stop = starts[tile], starts[tile + 1]
+        start, stop, key = starts[tile], starts[tile + 1], keys[tile]
         direct, meshed = 0, False
-        for a in range(-(dimensions > 2), 1 + (dimensions > 2)):
-            for b in range(-(dimensions > 1), 1 + (dimensions > 1)):
-                for c in range(-1, 2):
-                    slot = find_slot(
-                        table, source_keys, keys[tile, 0] + a, keys[tile, 1] + b, keys[tile, 2] + c
+        for line in range(1 if dimensions == 1 else 3 if dimensions == 2 else 9):
+            a, b = line // 3 - (dimensions > 2), line % 3 - (dimensions > 1)
+            other, step = (0, 1 << 40) if tile == first_tile else (cursors[line], 1)
+            while step:  # A binary search at first, and single steps from then on.
+                if other + step <= sources and _is_before(source_keys, other + step - 1, key, a, b, -1):
+                    other += step
+                else:
+                    step >>= 1
+            cursors[line] = other
+            while other < sources and _is_before(source_keys, other, key, a, b, 2):
+                if stop - start >= _CROWDED[dimensions] and grid_of[other] >= 0:
+                    if not meshed:
+                        for at in range(0, grid.size, NARROW):
+                            store(grid, at, full(0.0))
+                    _paste(
+                        grids[grid_of[other]],
+                        a,
+                        b,
+                        source_keys[other, dimensions - 1] - key[dimensions - 1],
+                        grid,
                     )
-                    other = table[slot] - 1
-                    if other < 0:
-                        continue
-                    if stop - start >= _CROWDED[dimensions] and grid_of[other] >= 0:
-                        if not meshed:
-                            for at in range(0, grid.size, NARROW):
-                                store(grid, at, full(0.0))
-                        _paste(grids[grid_of[other]], a, b, c, grid)
-                        meshed = True
-                    else:
-                        runs[direct, 0], runs[direct, 1] = source_starts[other], source_starts[other + 1]
-                        direct += 1
+                    meshed = True
+                elif direct and runs[direct - 1, 1] == source_starts[other]:
+                    runs[direct - 1, 1] = source_starts[other + 1]
+                else:
+                    runs[direct, 0], runs[direct, 1] = source_starts[other], source_starts[other + 1]
+                    direct += 1
+                other += 1
         if meshed:
             for axis in range(2, 2 - dimensions, -1):
-                blur(grid, axis, _ZERO, _ONE, _ZERO)
+                blur(grid, axis, 0, 1, 0)
             _place(points[start], side, frame)
             gather(
-                points[start:stop], frame, grid, 1.0, 1.0, values[start:stop], gradients[start:stop], squares
+                frame, grid, points[start:stop], 1.0, 1.0, values[start:stop], gradients[start:stop], squares
             )
         for i in range(start, stop if direct else start):
             for index in range(direct):
-                run = (points[i], columns, runs[index, 0], runs[index, 1], inverse, dimensions)
-                add_run(*run, GAUSSIAN, 0.0, True, lanes, 0.0, lanes)
+                run = (points[i], columns, runs[index, 0], runs[index, 1], inverse)
+                add_run(*run, GAUSSIAN, 0.0, lanes, 0.0, lanes)
             values[i] += drain(lanes, dimensions)
             for axis in range(dimensions):
                 gradients[i, axis] += drain(lanes, axis) * inverse[axis] * inverse[axis]

@@ -221,9 +221,9 @@ def _contract(lines: FloatArray, shares: FloatArray, at: int, count: int) -> Vec
 
 @kernel
 def gather(
-    points: FloatArray,
     frame: FloatArray,
     grid: FloatArray,
+    points: FloatArray,
     value_scale: float,
     gradient_scale: float,
     values: FloatArray,

@@ -1,7 +1,8 @@
 """Direct sums over just the sources that matter to each target, however far off the nearest is.
 
 A term is dropped only if it is tiny beside the nearest source's. That makes each sum accurate
-relative to its own size, where the mesh is accurate relative to the largest.
+relative to its own size, where the mesh is accurate relative to the largest. Targets go down the
+tree in packets of WIDE neighbours, one to a lane.
 """
 
 import math
@@ -10,17 +11,18 @@ from functools import cached_property
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import aligned_zeros
-from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes, squared_distances
-from itlviz.kernels.simd import WIDE, keep_lanes, minimum, scalar_fma, smallest, zero_to
+from itlviz.kernels.memory import aligned_zeros, allocate, load_wide, on_stack, store
+from itlviz.kernels.pairs import add_run, as_columns, drain, squared_distances
+from itlviz.kernels.rows import invert, take_rows
+from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, full_wide, if_less, minimum, total, zero_to
 from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, IntArray, Window
-from itlviz.kernels.windows import GAUSSIAN, LAPLACE, WINDOW_CODES
+from itlviz.kernels.windows import WINDOW_CODES
 
 FAST_NEGLIGIBLE = 28.0
 _UNDERFLOW = 1420.0  # The squared distance beyond which an unshifted Gaussian is zero.
 _WORTH_SORTING = 24  # For fewer targets, scanning every source is quicker.
-_NANOSECONDS_PER_TARGET = 1000
+_NANOSECONDS_PER_TARGET = 500
 
 
 def spatial_order(points: FloatArray) -> IntArray:
@@ -60,62 +62,82 @@ class Tree:
         shift: bool = True,
         negligible: float = FAST_NEGLIGIBLE,
     ) -> None:
-        count, dimensions = sources.shape
-        sort = len(targets) >= _WORTH_SORTING
-        order = spatial_order(sources) if sort else np.arange(count)
-        self._place = np.empty(count, np.int64)
-        self._place[order] = np.arange(count)
-        self._columns = as_columns(sources.take(order, axis=0), None if weights is None else weights[order])
-        self._boxes = np.empty((2 << ((count - 1) // WIDE).bit_length(), 2, dimensions))
-        _fit_boxes(self._columns, count, self._boxes)
-        self._targets, self._visits = targets, spatial_order(targets)
-        self._skip = np.full(len(targets), -1) if skip is None else self._place[skip]
+        self._count, dimensions = sources.shape
         self._inverse, self._window = 1 / width, WINDOW_CODES[window]
-        self._parts = count_parts(len(targets) * (_NANOSECONDS_PER_TARGET if sort else count), count)
-        self.nearest = np.empty(len(targets))
+        sort = len(targets) >= _WORTH_SORTING
+        self._order = spatial_order(sources) if sort else np.arange(len(sources))
+        ordered = take_rows(sources, self._order)
+        self._columns = as_columns(ordered, None if weights is None else take_rows(weights, self._order))
+        self._boxes = np.empty((2 << ((len(sources) - 1) // WIDE).bit_length(), 2, dimensions))
+        _fit_boxes(self._columns, len(sources), self._boxes)
+        visits = self._order if sort and targets is sources else spatial_order(targets)
+        self._places = invert(visits)
+        # The last target fills up the last packet, and the sources to skip take the place of weights.
+        self._visits = np.pad(visits, (0, -len(visits) % WIDE), "edge")
+        self._points = take_rows(targets, self._visits)
+        skips = (
+            np.full(len(self._visits), -1.0)
+            if skip is None
+            else 1.0 * invert(self._order)[skip[self._visits]]
+        )
+        self._packets, self._nearest = as_columns(self._points, skips), allocate(len(self._visits))
+        self._parts = count_parts(len(targets) * _NANOSECONDS_PER_TARGET, len(sources))
 
         def find(part: int) -> None:
-            visits, stack = self._visits[share(len(targets), part, self._parts)], np.empty(128, np.int64)
+            mine = share(len(self._visits) // WIDE, part, self._parts)
             _find_nearest(
-                targets, visits, self._skip, self._columns, count, self._boxes, self._inverse,
-                not shift, stack, self.nearest,
+                self._packets, mine.start, mine.stop, ordered, self._boxes, self._inverse, not shift,
+                np.empty(128, np.int64), self._nearest,
             )  # fmt: skip
 
         run_parts(find, self._parts)
-        self._reach = _reach(self.nearest, self._window, negligible)
+        self._reach = reach(self._nearest, window, negligible)
         if not shift:
             self._reach = np.minimum(self._reach, _UNDERFLOW)
-            self.nearest[:] = 0
+            self._nearest[:] = 0
+
+    @property
+    def nearest(self) -> FloatArray:
+        return take_rows(self._nearest, self._places)
 
     @cached_property
     def sums(self) -> FloatArray:
-        return self._add_terms(np.zeros(len(self._targets)), np.empty((self._parts, 0, 0)))
+        sums = self._add_terms(np.zeros(len(self._visits)), np.empty((self._parts, 0, 0)))
+        return _take_places(sums, self._places)
 
     def reactions(self, weights: FloatArray) -> FloatArray:
         """The same pairs summed at the sources, with a weight for each target: (M + 1, N)."""
         reactions = aligned_zeros(self._parts, *self._columns.shape)
-        self._add_terms(weights, reactions)
-        return reactions.sum(axis=0).take(self._place, axis=1)
+        self._add_terms(take_rows(weights, self._visits), reactions)
+        return _take_places(reactions.sum(axis=0), invert(self._order))
 
     def _add_terms(self, weights: FloatArray, reactions: FloatArray) -> FloatArray:
-        sums = np.zeros((len(self._columns), len(self._targets)))
+        sums = allocate(len(self._columns), len(self._places))
 
         def task(part: int) -> None:
+            mine = share(len(self._visits) // WIDE, part, self._parts)
             _add_near_terms(
-                self._targets, self._visits[share(len(weights), part, self._parts)], self._skip,
-                self._columns, len(self._place), self._boxes, self._inverse, self._window, self.nearest,
-                self._reach, weights, new_lanes(len(self._inverse)), sums, reactions[part],
+                self._packets, self._points[: len(self._places)], mine.start, mine.stop, self._columns,
+                self._count, self._boxes, self._inverse, self._window, self._nearest, self._reach, weights,
+                aligned_zeros(WIDE, len(self._columns), NARROW), sums, reactions[part],
             )  # fmt: skip
 
         run_parts(task, self._parts)
         return sums
 
 
-def _reach(nearest: FloatArray, window: int, negligible: float) -> FloatArray:
+def _take_places(raw: FloatArray, places: IntArray) -> FloatArray:
+    taken = allocate(len(raw), len(places))
+    for row, out in zip(raw, taken, strict=True):
+        take_rows(row, places, out)
+    return taken
+
+
+def reach(nearest: FloatArray, window: Window, negligible: float) -> FloatArray:
     """The squared distance within which terms matter, with room for rounding."""
-    if window == GAUSSIAN:
+    if window == "gaussian":
         return (nearest + 2 * negligible) * (1 + 1e-13)
-    if window == LAPLACE:
+    if window == "laplace":
         return (np.sqrt(nearest) + negligible) ** 2 * (1 + 1e-13)
     return np.full_like(nearest, np.inf)
 
@@ -137,22 +159,29 @@ def _fit_boxes(columns: FloatArray, count: int, boxes: FloatArray) -> None:
 
 
 @inline
-def _squared_gap(point: FloatArray, boxes: FloatArray, node: int, inverse: FloatArray) -> float:
-    """To a box. It rounds as `squared_distances` does, so no source in the box can seem nearer."""
-    squared = 0.0
+def _squared_gaps(targets: FloatArray, at: int, boxes: FloatArray, node: int, inverse: FloatArray) -> Vector:
+    """From a packet to a box. It rounds as `squared_distances` does, so no source in it can seem nearer."""
+    squared = full_wide(0.0)
     for axis in range(len(inverse)):
-        gap = max(max(boxes[node, 0, axis] - point[axis], point[axis] - boxes[node, 1, axis]), 0.0)
-        squared = scalar_fma(gap * inverse[axis], gap * inverse[axis], squared)
+        along = load_wide(targets[axis], at)
+        gap = (
+            minimum(minimum(along - boxes[node, 0, axis], boxes[node, 1, axis] - along), 0.0) * inverse[axis]
+        )
+        squared = fma(gap, gap, squared)
     return squared
+
+
+@inline
+def _any_less(left: Vector, right: Vector) -> bool:
+    return total(if_less(left, right, 1.0, 0.0)) > 0
 
 
 @kernel
 def _find_nearest(
     targets: FloatArray,
-    visits: IntArray,
-    skip: IntArray,
-    columns: FloatArray,
-    count: int,
+    start: int,
+    stop: int,
+    sources: FloatArray,
     boxes: FloatArray,
     inverse: FloatArray,
     ignore_ties: bool,
@@ -160,37 +189,34 @@ def _find_nearest(
     nearest: FloatArray,
 ) -> None:
     leaves = len(boxes) // 2
-    for i in visits:
-        point, best, depth = targets[i], math.inf, 1
+    for at in range(start * WIDE, stop * WIDE, WIDE):
+        best, skip, depth = full_wide(math.inf), load_wide(targets[len(inverse)], at), 1
         stack[0] = 1
         while depth > 0:
             depth -= 1
             node = stack[depth]
-            if _squared_gap(point, boxes, node, inverse) >= best:
+            if not _any_less(_squared_gaps(targets, at, boxes, node, inverse), best):
                 continue
             if node < leaves:
-                left = _squared_gap(point, boxes, 2 * node, inverse)
-                closer = 2 * node + (_squared_gap(point, boxes, 2 * node + 1, inverse) < left)
+                left = total(_squared_gaps(targets, at, boxes, 2 * node, inverse))
+                closer = 2 * node + (total(_squared_gaps(targets, at, boxes, 2 * node + 1, inverse)) < left)
                 stack[depth], stack[depth + 1] = closer ^ 1, closer
                 depth += 2
                 continue
-            at = (node - leaves) * WIDE
-            squared = keep_lanes(
-                squared_distances(point, columns, at, inverse, len(inverse)), 0, count - at, math.inf
-            )
-            if ignore_ties:  # A tie exerts no force, so it says nothing of which forces matter.
-                squared = zero_to(squared, math.inf)
-            before = keep_lanes(squared, 0, skip[i] - at, math.inf)
-            after = keep_lanes(squared, skip[i] - at + 1, WIDE, math.inf)
-            best = min(best, smallest(minimum(before, after)))
-        nearest[i] = best
+            for j in range((node - leaves) * WIDE, min((node - leaves + 1) * WIDE, len(sources))):
+                squared = squared_distances(sources[j], targets, at, inverse)
+                if ignore_ties:  # A tie exerts no force, so it says nothing of which forces matter.
+                    squared = zero_to(squared, math.inf)
+                best = minimum(best, if_less((skip - float(j)) * (skip - float(j)), 0.5, math.inf, squared))
+        store(nearest, at, best)
 
 
 @kernel
 def _add_near_terms(
     targets: FloatArray,
-    visits: IntArray,
-    skip: IntArray,
+    points: FloatArray,
+    start: int,
+    stop: int,
     columns: FloatArray,
     count: int,
     boxes: FloatArray,
@@ -203,23 +229,26 @@ def _add_near_terms(
     sums: FloatArray,
     reactions: FloatArray,
 ) -> None:
-    leaves = len(boxes) // 2
-    for i in visits:
-        point, node = targets[i], 1
+    leaves, gaps = len(boxes) // 2, on_stack(1, WIDE)
+    for at in range(start * WIDE, stop * WIDE, WIDE):
+        node, last = 1, min(at + WIDE, len(points))
         while node > 0:
-            if _squared_gap(point, boxes, node, inverse) < reach[i]:
+            store(gaps, 0, _squared_gaps(targets, at, boxes, node, inverse))
+            if _any_less(load_wide(gaps, 0), load_wide(reach, at)):
                 if node < leaves:
                     node *= 2
                     continue
-                start = (node - leaves) * WIDE
-                end = min(start + WIDE, count)
-                while start < end:  # Twice, if the skipped source splits the leaf.
-                    stop = skip[i] if start <= skip[i] < end else end
-                    run = (point, columns, start, stop, inverse, len(inverse))
-                    add_run(*run, window, nearest[i], True, lanes, weights[i], reactions)
-                    start = stop + 1
+                for i in range(at, last):
+                    first, skip = (node - leaves) * WIDE, int(targets[len(inverse), i])
+                    end = min(first + WIDE, count) if gaps[0, i - at] < reach[i] else first
+                    while first < end:  # Twice, if the skipped source splits the leaf.
+                        until = skip if first <= skip < end else end
+                        run = (points[i], columns, first, until, inverse, window, nearest[i])
+                        add_run(*run, lanes[i - at], weights[i], reactions)
+                        first = until + 1
             while node & 1:  # Climb to the next branch not yet seen.
                 node >>= 1
             node += node > 0
-        for row in range(len(sums)):
-            sums[row, i] = drain(lanes, row)
+        for i in range(at, last):
+            for row in range(len(sums)):
+                sums[row, i] = drain(lanes[i - at], row)

@@ -4,6 +4,7 @@ import numpy as np
 
 from itlviz.kernels.grid import grid_sum
 from itlviz.kernels.log_sums import LogSum
+from itlviz.kernels.sums import Plan
 
 
 def warm_up() -> None:
@@ -13,6 +14,8 @@ def warm_up() -> None:
     grid_sum(cloud, width, [cloud[:, 0]])
     LogSum(cloud, width, method="exact")
     LogSum(cloud, width, method="fast")
-    LogSum(np.tile(cloud, (20, 1)), width, method="fast")  # Enough points for moments.
+    Plan(np.tile(cloud, (40, 4)), np.full(4, 100.0), rough=True).sum()  # Of low rank.
+    LogSum(np.vstack([np.tile(cloud, (50, 1)), [[9.0]]]), width, leave_one_out=True)  # Moments, and a stray.
+    Plan(np.tile(cloud, (200, 2)), np.ones(2), rough=True).sum()  # Moments in the plane.
     # An outlier calls for tiles and the tree, and a collapsed cloud for proxies.
     LogSum(np.vstack([cloud * 1e-9, [[1e9]]]), width, leave_one_out=True, method="fast")

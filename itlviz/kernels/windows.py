@@ -6,36 +6,17 @@ Gaussian: exp(-r²/2). Laplace: exp(-r). Cauchy, in M dimensions: (1 + r²)^(-(M
 import math
 
 import numpy as np
-from numpy.polynomial.polynomial import polyfit
 
 from itlviz.kernels.compiler import inline
-from itlviz.kernels.simd import Vector, add_to_exponent, fma, if_less, sqrt, zero_to
+from itlviz.kernels.exponential import decay
+from itlviz.kernels.simd import Vector, sqrt, zero_to
 from itlviz.kernels.types import FloatArray, Window
 from itlviz.limits import InputError
 
 GAUSSIAN, LAPLACE, CAUCHY = range(3)
 WINDOW_CODES: dict[str, int] = {"gaussian": GAUSSIAN, "laplace": LAPLACE, "cauchy": CAUCHY}
 
-_LOG2_E = 1 / math.log(2)
 _LOG_LARGEST = 680.0  # Leaves room for a sum of many terms below the largest float.
-# Adding this rounds to an integer, and leaves that integer in the low bits.
-_ROUNDER = 1.5 * 2.0**52
-# 2^f = 1 + C0 f + ... + C8 f⁹ on [-1/2, 1/2], to 5e-14. Least squares leaves no bias for sums to gather.
-_F = np.linspace(-0.5, 0.5, 101)
-_C0, _C1, _C2, _C3, _C4, _C5, _C6, _C7, _C8 = polyfit(_F, np.expm1(_F / _LOG2_E), np.arange(1, 10))[1:]
-
-
-@inline
-def decay(x: Vector, rate: float) -> Vector:
-    """exp(-rate * x) for x >= 0, and exactly zero where that underflows."""
-    power = x * (-rate * _LOG2_E)
-    rounded = power + _ROUNDER
-    f = power - (rounded - _ROUNDER)
-    square = f * f  # Even and odd powers apart make two short chains for the processor, not one long.
-    even = fma(fma(fma(fma(square, _C7, _C5), square, _C3), square, _C1), square, 1.0)
-    odd = fma(fma(fma(fma(square, _C8, _C6), square, _C4), square, _C2), square, _C0)
-    fraction = fma(odd, f, even)
-    return if_less(-1021.0, power, add_to_exponent(fraction, rounded), 0.0)
 
 
 @inline

@@ -159,7 +159,6 @@ def test_the_fast_path_holds_on_awkward_data(name, dimensions):
         (lambda: itlviz.renyi_entropy([1, 2], "scott"), "silverman"),
         (lambda: itlviz.renyi_entropy([1, 2], 1, alpha=0), "alpha"),
         (lambda: itlviz.renyi_entropy([1, 2], 1, method="quick"), "method must be"),
-        (lambda: itlviz.renyi_entropy(normal(9, 4), method="fast"), "at most 3 dimensions"),
         (lambda: itlviz.information_potential(normal(9, 400), 0.01), "too large for a float"),
         (lambda: itlviz.quadratic_mi([1, 2, 3]), "two variables"),
         (lambda: itlviz.quadratic_mi(normal(9), kind="kl"), "kind must be"),

@@ -27,10 +27,15 @@ def run_python(code, **environment):
 
 @pytest.mark.parametrize(
     ("name", "count", "method"),
-    [("normal", 3000, "exact"), ("normal", 100_000, "fast"), ("heavy tails", 30_000, "fast")],
+    [
+        ("normal", 3000, "exact"),
+        ("normal", 100_000, "fast"),
+        ("heavy tails", 30_000, "fast"),
+        ("huge width", 8000, "auto"),
+    ],
 )
 def test_results_repeat_bit_for_bit_whatever_the_threads(name, count, method, monkeypatch):
-    y, sigma = awkward(name, count, 2)
+    y, sigma = awkward(name, count, 5 if method == "auto" else 2)
 
     def bits(_=None):
         return itlviz.shannon_entropy(y, sigma, method=method).gradient.tobytes()
@@ -88,6 +93,8 @@ for name in AWKWARD:
     itlviz.divergence(y, y + 6 * sigma, sigma)
     itlviz.stochastic_entropy(y, sigma, random_state=0)
     itlviz.kernels.grid_sum(y, sigma, [[0, 1], [0, 1, 2]], weights=numpy.ones(len(y)))
+for columns, count in [(2, 50_000), (4, 12_000)]:
+    itlviz.shannon_entropy(numpy.random.default_rng(0).normal(size=(count, columns)), 2 * columns - 3.8)
 print(before > 0, compiled() - before)
 """
     root = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
