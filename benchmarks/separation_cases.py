@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from scipy.signal import istft, lfilter, sawtooth, stft
 
 from itlviz.data.audio import SOUNDS, Mixture, Recording, demo_sound, mix_instant, read_audio, resample
 from itlviz.separation.scores import ROOM_TAPS
@@ -45,6 +46,29 @@ def draw(law: str, count: int, rng: np.random.Generator) -> np.ndarray:
         "e": lambda: rng.exponential(size=count),
         "f": lambda: rng.laplace(rng.choice([-1.0, 1.0], count), 0.5 / 2**0.5),
     }[law]()
+
+
+def waves(rng: np.random.Generator) -> np.ndarray:
+    """A sine, a square wave and a sawtooth, of a few periods each."""
+    speeds = np.array([2, 3, 6]) * rng.uniform(0.8, 1.25, 3)
+    first, second, third = np.outer(speeds, np.linspace(0, 8, 2000)) + rng.uniform(0, 6, (3, 1))
+    return np.column_stack([np.sin(first), np.sign(np.sin(second)), sawtooth(third)])
+
+
+# Sources other than sound, in columns.
+SIGNALS = {
+    "Three waves": waves,
+    "Three noisy waves": lambda rng: rng.normal(waves(rng), 0.2),
+    "Laplace, long": lambda rng: rng.laplace(size=(100_000, 4)),
+    "Laplace, wide": lambda rng: rng.laplace(size=(10_000, 16)),
+    "Filtered uniform": lambda rng: lfilter([1], [1, -0.5], rng.uniform(-1, 1, (50_000, 2)), 0),
+    "Heavy tails": lambda rng: rng.standard_t(1.5, (5000, 3)),
+    "Ties": lambda rng: rng.integers(4, size=(5000, 5)).astype(float),
+    "Ten laws": lambda rng: np.column_stack([draw(law, 5000, rng) for law in rng.choice(list(LAWS), 10)]),
+    "Coloured Gaussians": lambda rng: np.column_stack(
+        [lfilter([1], [1, -pole], rng.normal(size=10_000)) for pole in (0.6, 0.3, 0)]
+    ),
+}
 
 
 def random_matrix(size: int, rng: np.random.Generator, condition: float) -> np.ndarray:
@@ -154,7 +178,6 @@ def ilrma(
 ) -> np.ndarray:
     """pyroomacoustics' ILRMA through SciPy's transform, which is quicker than its own."""
     import pyroomacoustics as pra
-    from scipy.signal import istft, stft
 
     frames = {"nperseg": length, "noverlap": length - length // overlap}
     np.random.seed(seed)  # It takes no generator.

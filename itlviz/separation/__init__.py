@@ -6,7 +6,6 @@ Every page imports this package, so it names SciPy's parts in full: SciPy then l
 from itlviz.learning.linear import rotation
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA, rotation_curve
 from itlviz.separation.dependence import Dependence
-from itlviz.separation.detection import ROOM_THRESHOLD
 from itlviz.separation.instant import METHODS
 from itlviz.separation.nonlinear import NonlinearSeparation, separate_nonlinear
 from itlviz.separation.pipeline import Mixing, separate
@@ -20,7 +19,6 @@ __all__ = [
     "CONTRASTS",
     "DEFAULT_SIGMA",
     "METHODS",
-    "ROOM_THRESHOLD",
     "Dependence",
     "Learning",
     "Mixing",

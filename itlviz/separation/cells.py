@@ -69,9 +69,9 @@ class Cells:
         variances += floor
         return variances
 
-    def cost(self, unmixing: FloatArray) -> float:
+    def cost(self, unmixing: FloatArray, floor: float = _FLOORS[-1]) -> float:
         """The mutual information of the outputs in nats, less a constant."""
-        variances = self.variances(unmixing)
+        variances = self.variances(unmixing, floor)
         return float(np.log(variances).sum() / (2 * variances.shape[1]) - np.linalg.slogdet(unmixing)[1])
 
     def step(self, unmixing: FloatArray, floor: float) -> tuple[FloatArray, float]:
@@ -95,15 +95,15 @@ class Cells:
         chance = (channels + size + 1) / (channels * size + 2)
         return bool(abs(squares.mean() - chance) < _ERRORS * squares.std() / math.sqrt(len(squares)))
 
-    def depths(self, unmixing: FloatArray) -> FloatArray:
-        """For each pair of outputs, by how much beyond chance a turn of 45° raises the cost."""
+    def depths(self, unmixing: FloatArray, errors: float = _ERRORS) -> FloatArray:
+        """For each pair of outputs, how much a turn of 45° raises the cost, less so many standard errors."""
         variances, depths = self.variances(unmixing), np.zeros_like(unmixing)
         for i in range(1, len(unmixing)):
             own, others = variances[i], variances[:i]
             shared = self.covariances(unmixing[:i], unmixing[i : i + 1])
             turned = np.maximum(np.square(own + others) / 4 - np.square(shared), _FLOORS[-1] ** 2)
             rises = np.log(turned / (own * others)) / 2
-            chance = _ERRORS * rises.std(axis=1) / math.sqrt(len(own))
+            chance = errors * rises.std(axis=1) / math.sqrt(len(own))
             depths[i, :i] = depths[:i, i] = rises.mean(axis=1) - chance
         return depths
 

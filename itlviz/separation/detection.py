@@ -19,13 +19,12 @@ from itlviz.separation.verdict import MOST_SHARED
 
 Kind = Literal["instant", "room"]
 
-ROOM_THRESHOLD = 0.1
+_ROOM_SHARE = 0.1
 _MOST_FRAMES, _MOST_BINS = 400, 2**19
 
 
 class Detection(NamedTuple):
     kind: Kind
-    phase_share: float
     evidence: str
 
 
@@ -33,23 +32,21 @@ def detect(signals: FloatArray, rate: float, is_sound: bool, tick: Tick) -> Dete
     """The kind of mixture that white signals are."""
     if not is_sound or signals.shape[1] < MIN_ROOM_SAMPLES:
         why = "it is too short to show echoes" if is_sound else "it is a table"
-        return Detection("instant", 0.0, f"Taken as an instant mixture, because {why}.")
+        return Detection("instant", f"Taken as an instant mixture, because {why}.")
     share = phase_share(signals, rate)
     phase = f"{share:.0%} of the channels' coherence is out of phase"
-    if share <= ROOM_THRESHOLD:
-        rule = f"delays or echoes give more than {ROOM_THRESHOLD:.0%}"
-        return Detection("instant", share, f"This looks like an instant mixture: {phase}, and {rule}.")
+    if share <= _ROOM_SHARE:
+        rule = f"delays or echoes give more than {_ROOM_SHARE:.0%}"
+        return Detection("instant", f"This looks like an instant mixture: {phase}, and {rule}.")
     # Instruments that hold the same note also keep a steady phase, so see whether one matrix is enough.
     tick(0.3)
     sample = np.asarray(spread(signals, 2**18), dtype=np.float64)
     unmixing = descend_cells(Cells(sample), len(sample), part(tick, 0.3, 0.8))[-1]
     if shared_detail(unmixing @ sample, rate, part(tick, 0.8, 1))[0].max() <= MOST_SHARED["instant"]:
         return Detection(
-            "instant", share, f"This looks like an instant mixture: {phase}, yet one matrix unmixes it."
+            "instant", f"This looks like an instant mixture: {phase}, yet one matrix unmixes it."
         )
-    return Detection(
-        "room", share, f"This looks like a room recording: {phase}, and no single matrix unmixes it."
-    )
+    return Detection("room", f"This looks like a room recording: {phase}, and no single matrix unmixes it.")
 
 
 def phase_share(signals: FloatArray, rate: float) -> float:

@@ -70,13 +70,13 @@ def separate(
     after = measure_dependence(outputs, rate, part(tick, 0.3, 0.6))
     causes = _causes(kind, detection.kind, method)
     verdict = judge(
-        outputs, powers, after, kind if recording.is_sound else "table", causes, part(tick, 0.6, 0.9)
+        outputs, rate, powers, after, kind if recording.is_sound else "table", causes, part(tick, 0.6, 0.9)
     )
     set_level(sources, recording.is_sound, part(tick, 0.9, 1))
     particles = (whitening.inverse @ thin(prepared.white, _PARTICLES)).T
     tick(1)
     return Separation(
-        sources.T, rate, kind, detection.kind, detection.phase_share, detection.evidence, notes, verdict,
+        sources.T, rate, kind, detection.kind, detection.evidence, notes, verdict,
         before, after, whitening.mean, whitening.matrix, learning, particles,
     )  # fmt: skip
 

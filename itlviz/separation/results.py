@@ -32,8 +32,6 @@ class Separation:
     mixing: Kind
     """How it was unmixed, which is `detected` unless the caller chose."""
     detected: Kind
-    phase_share: float
-    """The share of the channels' coherence that is out of phase, from 0 to 1."""
     evidence: str
     """Why `detected`, in a sentence."""
     notes: tuple[str, ...]

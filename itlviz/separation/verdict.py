@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
 from itlviz.separation.cells import MIN_SAMPLES, Cells
-from itlviz.separation.dependence import QMI_SIGMA, Dependence
+from itlviz.separation.dependence import QMI_SIGMA, Dependence, shared_onsets
 from itlviz.separation.excerpts import thin
 from itlviz.separation.progress import Tick, ignore
 
@@ -19,6 +19,7 @@ Reason = Literal["separated", "single", "dependent", "gaussian"]
 # The most `Dependence.shared` of a clean separation. Every room leaves some echo, so it is allowed more.
 MOST_SHARED = {"instant": 0.13, "table": 0.13, "room": 0.45}
 _AUDIBLE, _MOST_SUDDEN = 0.25, 0.055
+_SUSPECT_ONSETS, _MOST_ONSETS = 0.19, 0.206
 _TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
 _FAINT = 0.05  # Of the loudest source's power.
 
@@ -37,6 +38,7 @@ class Verdict:
 
 def judge(
     outputs: FloatArray,
+    rate: float,
     powers: FloatArray,
     after: Dependence,
     kind: Literal["instant", "room", "table"],
@@ -51,13 +53,18 @@ def judge(
     alike = ~np.eye(channels, dtype=np.bool_)
     if count >= MIN_SAMPLES:
         # A room's many filters carve some pattern even out of plain noise.
-        alike &= Cells(outputs).alike(np.eye(channels), margin=5 if kind == "room" else 2)
+        cells = Cells(outputs)
+        alike &= cells.alike(np.eye(channels), margin=5 if kind == "room" else 2)
+        if kind != "room":
+            alike &= cells.depths(np.eye(channels), errors=6) <= 0
     few = thin(outputs, _TESTED_ROWS)
     gaussian = np.array([alike[k].any() and _looks_gaussian(few[k]) for k in range(channels)])
     hopeless = alike & gaussian & gaussian[:, None]
     dependent = after.pair_shared > MOST_SHARED[kind]
+    onsets = np.zeros_like(after.pair_shared)
     if kind == "room":
-        dependent |= after.pair_sudden > _MOST_SUDDEN
+        onsets = shared_onsets(outputs, rate) * ~alike
+        dependent |= (after.pair_sudden > _MOST_SUDDEN) | (onsets > _MOST_ONSETS)
     # The samples decide where spectrograms say little, or mislead because a table's rows may be sorted.
     # Elsewhere they would blame voices for pausing together.
     unsure = (alike | dependent if kind == "table" else alike & ~dependent) & ~hopeless
@@ -81,6 +88,8 @@ def judge(
         left = "with little dependence left"
         if after.shared > _AUDIBLE:
             left = f"but not cleanly: they share {after.shared:.0%} of their detail, perhaps as echoes"
+        elif onsets.max() > _SUSPECT_ONSETS:
+            left = "but perhaps not cleanly: they often start together, as if a further sound were in each"
         return Verdict("separated", f"Separated into {channels} sources, {left}.")
     if not doubtful.all():
         sentences = [f"Partly separated: {_named(~doubtful)} came out clean."]
@@ -90,8 +99,9 @@ def judge(
         sentences = ["Not separated."]
     if dependent.any():
         shared, qmi = after.pair_shared[dependent].max(), after.pair_qmi[dependent].max()
+        starts = f"{onsets.max():.0%} shared onsets, " * int(onsets.max() > _MOST_ONSETS)
         sentences.append(
-            f"Dependence remains among {_named(dependent.any(axis=1))}: {shared:.0%} shared detail, "
+            f"Dependence remains among {_named(dependent.any(axis=1))}: {shared:.0%} shared detail, {starts}"
             f"and CS-QMI {qmi:.3f}. {causes}"
         )
     if hopeless.any():

@@ -75,6 +75,34 @@ def test_noises_that_only_their_densities_tell_apart_beside_a_voice():
     assert result.verdict.separated
 
 
+def median_sir(draw):
+    sirs = []
+    for rng in map(np.random.default_rng, range(5)):
+        sources = draw(rng)
+        matrix = cases.random_matrix(sources.shape[1], rng, 4)
+        sirs.append(cases.matrix_sir(ICA().fit(sources / sources.std(axis=0) @ matrix.T).components_, matrix))
+    return np.median(sirs)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("Three waves", 40),
+        ("Three noisy waves", 25),
+        ("Heavy tails", 44),
+        ("Ties", 60),
+        ("Coloured Gaussians", 20),
+    ],
+)
+def test_signals_other_than_sound(name, least):
+    assert median_sir(cases.SIGNALS[name]) > least
+
+
+def test_weakly_coloured_gaussian_sources_count_as_separated():
+    sources = cases.SIGNALS["Coloured Gaussians"](np.random.default_rng(0))[:, ::2]
+    assert separate(sound(sources @ MATRIX.T)).verdict.separated
+
+
 @pytest.mark.parametrize("law", "bc")
 def test_rows_sorted_by_a_column_are_not_taken_for_a_signal(law):
     samples, matrix = cases.law_mixture(2 * law, 5000, np.random.default_rng(0))
@@ -161,6 +189,15 @@ def test_the_network_improves_on_the_linear_result():
     assert np.abs(result.sources).max(axis=0) == pytest.approx(0.9)
     slopes = np.diff(result.bends, axis=0)
     assert (slopes[85] > 1.3 * slopes[50]).all()  # It stretches the loud samples that tanh squeezed.
+
+
+def test_the_network_stops_before_it_spoils_sounds_that_take_turns():
+    voice, other = (each.samples[:80_000] for each in sounds("john", "guitar"))
+    pause = np.where(np.arange(80_000) < 40_000, 1, 0.02)[:, None]
+    mixture = mix_nonlinear([sound(voice * pause), sound(other * pause[::-1])], MATRIX)
+    result = separate_nonlinear(mixture.recording)
+    assert len(result.curve) < 51
+    assert mixture.score(result.sources).sdr.mean() > mixture.score(result.linear.sources).sdr.mean() - 1
 
 
 def test_the_aalto_mixture(public_data):

@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 
 from benchmarks import separation_cases as cases
 from itlviz import InputError
-from itlviz.data.audio import Recording, encode_wav, join, mix_instant, mix_room, read_audio, resample
+from itlviz.data.audio import Recording, Room, encode_wav, join, mix_instant, mix_room, read_audio, resample
 from itlviz.separation import amari_error, score, separate
 from tests.separation.mixtures import MATRIX, instant, room, sound, sounds
 
@@ -118,8 +118,9 @@ def test_three_sounds_in_two_channels_are_no_success(names):
     assert "more sources than channels" in result.verdict.text
 
 
-def test_three_voices_at_two_microphones_are_no_success():
-    samples = mix_room(sounds("ljspeech", "john", "cori")).recording.samples[:, :2]
+@pytest.mark.parametrize("reverberation", [0.2, 0.35, 0.5])
+def test_three_voices_at_two_microphones_are_no_success(reverberation):
+    samples = mix_room(sounds("ljspeech", "john", "cori"), Room(reverberation)).recording.samples[:, :2]
     assert separate(sound(samples)).verdict.reason == "dependent"
 
 

@@ -65,6 +65,8 @@ def _score(outcome: Outcome) -> Details:
     if outcome.network:
         sir, sdr = (network - linear for _, network, linear in list(_measures(outcome).values())[:2])
         verdict = f"The network has {_less(sir)} interference and {_less(sdr)} distortion than a matrix."
+        if len(outcome.network.curve) == 1:
+            verdict = "Training did not help these sounds, so the network stays as it started: a matrix."
         return Details("Result", [verdict], rows)
     lines = [separation.verdict.text, *([separation.evidence] if outcome.recording.is_sound else [])]
     if separation.mixing != separation.detected:
