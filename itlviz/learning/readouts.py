@@ -1,5 +1,7 @@
 """From outputs to answers. An information criterion fixes neither a bias, a scale nor a class's place."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from itlviz.criteria import information_potential
@@ -17,12 +19,18 @@ def error_spread(errors: FloatArray) -> float:
     This is Rousseeuw and Croux's Qn (1993) on a sample of the pairs. Like entropy it ignores a shift,
     and it follows the width of the modes rather than the gap between them.
     """
-    flat, count = errors.ravel(), errors.size
-    first, second = (
+    first, second = errors.take(_some_pairs(errors.size))
+    distances = np.abs(first - second)
+    return 2.219 * float(np.partition(distances, len(distances) // 4)[len(distances) // 4])
+
+
+@lru_cache(maxsize=8)
+def _some_pairs(count: int) -> IntArray:
+    """Two rows of places, which differ if they can."""
+    first, gap = (
         np.random.default_rng(0).integers((count, max(count - 1, 1)), size=(min(_PAIRS, count**2), 2)).T
     )
-    distances = np.abs(flat[first] - flat[(first + second + 1) % count])
-    return 2.219 * float(np.partition(distances, len(distances) // 4)[len(distances) // 4])
+    return np.array([first, (first + gap + 1) % count])
 
 
 def error_centre(errors: FloatArray) -> float:

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
+from itlviz.learning.histograms import Histograms
 from itlviz.learning.linear import covariance_of, leading_axes, unit_rows
 
 _MOST_SUBSETS = 200
@@ -24,12 +25,13 @@ def trimmed_fits(inputs: FloatArray, desired: FloatArray, count: int, rng: Gener
     remoteness, extremity = np.einsum("ij,ij->i", inputs, inputs), desired**2
     central = np.array([remoteness, extremity, remoteness + columns * extremity, np.abs(inputs).max(axis=1)])
     chosen = np.vstack([_least(central, bulk), _least(rng.random((count, rows)), min(rows, columns + 2))])
+    by_column = np.ascontiguousarray(design.T)
     for survivors in (len(chosen), len(chosen), 12, 12, 12, 12):
-        members = chosen[:survivors, None, :] * design.T
+        members = chosen[:survivors, None, :].astype(np.float64) * by_column
         moments = members @ design
         ridge = 1e-10 * np.einsum("kii->ki", moments)[:, :, None] + 1e-12
         fits = np.linalg.solve(moments + ridge * np.eye(columns + 1), members @ desired[:, None])[:, :, 0]
-        squares = (fits @ design.T - desired) ** 2
+        squares = (fits @ by_column - desired) ** 2
         chosen = _least(squares, bulk)
         order = np.argsort((chosen * squares).sum(axis=1))
         fits, chosen = fits[order], chosen[order]
@@ -63,6 +65,36 @@ def unusual_directions(white: FloatArray, count: int, rng: Generator) -> FloatAr
             directions = slope(directions @ samples.T) @ samples / rows - echo * directions
         found.append(directions.astype(np.float64))
     return _distinct(unit_rows(np.vstack(found)))
+
+
+def structured_directions(white: FloatArray, count: int, sigma: float, rng: Generator) -> FloatArray:
+    """Unit rows along which white data has little entropy at a kernel of `sigma`, from many starts.
+
+    The moments' guesses already lie near fine structure, which a wide kernel would blur. Random ones need
+    the wide kernel, and find what no moment shows.
+    """
+    guesses = unusual_directions(white, count, rng)
+    strays = unit_rows(rng.normal(size=(2 * count, white.shape[1])))
+    near = _descend_together(white, guesses, sigma * np.array([1.7, 1.2, 1]))
+    return np.vstack([near, _descend_together(white, strays, sigma * np.array([3.3, 2, 1.2]))])
+
+
+def _descend_together(white: FloatArray, directions: FloatArray, sigmas: FloatArray) -> FloatArray:
+    """Newton steps on the entropy of each projection. Of each kernel's results, the best third go on."""
+    signals, sigmas = np.ascontiguousarray(white.T), sigmas / 2**0.5  # A pair's kernel is two windows.
+    histograms = Histograms(signals, sigmas.min())
+    for sigma in sigmas:
+        for _ in range(8):
+            entropies, slopes, bends = histograms.entropies(
+                directions @ signals, np.full(len(directions), sigma)
+            )
+            gradients = slopes @ white
+            along = np.einsum("ij,ij->i", gradients, directions)[:, None]
+            directions = unit_rows(
+                directions - (gradients - along * directions) / np.maximum(bends[:, None] - along, 0.2)
+            )
+        directions = _distinct(directions[np.argsort(entropies)[: len(directions) // 3 + 4]])
+    return directions
 
 
 def kurtosis_directions(white: FloatArray) -> FloatArray:

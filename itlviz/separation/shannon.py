@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.learning.histograms import Histograms
 from itlviz.separation.descent import SEARCH_ROWS, sweep_pairs
 from itlviz.separation.excerpts import thin
-from itlviz.separation.histograms import Histograms
 from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.progress import Tick, ignore, part
 
@@ -31,13 +31,13 @@ class Information:
     def read(self, unmixing: FloatArray) -> tuple[float, FloatArray, FloatArray]:
         """The value, and off their diagonals the gradient and curvatures for `newton_step`."""
         outputs = unmixing @ self.signals
-        entropy, slopes, bends = self.histograms.entropies(outputs, self.sigmas)
+        entropies, slopes, bends = self.histograms.entropies(outputs, self.sigmas)
         moments = slopes @ outputs.T
         # A step changes an output's variance too, and that part is scaled away.
         rest = 1 - moments.diagonal()[:, None]
         gradient = moments + rest * (unmixing @ unmixing.T)
         curvature = (bends[:, None] + rest).repeat(len(bends), axis=1)
-        return entropy - np.linalg.slogdet(unmixing)[1], gradient, curvature
+        return entropies.sum() - np.linalg.slogdet(unmixing)[1], gradient, curvature
 
     def descend(self, start: FloatArray, enough: float, tick: Tick = ignore) -> list[FloatArray]:
         """Newton's steps, until one promises less than `enough` nats over all the samples."""

@@ -89,6 +89,14 @@ def test_pursuit_finds_a_hidden_clustered_direction(shares, rows, columns):
         assert cases.best_correlation(features, signal) >= 0.98
 
 
+def test_pursuit_finds_unequal_clusters_with_five_rows_to_a_column():
+    problems = (cases.hidden_clusters((0.79, 0.21), 100, 20, seed) for seed in range(5))
+    found = [
+        cases.best_correlation(ProjectionPursuit(1, random_state=0).fit_transform(x), y) for x, y in problems
+    ]
+    assert np.median(found) > 0.97
+
+
 def test_a_wild_row_does_not_distract_pursuit():
     inputs, signal = cases.hidden_clusters((0.9, 0.1), 500, 8, 0)
     inputs[0] *= 1000

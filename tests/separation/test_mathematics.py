@@ -3,12 +3,12 @@ import pytest
 from scipy import linalg, signal
 
 from itlviz import InputError, quadratic_mi, renyi_entropy, shannon_entropy
+from itlviz.learning.histograms import Histograms
 from itlviz.learning.linear import unit_rows
 from itlviz.separation import CONTRASTS, amari_error, rotation, rotation_curve, score
 from itlviz.separation.bins import Bins, update_pairs
 from itlviz.separation.cells import Cells, cosine_transform, descend_cells
 from itlviz.separation.descent import objective
-from itlviz.separation.histograms import Histograms
 from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.nonlinear import ChannelNetwork
 from itlviz.separation.progress import ignore
@@ -43,7 +43,7 @@ def test_histograms_give_the_librarys_entropies(law, sigma, rng):
     pair = rng.integers(4, size=(2, 500)) - 1.5 if law == "ties" else getattr(rng, law)(size=(2, 500))
     pair, angles = pair / pair.std(), np.array([0, 0.4])
     histograms, expected = Histograms(pair, sigma), CONTRASTS["shannon"].turned(pair, angles, sigma)
-    assert histograms.entropies(pair, np.full(2, sigma))[0] == pytest.approx(expected[0], abs=0.03)
+    assert histograms.entropies(pair, np.full(2, sigma))[0].sum() == pytest.approx(expected[0], abs=0.03)
     slack = 0.15 if law == "ties" else 0.03  # The search rounds each sample, and ties all err alike.
     assert histograms.turned(pair, angles, sigma) == pytest.approx(expected, abs=slack)
 

@@ -22,8 +22,8 @@ from itlviz.learning.readouts import class_shares
 from itlviz.learning.starts import (
     class_directions,
     kurtosis_directions,
+    structured_directions,
     subsets,
-    unusual_directions,
 )
 from itlviz.learning.training import Schedule, Training, affordable_batch
 from itlviz.limits import MAX_STARTS, InputError
@@ -121,7 +121,7 @@ class ProjectionPursuit(Projector):
 
     index: "shannon", or "friedman-tukey", which is the information potential.
     sigma: the last kernel size, in deviations of the whitened data. By default it follows N.
-    n_init: how many starts to train for each direction, chosen from many more cheap guesses.
+    n_init: the effort for each direction. Each unit brings some dozens of cheap guesses.
 
     >>> x = np.random.default_rng(0).normal(size=(300, 3)) * [9, 0.2, 5]
     >>> x[:150, 1] += 2
@@ -199,10 +199,11 @@ def _most_informative(
     roaming = replace(search, sigma=Schedule(2 * wide, wide, 25), rate=0.15)
     lucky = roaming.race((mapper.initial(rng) for _ in range(starts)), [(15, starts // 2 + 1), (15, 3)])
     finalists = [*plain, *guessed, *(each.weights for each in lucky.values())]
-    # The two kinds have different false optima, so each finalist climbs both.
+    # The two kinds have different false optima, so the finalists race under both.
     closing = replace(search, rate=Schedule(0.06, 0.02, 30))
     climbs = [replace(closing, objective=qmi_with_labels(kind)) for kind in ("cs", "ed")]
-    weights = search.best([climb.run(each, 20).weights for each in finalists for climb in climbs], [(0, 1)])
+    ends = (climb.best(finalists, [(6, 5), (6, 2), (8, 1)]) for climb in climbs)
+    weights = search.best(ends, [(0, 1)])
     final = replace(training, sigma=sigma, batch=affordable_batch(count, FINAL_BATCH))
     weights = _polish(final, weights, Schedule(wide, sigma, 20), rng)
     return (
@@ -243,10 +244,10 @@ def _pursue(
         # A narrow kernel tells many true clusters from a chance few.
         fine = 0.6 * max(sigma or 0, _kernel_size(len(some), 1))
         # Few rows make many false optima, but they also make guesses cheap.
-        unusual = unusual_directions(some, min(starts * (2 + 6_000 // len(some)), 500), rng)
+        unusual = structured_directions(some, min(starts * (1 + 5_000 // len(some)), 300), fine, rng)
         guesses = np.vstack([unit_rows(columns @ remaining.T), kurtosis_directions(inputs), unusual])
-        search = replace(training, inputs=some, sigma=fine, rate=Schedule(0.06, 0.02, 30))
-        direction = search.best(guesses, [(0, starts), (12, 2), (18, 1)])
+        search = replace(training, inputs=some, sigma=fine, rate=Schedule(0.03, 0.01, 10))
+        direction = search.best(guesses, [(0, starts // 4 + 1), (10 * bool(sigma), 1)])
         if sigma:
             direction = _polish(replace(training, batch=FINAL_BATCH), direction, sigma, rng)
         found.append(direction @ remaining)

@@ -27,10 +27,11 @@ class Histograms:
         furthest = math.sqrt(np.einsum("ij,ij->j", signals, signals).max())
         self._bins = np.empty((3, min(int(2 * furthest * _BINS_PER_SIGMA / sigma) + 3 * _REACH, _MOST_BINS)))
 
-    def entropies(self, outputs: FloatArray, sigmas: FloatArray) -> tuple[float, FloatArray, FloatArray]:
-        """Their sum, its gradient in the outputs, and each output's mean second derivative."""
-        gradient, curvatures = np.empty_like(outputs), np.empty(len(outputs))
-        return _entropies(outputs, sigmas, self._bins, gradient, curvatures), gradient, curvatures
+    def entropies(self, outputs: FloatArray, sigmas: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """For each row: its entropy, the gradient in its samples, and their mean second derivative."""
+        gradient, (values, curvatures) = np.empty_like(outputs), np.empty((2, len(outputs)))
+        _entropies(outputs, sigmas, self._bins, values, gradient, curvatures)
+        return values, gradient, curvatures
 
     def turned(self, pair: FloatArray, angles: FloatArray, sigma: float) -> FloatArray:
         """The sum of the entropies of `rotation(angle) @ pair`, for each angle."""
@@ -101,14 +102,19 @@ def _entropy(counts: FloatArray, near: FloatArray, count: int, scale: float, own
 
 @kernel
 def _entropies(
-    outputs: FloatArray, sigmas: FloatArray, bins: FloatArray, gradient: FloatArray, curvatures: FloatArray
-) -> float:
+    outputs: FloatArray,
+    sigmas: FloatArray,
+    bins: FloatArray,
+    values: FloatArray,
+    gradient: FloatArray,
+    curvatures: FloatArray,
+) -> None:
     counts, near, shares = bins[0], bins[1], bins[2]
-    total, count, size = 0.0, outputs.shape[1], len(counts) - 1
+    count, size = outputs.shape[1], len(counts) - 1
     for row in range(len(outputs)):
         scale = _BINS_PER_SIGMA / sigmas[row]
         _smooth(outputs[row], scale, counts, near)
-        total += _entropy(counts, near, count, scale, 0.0)
+        values[row] = _entropy(counts, near, count, scale, 0.0)
         for at in range(len(counts)):
             shares[at] = counts[at] / near[at] if counts[at] else 0.0
         for at in range(len(counts)):
@@ -122,7 +128,6 @@ def _entropies(
             gradient[row, index] = gain * (low + along * (high - low))
             bend += high - low
         curvatures[row] = bend * scale * gain
-    return total
 
 
 @kernel
