@@ -6,16 +6,22 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY itlviz itlviz
 COPY assets assets
 RUN python3 -m venv /opt/itlviz \
- && /opt/itlviz/bin/pip install --no-cache-dir --constraint constraints.txt .
+ && /opt/itlviz/bin/pip install --no-cache-dir --constraint constraints.txt ".[cluster]"
 
 FROM ${BASE}
-RUN useradd --create-home --uid 10001 itlviz
 COPY --from=build /opt/itlviz /opt/itlviz
+COPY deploy/kernels.sh deploy/warm.py /opt/start/
 ENV PATH=/opt/itlviz/bin:$PATH
+RUN useradd --uid 10001 --home-dir /data itlviz \
+ && install -d -o itlviz -m 700 /data \
+ && sh /opt/start/kernels.sh --compile
+# Large uploads are spooled to the volume, the only disk that a read-only root leaves.
+ENV ITLVIZ_HOST=0.0.0.0 ITLVIZ_PORT=8050 ITLVIZ_DATA_FOLDER=/data TMPDIR=/data
 USER 10001
-WORKDIR /home/itlviz
-# The compiled kernels are reused on the same kind of CPU, and compiled again at start on any other.
-RUN python -c "from itlviz.kernels import warm_up; warm_up()"
+WORKDIR /data
+VOLUME /data
 EXPOSE 8050
-HEALTHCHECK CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8050/healthz')"]
-CMD ["itlviz", "serve", "--host", "0.0.0.0", "--no-browser"]
+HEALTHCHECK --interval=10s --start-period=30s CMD ["python", "-c", \
+  "import http.client, os; server = http.client.HTTPConnection('127.0.0.1', int(os.environ['ITLVIZ_PORT']), 5); server.request('GET', '/healthz'); assert server.getresponse().status == 200"]
+ENTRYPOINT ["sh", "/opt/start/kernels.sh"]
+CMD ["itlviz", "serve", "--no-browser"]

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from itlviz.experiments import find_experiment
 
-STEPS_PER_SECOND, LOOKAHEAD_SECONDS, LEAST_LOOKAHEAD_SECONDS, CHUNK = 40, 0.6, 0.1, 12
+STEPS_PER_SECOND, LOOKAHEAD_SECONDS, LEAST_LOOKAHEAD_SECONDS, CHUNK = 40, 0.6, 0.05, 12
 REPORT_EVERY_SECONDS, REPORT_QUIET_SECONDS = 2.0, 0.25
 # A student drags σ through this many values in half a second, and then watches for a while.
 DRAG_CHANGES, DRAG_SECONDS, WATCH_SECONDS = 10, 0.5, (3, 7)
@@ -103,12 +103,12 @@ class Page:
     def run(self, step):
         return {"experiment": self.experiment, "settings": self.settings, "edits": self.edits, "step": step}
 
-    def frames_request(self, step, count=1, **exact):
+    def frames_request(self, step, count=1, **playing):
         view = {"centre": [0, 0], "zoom": 1, "selected": None}
         return {
             **self.run(step),
             "count": count,
-            **exact,
+            **playing,
             "shown": self.shown,
             "view": view,
             "known": self.known,
@@ -128,10 +128,10 @@ class Page:
             raise RuntimeError(f"{path} answered {status}: {content[:200]}")
         return content
 
-    async def frames(self, step, count=1, **exact):
+    async def frames(self, step, count=1, **playing):
         reply = {"waiting": ""}
         while "waiting" in reply:
-            packet = await self.post("/api/frames", self.frames_request(step, count, **exact))
+            packet = await self.post("/api/frames", self.frames_request(step, count, **playing))
             reply, arrays = _header(packet)
         last, _ = _header(packet, arrays + reply["frames"][-1]["offset"])
         self.reached, self.halted = last["step"], bool(last["halt"])
@@ -165,10 +165,10 @@ class Student(Page):
         due, sigma = next(changes)
         while True:
             if self.reached < 0:
-                await self.frames(0, 3, exact=1)
+                await self.frames(0, 3, playing="now")
                 self.position, self.ticked_at = 0.0, time.monotonic()
             now, step = self._tick(), int(self.position)
-            seconds = min(LOOKAHEAD_SECONDS, LEAST_LOOKAHEAD_SECONDS + now - self.acted_at)
+            seconds = min(LOOKAHEAD_SECONDS, max(LEAST_LOOKAHEAD_SECONDS, now - self.acted_at))
             spare = self.reached - (step + math.ceil(STEPS_PER_SECOND * seconds))
             if now >= due:
                 while now >= due:  # Changes that waited for a reply share a request.
@@ -177,7 +177,9 @@ class Student(Page):
             elif self.halted and step >= self.reached:
                 self.restart(**{**self.given, "seed": next(SEEDS)})
             elif not self.halted and spare <= 0:
-                await self._fetch(self.reached + 1, min(CHUNK, 2 * (self.reached + 1 - step) + 1), exact=0)
+                await self._fetch(
+                    self.reached + 1, min(CHUNK, 2 * (self.reached + 1 - step) + 1), playing="ahead"
+                )
             else:
                 # The page looks at every screen refresh; these are the refreshes at which it could act.
                 steps = self.reached - step if self.halted else spare if seconds == LOOKAHEAD_SECONDS else 0
@@ -188,12 +190,12 @@ class Student(Page):
         self.edits = [*earlier, {"kind": "change", "values": {"sigma": sigma}, "step": step}]
         self.acted_at, self.known = time.monotonic(), min(self.known, step)
         self.reached, self.halted = step + 1, False
-        await self._fetch(step, 3, exact=1)
+        await self._fetch(step, 3, playing="now")
         self.tally.slider_seconds.append(time.monotonic() - self.acted_at)
 
-    async def _fetch(self, step, count, exact):
+    async def _fetch(self, step, count, playing):
         in_hand = self.reached
-        await self.frames(step, count, exact=exact)
+        await self.frames(step, count, playing=playing)
         self._tick(in_hand)
 
     def _tick(self, limit=None):

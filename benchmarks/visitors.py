@@ -48,7 +48,7 @@ def heaviest():
     async def play(page):
         page.restart(n=MAX_PARTICLES, criterion="shannon", sigma=0.05, data="heavy-tails")
         while True:
-            await page.frames(page.reached + 1, 12, exact=0)
+            await page.frames(page.reached + 1, 12, playing="ahead")
 
     async def replay(page):
         page.experiment = "networks"

@@ -27,6 +27,10 @@ def unpack(packet):
     return json.loads(packet[4 : 4 + length], object_hook=revive, parse_constant=refuse)
 
 
+def with_frames(reply):
+    return {**reply, "frames": [unpack(frame.tobytes()) for frame in reply["frames"]]}
+
+
 def marks(frame, kind, panel=None):
     drawings = [frame["panels"][panel]] if panel else frame["panels"].values()
     return [mark for drawing in drawings for mark in drawing["marks"] if mark["type"] == kind]
@@ -67,7 +71,7 @@ class Api:
             response = self.ask(experiment, **request)
             assert response.status_code in (200, 202), response.text
             if "waiting" not in (reply := unpack(response.data)):
-                return {**reply, "frames": [unpack(frame.tobytes()) for frame in reply["frames"]]}
+                return with_frames(reply)
 
     def frame(self, experiment="particles", **request):
         return self.reply(experiment, **request)["frames"][0]

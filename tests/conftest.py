@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import Frame, Page
 
 from tests.api import Api
+from tests.deployment.services import missing_for_cluster, running_cluster
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -47,3 +48,13 @@ def public_data():
 @pytest.fixture(scope="session")
 def api():
     return Api()
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """nginx, two replicas, a worker and Redis, as in compose.yaml."""
+    if missing := missing_for_cluster():
+        give_up = pytest.fail if os.environ.get("ITLVIZ_TEST_SERVICES") == "required" else pytest.skip
+        give_up(f"Not installed: {', '.join(missing)}")
+    with running_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster

@@ -2,7 +2,7 @@
 
 import time
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from flask import g
 from pydantic import Field
@@ -19,6 +19,8 @@ from itlviz.web.wire import pack, picture_content
 # A reply ends early after this long, so that an edit never queues behind much work.
 CHUNK_SECONDS = 0.08
 REPLAY_SECONDS = 0.5
+# What follows an edit is mostly discarded by the next, so that reply does not go far.
+LONGEST_STRIDE_NOW = 4
 # Other replicas keep a step for longer once in this many, for a run that is paused or scrubbed back.
 LASTING_EVERY = 100
 
@@ -26,12 +28,12 @@ LASTING_EVERY = 100
 class FramesRequest(RunRequest):
     """The frames of `count` steps from `step`, with the curves from step `known` on.
 
-    With `exact`, only that many steps need a frame each. A busy server may then leave some of the rest
-    undrawn, and go on to the next that it draws.
+    For `playing`, a server with many viewers leaves steps undrawn, and goes on to the next that it draws.
+    It always draws `step` if that is wanted "now", and need not if it is fetched "ahead".
     """
 
     count: Annotated[int, Field(ge=1, le=64)] = 1
-    exact: Annotated[int, Field(ge=0)] | None = None
+    playing: Literal["now", "ahead"] | None = None
     known: Step = 0
     shown: dict[str, Value] = Field(default_factory=dict)
     view: View = View()
@@ -57,20 +59,22 @@ def frames_reply(backend: Backend, run: Run, asked: FramesRequest) -> dict[str, 
 def _chunk(backend: Backend, run: Run, moment: Moment, asked: FramesRequest) -> tuple[list[bytes], Moment]:
     deadline = time.monotonic() + CHUNK_SECONDS
     view_key = asked.model_dump_json(include={"shown", "view"})
-    stride = 1 if asked.exact is None else backend.pace.stride
-    # For one viewer, the time that it takes is worth more than the bytes.
+    stride = backend.pace.stride if asked.playing else 1
+    # For a few viewers, the time that it takes is worth more than the bytes.
     g.compress = stride > 1
+    # Frames ahead fall on the same steps for every page, so that pages with one run share them.
+    first, stride = (0, stride) if asked.playing == "ahead" else (asked.step, min(stride, LONGEST_STRIDE_NOW))
     frames = []
     while True:
-        steps = moment.step - asked.step + 1
+        steps, undrawn = moment.step - asked.step + 1, (first - moment.step) % stride
         ended = bool(run.halt(moment)) or time.monotonic() > deadline
-        if ended or moment.step % stride == 0 or steps <= (asked.exact or 0):
+        if ended or not undrawn:
             key = f"frame/{run.key(moment.step)}/{view_key}"
             frames.append(backend.shelves.remember(key, partial(_frame, run, moment, asked)))
             if ended or steps >= asked.count or time.monotonic() > deadline:
                 backend.pace.played(steps)
                 return frames, moment
-        moment = run.after(moment)
+        moment = run.leap(moment, moment.step + (undrawn or stride), deadline)
 
 
 def _frame(run: Run, moment: Moment, asked: FramesRequest) -> bytes:

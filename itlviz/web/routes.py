@@ -73,12 +73,13 @@ def api_routes(backend: Backend) -> Blueprint:
         """
         run = backend.open_run(parse_request(RunRequest, request.args.get("run", "")))
         deadline = time.monotonic() + FILE_WAIT_SECONDS
-        while time.monotonic() < deadline:
+        while True:
             with suppress(Pending):  # Each try sleeps on the job for a moment, out of turn.
                 key = f"file/{run.key(0)}/{name}"
                 content = backend.shelves.once(backend.shelves.results, key, partial(run.file, name))
                 return send_file(io.BytesIO(content), download_name=name, conditional=True)
-        return redirect(f"?{urlencode(request.args)}", 307)
+            if time.monotonic() > deadline:
+                return redirect(f"?{urlencode(request.args)}", 307)
 
     @api.app_errorhandler(Pending)
     def pending(progress: Pending) -> Response:

@@ -6,9 +6,11 @@ import pytest
 from flask import Flask
 
 from itlviz.experiments.particles.lab import ParticleLab
+from itlviz.experiments.separation import work
 from itlviz.web.cache import Shelves, size_in_bytes
 from itlviz.web.config import Config
 from itlviz.web.turns import Turns
+from tests.api import Api
 
 
 @pytest.fixture
@@ -76,3 +78,52 @@ def test_points_that_differ_in_the_middle_are_two_entries(api):
         for each in (points, other)
     )
     assert first != second
+
+
+def test_a_class_that_plays_one_link_shares_its_steps_and_frames(calls):
+    api = Api(frames_per_second=1)
+    api.backend.pace.played(10**9)
+
+    def play(_):
+        step = 0
+        while step < 40:
+            step = api.reply(settings={"n": 200}, step=step + 1, count=8, playing="ahead")["frames"][-1][
+                "step"
+            ]
+
+    with ThreadPoolExecutor(10) as pool:
+        [*pool.map(play, range(100))]
+    # A reply that runs out of time stops between the usual frames, and a few steps are then taken twice.
+    assert 40 <= calls.count("step") < 100
+    assert 5 <= calls.count("draw") <= 48
+
+
+def test_a_class_that_opens_one_separation_waits_for_one_job(api, monkeypatch):
+    runs, separated = [], work._separated
+    monkeypatch.setattr(work, "_separated", lambda *given: runs.append(1) or separated(*given))
+    with ThreadPoolExecutor(20) as pool:
+        scores = [*pool.map(lambda _: api.frame("separation", settings={"seed": 9002})["score"], range(20))]
+    assert len(runs) == 1
+    assert scores == scores[:1] * 20
+
+
+def test_a_full_cache_gives_the_same_run(api):
+    small = Api(recent_megabytes=1, checkpoint_megabytes=1)
+    for step in (60, 10, 45):
+        asked = {"settings": {"n": 2000}, "step": step}
+        assert small.frame(**asked)["formulas"] == api.frame(**asked)["formulas"]
+        assert small.backend.shelves.bytes_used <= 2 * 10**6
+
+
+def test_a_cache_too_small_for_one_step_says_so_instead_of_replaying_for_ever(monkeypatch):
+    monkeypatch.setattr("itlviz.web.frames.REPLAY_SECONDS", 0)
+    response = Api(recent_megabytes=1).ask(settings={"n": 20_000}, step=5)
+    assert "too small" in response.json["message"]
+
+
+def test_an_upload_with_no_room_is_refused():
+    response = Api(upload_megabytes=1).post("/api/files", data=bytes(10**6))
+    assert (response.status_code, response.json["message"]) == (
+        400,
+        "This server has room for 1 MB of uploads.",
+    )

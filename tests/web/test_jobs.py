@@ -6,6 +6,7 @@ import pytest
 from itlviz.limits import InputError
 from itlviz.web import jobs
 from itlviz.web.jobs import Jobs, Pending
+from itlviz.web.turns import Busy
 
 
 def result(pool, key, work):
@@ -62,3 +63,15 @@ def test_a_job_s_refusal_reaches_the_one_who_asked():
 
     with pytest.raises(InputError, match="Too quiet"):
         result(Jobs(2), "key", refuse)
+
+
+def test_the_queue_of_jobs_is_bounded(monkeypatch):
+    monkeypatch.setattr(jobs, "MOST_JOBS", 1)
+    pool, finish = Jobs(1), threading.Event()
+    with pytest.raises(Pending):
+        pool.result("first", lambda progress: finish.wait())
+    with pytest.raises(Busy):
+        pool.result("second", lambda progress: "later")
+    finish.set()
+    assert result(pool, "first", lambda progress: True)
+    assert result(pool, "second", lambda progress: "later") == "later"

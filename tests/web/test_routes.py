@@ -1,3 +1,6 @@
+import json
+import threading
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -5,7 +8,11 @@ from hypothesis import strategies as st
 
 from itlviz import renyi_entropy
 from itlviz.data.presets import preset_points
+from itlviz.experiments.separation.lab import SeparationLab
+from itlviz.experiments.shared.picture import Axis, Drawing, Lines, Picture
 from itlviz.limits import MAX_REQUEST_BYTES, MAX_TABLE_BYTES
+from itlviz.web.pace import Pace
+from itlviz.web.wire import pack, picture_content
 from tests.api import Api, marks, positions, unpack
 
 
@@ -127,3 +134,68 @@ def test_values_whose_squares_are_no_floats_are_refused(api, page, exponent):
 def test_a_constant_column_is_named_and_the_others_work(api):
     frame = api.frame(settings=table_settings(api, b"k,a\n0.3,1.5\n0.3,7\n0.3,4\n"))
     assert (frame["chosen"]["x"], frame["notes"][0]) == ("a", "Constant, so left out: k.")
+
+
+@pytest.fixture(scope="module")
+def crowded():
+    api = Api(frames_per_second=1)
+    api.backend.pace.played(10**30)
+    return api
+
+
+def test_the_stride_follows_the_audience():
+    pace, strides = Pace(frames_per_second=100), []
+    for steps in (150, 150, 300, 10**6):
+        pace.played(steps)
+        strides.append(pace.stride)
+    assert strides == [1, 2, 4, 8]
+
+
+@pytest.mark.parametrize(
+    ("playing", "count", "steps"), [("ahead", 12, [8, 16]), ("now", 3, [3, 7]), (None, 3, [3, 4, 5])]
+)
+def test_a_crowded_server_draws_fewer_steps_of_playback(crowded, monkeypatch, playing, count, steps):
+    monkeypatch.setattr("itlviz.web.frames.CHUNK_SECONDS", 1e9)
+    reply = crowded.reply(step=3, count=count, playing=playing)
+    assert [frame["step"] for frame in reply["frames"]] == steps
+
+
+@settings(max_examples=6)
+@given(st.integers(0, 10**6), st.lists(st.integers(0, 30), max_size=3))
+def test_undrawn_steps_change_neither_the_run_nor_where_it_halts(api, crowded, seed, edited):
+    edits = [
+        {"kind": "change", "step": step, "values": {"sigma": 0.9 + step / 99}} for step in sorted(edited)
+    ]
+    asked = {"settings": {"n": 8, "seed": seed, "sigma": 1, "goal": "min"}, "edits": edits, "count": 64}
+
+    def play(server, **playing):
+        reply = server.reply(**asked)
+        while not (last := reply["frames"][-1])["halt"]:
+            reply = server.reply(**asked, step=last["step"] + 1, **playing)
+        return last["step"], last["formulas"], reply["curves"]["H₂ (nats)"].tolist()
+
+    assert play(crowded, playing="ahead") == play(api)
+
+
+@pytest.mark.parametrize("far", [1.0, 500.0])
+def test_a_long_path_keeps_its_gaps_and_its_course_beyond_the_view(far):
+    xy = np.random.default_rng(0).uniform(-1, 1, (300, 2))
+    xy[7], xy[9] = np.nan, far
+    drawing = Drawing(Axis("x", -1, 1), Axis("y", -2, 2), [Lines(xy)])
+    frame = unpack(pack(picture_content(Picture(panels={"stage": drawing}, layout=["stage"]))))
+    np.testing.assert_allclose(positions(marks(frame, "Lines")[0]), xy, atol=1e-4)
+
+
+def test_a_file_whose_job_is_long_is_asked_for_again_and_holds_no_thread(api, monkeypatch):
+    finish = threading.Event()
+
+    def slow(self, name, settings, resources):
+        return resources.job("slow", lambda progress: finish.wait() and b"sound")
+
+    monkeypatch.setattr(SeparationLab, "file", slow)
+    monkeypatch.setattr("itlviz.web.routes.FILE_WAIT_SECONDS", 0.01)
+    client, query = api.server.test_client(), {"run": json.dumps({"experiment": "separation"})}
+    first = client.get("/api/files/slow.wav", query_string=query)
+    finish.set()
+    assert first.status_code == 307
+    assert client.get(f"/api/files/slow.wav{first.location}", follow_redirects=True).data == b"sound"

@@ -135,7 +135,7 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         if annealing or len(state.recent) < CALM_STEPS:
             return ""
         pace = min(settings.rate, 1.0)
-        gain = np.ptp(state.recent) / max(state.size, abs(state.recent[-1]) / 4)
+        gain = (max(state.recent) - min(state.recent)) / max(state.size, abs(state.recent[-1]) / 4)
         calm = gain < CALM_GAIN * pace and lengths(state.motion.velocity).mean() < CALM_SPEED * pace
         return "Settled." if calm else ""
 
@@ -222,11 +222,12 @@ def _edited(cloud: Cloud, edit: Edit) -> Cloud:
 
 def _with_reading(cloud: Cloud, reading: Reading[Any]) -> Cloud:
     forces = lengths(reading.forces[:: 1 + len(reading.forces) // 1000])
+    strong = int(0.9 * len(forces))  # np.quantile would take a tenth of a small step.
     return replace(
         cloud,
         reading=reading,
         recent=(*cloud.recent[1 - CALM_STEPS :], reading.estimate.value),
-        strong_force=max(cloud.strong_force, float(np.quantile(forces, 0.9))),
+        strong_force=max(cloud.strong_force, float(np.partition(forces, strong)[strong])),
     )
 
 

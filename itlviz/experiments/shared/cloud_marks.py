@@ -1,6 +1,7 @@
 """Marks that the pages of free particles share."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from contourpy import LineType, contour_generator
@@ -69,11 +70,16 @@ def arrow_scale(cloud: Cloud, height: float) -> float:
     return ARROW_LENGTH * height / max(cloud.strong_force, negligible * cloud.size)
 
 
+@lru_cache(32)
+def _arrowed(count: int) -> np.ndarray:
+    return some_rows(count, MOST_ARROWS)
+
+
 def force_arrows(
     xy: FloatArray, forces: FloatArray, scale: float, height: float, label: str = "force", colour: str = FORCE
 ) -> Arrows:
     if len(xy) > MOST_ARROWS:
-        some = some_rows(len(xy), MOST_ARROWS)
+        some = _arrowed(len(xy))
         xy, forces = xy[some], forces[some]
         label += f" (on {MOST_ARROWS} of them)" if colour == FORCE else ""
     vectors = planar(forces) * scale

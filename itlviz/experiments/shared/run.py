@@ -51,6 +51,13 @@ class Moment:
     curves: Mapping[str, FloatArray]
 
 
+class _CutShort(Exception):
+    """Keeps a leap that ended early from being stored as the step that it was meant to reach."""
+
+    def __init__(self, moment: Moment) -> None:
+        self.moment = moment
+
+
 class Run:
     def __init__(
         self,
@@ -89,11 +96,32 @@ class Run:
         return moment
 
     def after(self, moment: Moment) -> Moment:
-        def advance() -> Moment:
-            state = self.experiment.step(moment.state, moment.settings)
-            return self._scored(replace(moment, step=moment.step + 1, state=state))
+        return self.leap(moment, moment.step + 1)
 
-        return self._after_edits(self._remember(moment.step + 1, moment.edits, advance))
+    def leap(self, moment: Moment, step: int, deadline: float = math.inf) -> Moment:
+        """The moment at a later `step`, or at an edit, a halt or the `deadline` on the way.
+
+        The steps between are not stored, which would take a fifth of a small run's time.
+        """
+        step = min([step, *self._edit_steps[moment.edits : moment.edits + 1]])
+
+        def advance() -> Moment:
+            later = moment
+            while True:
+                state = self.experiment.step(later.state, later.settings)
+                later = self._scored(replace(later, step=later.step + 1, state=state))
+                if later.step == step:
+                    return later
+                if self.halt(later) or time.monotonic() > deadline:
+                    raise _CutShort(later)
+
+        try:
+            return self._after_edits(self._remember(step, moment.edits, advance))
+        except _CutShort as short:
+            reached = short.moment
+        if reached.step <= moment.step:  # It was another request's leap, from further back.
+            return self.leap(moment, step, deadline)
+        return self._remember(reached.step, reached.edits, lambda: reached)
 
     def to_end(self) -> Moment:
         """The moment at which the player would pause for the last time."""
@@ -153,9 +181,10 @@ class Run:
     def _remember(self, step: int, edits: int, compute: Callable[[], Moment]) -> Moment:
         def timed() -> Moment:
             started = time.perf_counter()
-            moment = compute()
-            self.seconds_computing += time.perf_counter() - started
-            return moment
+            try:
+                return compute()
+            finally:
+                self.seconds_computing += time.perf_counter() - started
 
         return self._store.remember(self._key(step, edits), timed, checkpoint=step % CHECKPOINT_EVERY == 0)
 

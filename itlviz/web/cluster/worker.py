@@ -44,7 +44,11 @@ class Worker(Backend):
         """Until SIGTERM or Ctrl+C. Jobs that are then under way go to another worker."""
         warm_up()
         app = queue.celery_app(self.config, self._store)
-        app.task(name=queue.TASK)(lambda key, origin: self.take(key, origin))
+
+        @app.task(name=queue.TASK, shared=False)
+        def job(key: str, origin: str) -> None:
+            self.take(key, origin)
+
         worker_shutting_down.connect(self._stop)
         threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
         logger.info("The worker is ready, for %d jobs at a time.", self.config.job_workers)

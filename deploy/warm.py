@@ -1,0 +1,13 @@
+"""Compiles every kernel that the app can come to: the engine's, and those of each way to separate."""
+
+import numpy as np
+
+from itlviz.kernels import warm_up
+from itlviz.separation import METHODS, Recording, separate
+
+warm_up()
+sources = np.random.default_rng(0).laplace(size=(16_000, 3))
+recording = Recording((sources @ (np.eye(3) + 0.3)).astype(np.float32), 16_000)
+separate(recording, mixing="room")
+for method in METHODS:
+    separate(recording, mixing="instant", method=method)
