@@ -76,6 +76,13 @@ def recorded(visitor, api, seconds=2, **more):
     return {"data": "recording", "recording": visitor.upload(sound, "files"), **more}
 
 
+def assert_the_worker_works(cluster, api):
+    visitor, finished = Visitor(cluster.ready()), cluster.worker.log.count("A job finished")
+    settings = recorded(visitor, api)
+    assert visitor.source(settings) == source_alone(api, settings)
+    eventually(lambda: cluster.worker.log.count("A job finished") > finished)
+
+
 @pytest.fixture
 def redis(cluster):
     import redis
@@ -207,9 +214,7 @@ def test_redis_restarted_loses_nothing(cluster, api):
     cluster.ready()
     visitor.upload(table)  # As the page does on a 410.
     assert numbers(Visitor(cluster, 1).reply(**asked, step=40)) == numbers(api.reply(**asked, step=40))
-    settings, finished = recorded(visitor, api), cluster.worker.log.count("A job finished")
-    assert visitor.source(settings) == source_alone(api, settings)
-    eventually(lambda: cluster.worker.log.count("A job finished") > finished)
+    assert_the_worker_works(cluster, api)
 
 
 @pytest.mark.parametrize(
@@ -228,6 +233,7 @@ def test_a_redis_that_takes_nothing_gives_the_same_results(cluster, redis, api, 
         )[0]
         assert lost.status_code == 410
         assert "Upload it again" in lost.json()["message"]
+    assert_the_worker_works(cluster, api)
 
 
 def test_corrupt_entries_are_misses(cluster, redis, api):

@@ -30,6 +30,7 @@ def celery_app(config: Config, store: SharedStore) -> Celery:
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
         broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,  # Or a worker would exit when Redis is full or read-only.
         broker_connection_max_retries=None,
         broker_transport_options={"socket_connect_timeout": TIMEOUT_SECONDS},
     )

@@ -133,7 +133,7 @@ class SharedStore:
         try:
             return bool(self.attempt(write))
         except (pickle.PicklingError, AttributeError, TypeError) as error:
-            self._complain(f"A value cannot be shared, so each replica computes it: {error}")
+            logger.debug("A value cannot be shared, so each replica computes it: %s", error)
             return False
 
     def has(self, key: str) -> bool:
