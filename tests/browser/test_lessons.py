@@ -68,8 +68,15 @@ def test_a_student_works_through_a_lesson_by_hand(lab):
     expect(page.locator(".pips [data-finished]")).to_have_count(3)
     assert_accessible(lab, "#course")
     page.get_by_role("button", name="Go on").click()
-    arrived(lab, "parzen-windows/4")
-    page.go_back()
+
+    # Presenting goes on from step to step, with each one's controls.
+    arrived(lab, "parzen-windows/4").press("Present")
+    follow(lab, "Next", "parzen-windows/5")
+    expect(page.locator(".presenting .lesson h2")).to_be_visible()
+    expect(lab.control("sigma")).to_be_visible()
+    expect(lab.control("n")).to_be_hidden()
+
+    page.get_by_role("link", name="Parzen windows", exact=True).click()
     page.get_by_role("button", name="Forget it").click()
     expect(page.locator(".pips [data-finished]")).to_have_count(0)
 
@@ -127,14 +134,6 @@ def test_a_phone_has_the_question_above_the_stage_and_the_answer_below(new_lab):
     tops = [lab.page.locator(selector).bounding_box()["y"] for selector in order]
     assert tops == sorted(tops)
     assert lab.page.evaluate("document.documentElement.scrollWidth") == 390
-
-
-def test_presenting_goes_on_from_step_to_step_with_each_ones_controls(lab):
-    lab.open("/lessons/parzen-windows/3").press("Present")
-    follow(lab, "Next", "parzen-windows/4")
-    expect(lab.page.locator(".presenting .lesson h2")).to_be_visible()
-    expect(lab.control("n")).to_be_visible()
-    expect(lab.control("sigma")).to_be_hidden()
 
 
 @pytest.fixture
