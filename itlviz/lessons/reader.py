@@ -1,19 +1,17 @@
 """Reads a lesson's Markdown file. docs/teaching.md describes the format."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import charset_normalizer
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
+from itlviz.data.tables.text import as_text
 from itlviz.lessons.block import read_plan
 from itlviz.lessons.lesson import Answer, Lesson, Step
 from itlviz.limits import MAX_LESSON_BYTES, MAX_LESSON_STEPS, InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 PARTS = ("predict", "do", "why")
 # Only the blocks matter here. A line of = in a formula must not underline a heading.
 _PARSER = MarkdownIt("commonmark", {"html": False}).disable(["inline", "lheading"])
@@ -56,12 +54,11 @@ def step_place(file_name: str, number: int, title: str) -> str:
 def _lines(content: bytes) -> list[str]:
     if len(content) > MAX_LESSON_BYTES:
         raise InputError(f"It is larger than the limit of {MAX_LESSON_BYTES // 1000} kB.")
-    # The library ranks by likeness to prose, which TeX is not, and would read “≈” as “â‰ˆ”. So we rank.
-    matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
-    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
-    if match is None or "\0" in str(match):
-        raise InputError("It is not plain text. Save it as UTF-8.")
-    return [line.replace("\u00a0", " ").rstrip() for line in str(match).splitlines()]
+    try:
+        text = as_text(content).decode("utf-8-sig")
+    except (InputError, UnicodeError):
+        raise InputError("It is not plain text. Save it as UTF-8.") from None
+    return [line.replace("\u00a0", " ").rstrip() for line in text.splitlines()]
 
 
 def _split(nodes: Sequence[Node], tag: str) -> tuple[list[Node], list[Section]]:

@@ -1,4 +1,6 @@
+import io
 import re
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -14,6 +16,12 @@ from tests.lessons.example import EXAMPLE, changed, one_step
 
 def read(text):
     return read_lesson(text.encode(), "heaps.md")
+
+
+def word_document():
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo("word/document.xml"), EXAMPLE, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
 
 
 def test_the_manuals_example_is_read_part_by_part():
@@ -126,7 +134,7 @@ def test_a_mistake_names_the_file_the_step_and_the_cause(old, new, cause):
         (b"# Title\nNo steps.", "1 to 50 steps"),
         (b"# Title\n" + b"## Step\n" * (MAX_LESSON_STEPS + 1), "1 to 50 steps"),
         (EXAMPLE.encode() + b" " * MAX_LESSON_BYTES, "limit of 200 kB"),
-        (b"PK\x03\x04\x00\x00\x81\x8d", "not plain text"),
+        (word_document(), "not plain text"),
         (EXAMPLE.encode("utf-16-le"), "not plain text"),
     ],
     ids=range(6),
