@@ -48,7 +48,7 @@ def test_a_link_reproduces_the_run_and_undo_brings_back_the_tabs_own(new_lab):
     # Only the fragment changes, so the page does not load again.
     student.page.evaluate("hash => { location.hash = hash; }", link.partition("#")[2])
     assert picture(student.wait("itlviz.clock.step === 12 && !location.hash")) == picture(sender)
-    assert len(student.click(3, 0).reload().points()) == 23
+    assert len(student.click(-2.5, 1.9).reload().points()) == 23
 
     student.page.goto(link[:-5].replace("n=20", "n=9"))
     expect(student.page.locator("#announcement")).to_contain_text("cut short or damaged")
