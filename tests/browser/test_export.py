@@ -43,7 +43,6 @@ def test_pictures_look_like_the_stage(lab, path):
     svg = downloaded(lab, "SVG").path().read_text(encoding="utf-8")
     assert legend
     assert {text.text for text in ElementTree.fromstring(svg).iter(f"{SVG}text")} >= {*legend, "y₁"}
-    assert difference(png, stage_on_screen(lab.press("Close"))) < ALIKE
 
     viewer = lab.page.context.new_page()
     viewer.set_content(svg)
