@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,6 +16,8 @@ from sklearn.neighbors import NeighborhoodComponentsAnalysis
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.goals import Goals
+from benchmarks.timing import best_time, milliseconds, print_table
 from itlviz import MEERegressor, ProjectionPursuit, QMIProjection, renyi_entropy
 from itlviz.learning.mappers import Layer, Network
 from itlviz.learning.objectives import of_errors, of_outputs, qmi_with_labels, qmi_with_signal
@@ -23,7 +25,7 @@ from itlviz.learning.training import Training, affordable_batch
 from tests.learning import cases
 
 ROWS, SIGMA, RATE = 2_000, 0.3, 0.01
-SEEDS = range(100, 105)
+SEEDS, SIZES = range(100, 105), (1_000, 10_000, 100_000)
 SYSTEMS = {
     "Maximum entropy, 2-8-2": Network(2, (Layer(8), Layer(2))),
     "Error entropy, 5-16-1": Network(5, (Layer(16), Layer(1, "linear"))),
@@ -103,80 +105,77 @@ def torch_step(name: str, training: Training, weights: np.ndarray, compiled: boo
     return step
 
 
-def milliseconds(job: Callable[[], object], seconds: float = 0.4) -> float:
-    """The best of many runs."""
-    times, end = [], time.perf_counter() + seconds
-    while len(times) < 3 or time.perf_counter() < end:
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return 1e3 * min(times)
-
-
 def on_best_threads(job: Callable[[], object]) -> float:
     most, times = torch.get_num_threads(), []
     for threads in (1, most):
         torch.set_num_threads(threads)
-        times.append(milliseconds(job))
+        times.append(best_time(job))
     return min(times)
 
 
-def steps() -> None:
-    print(f"| One step at N = {ROWS:,} | itlviz, ms | PyTorch, ms | Ratio | torch.compile, ms | Ratio |")
-    print("|---|--:|--:|--:|--:|--:|")
+def step_rows(goals: Goals) -> Iterator[list]:
+    ratios = []
     for name, network in SYSTEMS.items():
         training, weights = training_of(name, ROWS), network.initial(np.random.default_rng(1))
-        ours = milliseconds(our_step(training, weights))
+        ours = best_time(our_step(training, weights))
         eager = on_best_threads(torch_step(name, training, weights, compiled=False))
         try:
-            fused = milliseconds(torch_step(name, training, weights, compiled=True))
+            fused = best_time(torch_step(name, training, weights, compiled=True))
         except torch._dynamo.exc.BackendCompilerFailed:  # It needs a C++ compiler.
             fused = np.nan
-        print(
-            f"| {name} | {ours:.2f} | {eager:.1f} | {eager / ours:.0f} | {fused:.1f} | {fused / ours:.1f} |"
-        )
+        ratios.append((eager / ours, fused / ours))
+        yield [
+            name,
+            milliseconds(ours),
+            milliseconds(eager),
+            f"{eager / ours:.0f}",
+            milliseconds(fused),
+            f"{fused / ours:.1f}",
+        ]
+    goals.at_least("A step: times PyTorch's speed", 10, np.array(ratios)[:, 0])
+    goals.at_least("A step: times torch.compile's speed", 10, np.array(ratios)[:, 1])
 
 
-def scaling() -> None:
-    sizes = (1_000, 10_000, 30_000, 100_000)
-    print(f"\n| One step, ms | {' | '.join(f'N = {rows:,}' for rows in sizes)} |\n|---{'|--:' * len(sizes)}|")
-
-    def row(name: str, network: Network, make: Callable[[int], Training]) -> None:
-        weights = network.initial(np.random.default_rng(1))
-        times = (milliseconds(our_step(make(rows), weights), 0.2) for rows in sizes)
-        print(f"| {name} | {' | '.join(f'{each:.2f}' for each in times)} |")
-
-    for name, network in SYSTEMS.items():
-        row(name, network, partial(training_of, name))
-    for outputs, remark in ((3, ""), (6, f", batches of {affordable_batch(6)}")):
-        wide = Network(2, (Layer(8), Layer(outputs)))
-        row(
-            f"Maximum entropy, 2-8-{outputs}{remark}",
-            wide,
-            lambda rows, wide=wide, outputs=outputs: replace(
-                training_of(ENTROPY, rows), mapper=wide, batch=affordable_batch(outputs)
-            ),
-        )
+def growth_rows(goals: Goals) -> Iterator[list]:
+    wide = {
+        "Maximum entropy, 2-8-3": Network(2, (Layer(8), Layer(3))),
+        f"Maximum entropy, 2-8-6, batches of {affordable_batch(6)}": Network(2, (Layer(8), Layer(6))),
+    }
+    growths = []
+    for name, network in (SYSTEMS | wide).items():
+        weights, times = network.initial(np.random.default_rng(1)), []
+        for rows in SIZES:
+            training = training_of(name if name in SYSTEMS else ENTROPY, rows)
+            training = replace(training, mapper=network, batch=affordable_batch(network.widths[-1]))
+            times.append(best_time(our_step(training, weights), 0.2))
+        growths.append(times[-1] / times[-2])
+        yield [name, *map(milliseconds, times), f"{growths[-1]:.1f}"]
+    goals.at_most("A step, ten times the rows: times the time", 12, growths)
 
 
-def compare(title: str, models: dict[str, Any], problems: dict[str, Callable], score: Callable) -> None:
-    """Each cell is the median score over the seeds, then the median time to fit and score."""
-    print(f"\n| {title} | {' | '.join(models)} |\n|---{'|--:' * len(models)}|")
-    for name, problem in problems.items():
-        cells = []
-        for model in models.values():
-            results = []
-            for data in map(problem, SEEDS):
-                start = time.perf_counter()
-                results.append(
-                    (score(make_pipeline(StandardScaler(), model), *data), time.perf_counter() - start)
-                )
-            value, seconds = np.median(results, axis=0)
-            cells.append(f"{value:.3f} ({1e3 * seconds:,.0f} ms)")
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+def compare(
+    title: str, models: dict[str, Any], problems: dict[str, Callable], score: Callable
+) -> dict[str, list]:
+    """Print the median score over the seeds and the median time to fit and score. Returns the scores."""
+    scores: dict[str, list] = {name: [] for name in problems}
+
+    def cell(name: str, model: Any) -> str:
+        results = []
+        for data in map(problems[name], SEEDS):
+            start = time.perf_counter()
+            results.append(
+                (score(make_pipeline(StandardScaler(), model), *data), time.perf_counter() - start)
+            )
+        value, seconds = np.median(results, axis=0)
+        scores[name].append(value)
+        return f"{value:.3f} ({1e3 * seconds:,.0f} ms)"
+
+    rows = ([name, *(cell(name, model) for model in models.values())] for name in problems)
+    print_table(title, ["Data", *models], rows)
+    return scores
 
 
-def estimators() -> None:
+def estimators(goals: Goals) -> None:
     regressors = {
         "MEERegressor": MEERegressor(random_state=0),
         "Least squares": LinearRegression(),
@@ -186,7 +185,10 @@ def estimators() -> None:
     }
     noises = {f"20% outliers: {kind}": kind for kind in cases.OUTLIERS} | {"Gaussian noise alone": "none"}
     problems = {name: partial(cases.contaminated, kind, 1_000, 10) for name, kind in noises.items()}
-    compare("RMSE from the truth, 1,000 × 10", regressors, problems, cases.miss)
+    *misses, _ = compare("RMSE from the truth, 1,000 × 10", regressors, problems, cases.miss).values()
+    goals.at_least(
+        "MEERegressor with outliers: times below least squares", 5, (row[1] / row[0] for row in misses)
+    )
 
     projections = {
         "QMIProjection": QMIProjection(random_state=0),
@@ -203,28 +205,45 @@ def estimators() -> None:
             ("rings", 100, 20),
         )
     }
-    compare("Held-out nearest-neighbour accuracy", projections, problems, cases.neighbour_accuracy)
+    scores = compare("Held-out nearest-neighbour accuracy", projections, problems, cases.neighbour_accuracy)
+    by_size(goals, "QMIProjection", "accuracy", 0.9, scores)
 
     pursuers = {
         "ProjectionPursuit, 1 direction": ProjectionPursuit(1, random_state=0),
-        "FastICA, best of all 12": FastICA(random_state=0),
+        "FastICA, best of all": FastICA(random_state=0),
         "PCA, best of 2": PCA(2),
     }
     shares = {"Two equal clusters": (0.5, 0.5), "Two, 79 to 21": (0.79, 0.21), "Four": (0.25,) * 4}
-    problems = {name: partial(cases.hidden_clusters, each, 600, 12) for name, each in shares.items()}
-    compare(
-        "Correlation with the hidden direction, 600 × 12",
+    problems = {
+        f"{name}, {rows} × {columns}": partial(cases.hidden_clusters, each, rows, columns)
+        for rows, columns in ((600, 12), (100, 20))
+        for name, each in shares.items()
+    }
+    scores = compare(
+        "Correlation with the hidden direction",
         pursuers,
         problems,
         lambda model, inputs, signal: cases.best_correlation(model.fit_transform(inputs), signal),
     )
+    by_size(goals, "ProjectionPursuit", "correlation", 0.98, scores)
+
+
+def by_size(goals: Goals, model: str, score: str, goal: float, scores: dict[str, list]) -> None:
+    for size in ("600 × 12", "100 × 20"):
+        goals.at_least(
+            f"{model}, {size}: {score}", goal, (row[0] for name, row in scores.items() if size in name)
+        )
 
 
 def main() -> None:
+    goals = Goals()
     with warnings.catch_warnings(action="ignore"):  # The peers' failures to converge show in their scores.
-        steps()
-        scaling()
-        estimators()
+        header = ["Network", "itlviz ms", "PyTorch ms", "Ratio", "torch.compile ms", "Ratio"]
+        print_table(f"One step at N = {ROWS:,}", header, step_rows(goals))
+        header = ["Network", *(f"N = {rows:,}" for rows in SIZES), "Last ratio"]
+        print_table("One step in ms as the rows grow", header, growth_rows(goals))
+        estimators(goals)
+    goals.print()
 
 
 if __name__ == "__main__":

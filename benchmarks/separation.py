@@ -1,15 +1,16 @@
 """Blind separation beside FastICA, Picard and ILRMA, all run here and now on the same mixtures."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations, product
 
 import numpy as np
-from scipy.signal import lfilter, sawtooth
 
 from benchmarks import separation_cases as cases
-from benchmarks.timing import milliseconds, print_table
+from benchmarks.goals import Goals
+from benchmarks.timing import best_time, milliseconds, print_table
 from itlviz import ICA
 from itlviz.data.audio import (
     Mixture,
@@ -37,7 +38,8 @@ def timed(work: Callable[[], object]) -> tuple:
     return work(), time.perf_counter() - start
 
 
-def instant_rows(pool: list[Recording]) -> Iterator[list]:
+def instant_rows(pool: list[Recording], goals: Goals) -> Iterator[list]:
+    gains = []
     for count, noise in product((2, 3, 4), (0, 0.03, 0.1)):
         results = []
         for seed in SEEDS:
@@ -48,10 +50,13 @@ def instant_rows(pool: list[Recording]) -> Iterator[list]:
         sirs = np.array(results)[..., 0]
         medians, times = np.median(results, axis=0).T
         leads = sirs[:, 0] - sirs[:, 1:].max(axis=1)
+        gains.append((medians[0] - medians[1:].max(), times[2] / times[0]))
         yield [
             count, f"{noise:.0%}", *medians.round(1), f"{medians[0] - medians[1:].max():+.1f}",
             f"{leads.min():+.1f}", *map(milliseconds, times), f"{times[2] / times[0]:.1f}",
         ]  # fmt: skip
+    goals.at_least("Speech and music: dB above FastICA and Picard", 12, np.array(gains)[:, 0])
+    goals.at_least("Speech and music: times Picard's speed", 2, np.array(gains)[:, 1])
 
 
 def codec_rows(pool: list[Recording]) -> Iterator[list]:
@@ -86,7 +91,7 @@ def amari_errors(laws: list[str], count: int) -> np.ndarray:
     return 100 * np.array([[amari_error(f(x), matrix) for f in UNMIXERS.values()] for x, matrix in mixtures])
 
 
-def law_rows() -> Iterator[list]:
+def law_rows(goals: Goals) -> Iterator[list]:
     trials = 100
     laws = [2 * law for law in cases.LAWS for _ in range(trials)]
     errors = np.hstack([amari_errors(laws, count) for count in (250, 1000)]).reshape(
@@ -97,6 +102,8 @@ def law_rows() -> Iterator[list]:
     uncertainties = np.sqrt(errors.var(axis=1).mean(axis=0) / len(laws))
     yield ["**mean**", *map("{:.2f} ± {:.2f}".format, errors.mean(axis=(0, 1)), uncertainties)]
     yield ["best published (KGV)", 7.7, "", "", 3.3, "", ""]
+    goals.at_most("Bach and Jordan's laws: Amari error at N = 250", 6.5, [errors[..., 0].mean()])
+    goals.at_most("Bach and Jordan's laws: Amari error at N = 1000", 2.8, [errors[..., 3].mean()])
 
 
 def many_law_rows() -> Iterator[list]:
@@ -106,8 +113,9 @@ def many_law_rows() -> Iterator[list]:
         yield [sources, count, *amari_errors(laws, count).mean(axis=0).round(1), published]
 
 
-def room_rows(pool: list[Recording]) -> Iterator[list]:
-    for count, reverberation, rooms in ((2, 0.15, 6), (2, 0.2, 6), (2, 0.3, 6), (2, 0.5, 6), (3, 0.2, 4)):
+def room_rows(pool: list[Recording], goals: Goals) -> Iterator[list]:
+    gains = []
+    for count, reverberation, rooms in ((2, 0.15, 5), (2, 0.3, 5), (2, 0.5, 5), (3, 0.2, 3)):
         results, recognised = [], 0
         for seed in range(rooms):
             mixture = cases.room_mixture(
@@ -120,17 +128,31 @@ def room_rows(pool: list[Recording]) -> Iterator[list]:
         sdrs = np.array(results)[..., 0]
         medians, times = np.median(results, axis=0).T
         best = 1 + medians[1:].argmax()
+        gains.append((medians[0] - medians[best], times[1:].min() / times[0]))
         yield [
             count, reverberation, f"{recognised} of {rooms}", *medians[[0, best]].round(1),
             f"{(sdrs[:, 0] - sdrs[:, best]).min():+.1f}",
             *map(milliseconds, (times[0], times[best], times[1:].min())),
         ]  # fmt: skip
+    goals.at_least("Rooms: dB above ILRMA", 0, np.array(gains)[:, 0])
+    goals.at_least("Rooms: times ILRMA's speed", 2, np.array(gains)[:, 1])
+
+
+def verdict_rows(pool: list[Recording]) -> Iterator[list]:
+    for count in (2, 3):
+        texts = []
+        for seed, reverberation in enumerate((0.15, 0.25, 0.4) * 6, SEEDS[0]):
+            recording = cases.room_mixture(pool, count, reverberation, seed).recording
+            texts.append(separate(Recording(recording.samples[:, :2], recording.rate)).verdict.text)
+        claims = [text for text in texts if text.startswith("Separated")]
+        hedged = sum("not cleanly" in text for text in claims)
+        yield [count, len(claims) - hedged, hedged, len(texts) - len(claims)]
 
 
 def nonlinear_rows() -> Iterator[list]:
     for real in (False, True) if cases.data_folder() else (False,):
         sdrs = []
-        for pair in list(combinations(cases.sounds(real), 2))[::2]:
+        for pair in list(combinations(cases.sounds(real), 2))[1::3]:
             mixture = mix_nonlinear(pair, MATRIX)
             result = separate_nonlinear(mixture.recording)
             sdrs.append([mixture.score(each.sources).sdr.mean() for each in (result.linear, result)])
@@ -144,28 +166,40 @@ def nonlinear_rows() -> Iterator[list]:
         ]
 
 
-def awkward_sources() -> Iterator[tuple[str, np.ndarray]]:
-    rng, time = np.random.default_rng(SEEDS[0]), np.linspace(0, 8, 2000)
-    waves = np.column_stack([np.sin(2 * time), np.sign(np.sin(3 * time)), sawtooth(2 * np.pi * time)])
-    yield "Sine, square and sawtooth, a few periods each", waves
-    yield "The same, each with noise", waves + 0.2 * rng.normal(size=waves.shape)
-    yield "Laplace noise, 4 × 100,000", rng.laplace(size=(100_000, 4))
-    yield "Laplace noise, 16 × 10,000", rng.laplace(size=(10_000, 16))
-    yield (
-        "Uniform noise through one filter, 2 × 50,000",
-        lfilter([1], [1, -0.5], rng.uniform(-1, 1, (50_000, 2)), 0),
-    )
+def signal_rows(goals: Goals) -> Iterator[list]:
+    gains = []
+    for name, make in cases.SIGNALS.items():
+        results = []
+        for rng in map(np.random.default_rng, SEEDS[:7]):
+            sources = make(rng)
+            matrix = cases.random_matrix(sources.shape[1], rng, 4)
+            runs = [timed(partial(f, sources / sources.std(axis=0) @ matrix.T)) for f in UNMIXERS.values()]
+            results.append([(cases.matrix_sir(unmixing, matrix), took) for unmixing, took in runs])
+        medians, times = np.median(results, axis=0).T
+        gains.append((medians[0] - medians[1:].max(), times[2] / times[0]))
+        size = "{:,} × {}".format(*sources.shape)
+        yield [name, size, *medians.round(1), *map(milliseconds, times), f"{gains[-1][1]:.1f}"]
+    goals.at_least("Other signals: dB above FastICA and Picard", 12, np.array(gains)[:, 0])
+    goals.at_least("Other signals: times Picard's speed", 2, np.array(gains)[:, 1])
 
 
-def awkward_rows() -> Iterator[list]:
-    for name, sources in awkward_sources():
-        matrix = cases.random_matrix(sources.shape[1], np.random.default_rng(SEEDS[0]), 4)
-        runs = [timed(partial(f, sources / sources.std(axis=0) @ matrix.T)) for f in UNMIXERS.values()]
-        yield [
-            name,
-            *(f"{cases.matrix_sir(w, matrix):.1f}" for w, _ in runs),
-            *(milliseconds(t) for _, t in runs),
-        ]
+def growth_rows(goals: Goals) -> Iterator[list]:
+    worst = []
+    for method, laws in product(METHODS, ("ae", "abd")):
+        costs = []
+        for count in (2_000, 20_000, 200_000):
+            samples = cases.law_mixture(laws, count, np.random.default_rng(SEEDS[0]))[0]
+            fit = partial(ICA(method=method, random_state=0).fit, samples)
+            seconds = best_time(fit, 0.03, at_least=1)
+            tracemalloc.start()
+            fit()
+            costs.append((seconds, tracemalloc.get_traced_memory()[1]))
+            tracemalloc.stop()
+        worst.append(np.divide(costs[1:], costs[:-1]).max(axis=0))
+        times, peaks = np.transpose(costs)
+        yield [method, len(laws), *map(milliseconds, times), f"{peaks[-1] / 1e6:.0f}", *worst[-1].round(1)]
+    goals.at_most("ICA, ten times the samples: times the time", 12, np.array(worst)[:, 0])
+    goals.at_most("ICA, ten times the samples: times the memory", 12, np.array(worst)[:, 1])
 
 
 def public_rows() -> Iterator[list]:
@@ -196,11 +230,12 @@ def main() -> None:
     for unmixer in UNMIXERS.values():
         unmixer(warm.samples)
     separate(warm, method="cs-qmi")
+    goals = Goals()
     names, times = list(UNMIXERS), [f"{name} ms" for name in UNMIXERS]
     print_table(
         f"Instant mixtures of 8 s of {origin} speech and music: median SIR in dB over {len(SEEDS)} mixtures",
         ["Sources", "Sensor noise", *names, "Lead", "Smallest lead", *times, "Times Picard's speed"],
-        instant_rows(pool),
+        instant_rows(pool, goals),
     )
     print_table(
         "Two sources after lossy compression: median SIR in dB", ["Codec", "kbit/s", *names], codec_rows(pool)
@@ -213,7 +248,7 @@ def main() -> None:
     print_table(
         "Bach and Jordan's laws: mean Amari error × 100 over 100 trials",
         ["Law", *(f"{name}, N = {count}" for count in (250, 1000) for name in names)],
-        law_rows(),
+        law_rows(goals),
     )
     print_table(
         "More sources, each of a random law: mean Amari error × 100",
@@ -227,22 +262,42 @@ def main() -> None:
             "Sources", "Reverberation, s", "Detected", "itlviz", "ILRMA", "Smallest lead",
             "itlviz ms", "ILRMA ms", "Quickest ILRMA ms",
         ],
-        room_rows(pool),
+        room_rows(pool, goals),
     )  # fmt: skip
+    print_table(
+        "The verdict on 18 rooms with two microphones, which cannot separate three sounds",
+        ["Sounds", "Separated", "Separated, but not cleanly", "Not separated"],
+        verdict_rows(pool),
+    )
     print_table(
         "The post-nonlinear demo: median SDR in dB",
         ["Sounds", "Pairs", "Linear", "Network", "Gain"],
         nonlinear_rows(),
     )
     print_table(
-        "Signals other than sound, where the peers are quicker and sometimes better: SIR in dB",
-        ["Sources", *names, *times],
-        awkward_rows(),
+        "Signals other than sound: median SIR in dB over 7 mixtures",
+        ["Sources", "Size", *names, *times, "Times Picard's speed"],
+        signal_rows(goals),
+    )
+    print_table(
+        "ICA on heavy-tailed sources as the samples grow. Growth is the worse of the two tenfold steps",
+        [
+            "Method",
+            "Sources",
+            "ms at 2,000",
+            "ms at 20,000",
+            "ms at 200,000",
+            "Peak MB",
+            "Time growth",
+            "Memory growth",
+        ],
+        growth_rows(goals),
     )
     if cases.data_folder():
         header = ["Recording", "Mixing", "Shared detail", "Verdict", f"SIR in dB: {', '.join(names)}"]
         print_table("Published recordings", header, public_rows())
     print_table("48 kHz stereo, whole separation in ms", ["Mixing", "8 s", "2 min", "10 min"], long_rows())
+    goals.print()
 
 
 if __name__ == "__main__":

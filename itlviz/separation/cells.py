@@ -22,8 +22,7 @@ _FLOORS = (1e-2, 1e-5, 1e-9)
 _TOLERANCES = (2e-2, 2e-3, 2e-4)
 _ENOUGH = 0.05  # In nats for each entry of the matrix, where chance alone offers ½.
 _STEPS_PER_FLOOR = 40
-_LOUD, _ERRORS = 1.0, 3.0  # A cell's variance, and standard errors.
-_NOISE_PASSES, _NOISE_MARGIN = 3, 20
+ERRORS = 3.0  # The standard errors that rule out chance.
 
 
 def cosine_transform(signals: FloatArray) -> FloatArray:
@@ -93,9 +92,9 @@ class Cells:
         channels, size, own = len(self._places), self.size, self.first == self.second
         squares = (2.0 - own) @ np.square(self.products) / (np.square(own @ self.products) + 1e-30)
         chance = (channels + size + 1) / (channels * size + 2)
-        return bool(abs(squares.mean() - chance) < _ERRORS * squares.std() / math.sqrt(len(squares)))
+        return bool(abs(squares.mean() - chance) < ERRORS * squares.std() / math.sqrt(len(squares)))
 
-    def depths(self, unmixing: FloatArray, errors: float = _ERRORS) -> FloatArray:
+    def depths(self, unmixing: FloatArray, errors: float = ERRORS) -> FloatArray:
         """For each pair of outputs, how much a turn of 45° raises the cost, less so many standard errors."""
         variances, depths = self.variances(unmixing), np.zeros_like(unmixing)
         for i in range(1, len(unmixing)):
@@ -129,48 +128,3 @@ def descend_cells(cells: Cells, channels: int, tick: Tick = ignore) -> list[Floa
             if gain < _ENOUGH * channels**2 or np.abs(step).max() < tolerance:
                 break
     return path
-
-
-def refine(cells: Cells, unmixing: FloatArray, skipped: np.ndarray) -> FloatArray:
-    """Correct each pair not `skipped` for what spoils the quiet cells: sensor noise and lossy compression.
-
-    Noise leaves even the right outputs correlated. Once its size is known, the weights level off well
-    above it, or they would follow its chance variations. A codec's errors follow no such model, but they
-    spare the loud cells, so those have the last word wherever they disagree beyond chance.
-    """
-    pairs, noise = np.argwhere(np.triu(~skipped, 1)), np.zeros_like(unmixing)
-    for is_last in [False] * _NOISE_PASSES + [True]:
-        variances, leaks = cells.variances(unmixing), np.zeros_like(unmixing)
-        for i, j in pairs:
-            shared = cells.covariances(unmixing[[i]], unmixing[[j]])[0]
-            level = _NOISE_MARGIN * abs(noise[i, j]) + is_last * _LOUD
-            fit, doubt = _fit_leaks(shared, variances[i], variances[j], level)
-            leaks[i, j], leaks[j, i], noise[i, j] = fit
-            if is_last:
-                certain = np.linalg.norm(fit[:2] / (doubt[:2] + 1e-30)) > _ERRORS
-                leaks[i, j] *= certain and _may_leak(fit[0], variances[[i, j]])
-                leaks[j, i] *= certain and _may_leak(fit[1], variances[[j, i]])
-        unmixing = moved(unmixing, leaks)
-    return unmixing
-
-
-def _fit_leaks(
-    shared: FloatArray, first: FloatArray, second: FloatArray, level: float
-) -> tuple[FloatArray, FloatArray]:
-    """e₁₂, e₂₁ and n in shared = e₁₂ v₂ + e₂₁ v₁ + n by weighted least squares, and their standard errors.
-
-    Neighbouring cells err together, so the errors come from the spread between stretches of time.
-    """
-    design = np.stack([second, first, np.ones_like(shared)])
-    weighted = design / ((first + level) * (second + level))
-    inverse = np.linalg.inv(weighted @ design.T * (1 + 1e-9 * np.eye(3)))
-    fit = inverse @ (weighted @ shared)
-    weighted *= shared - fit @ design
-    stretches = np.add.reduceat(weighted, np.arange(0, len(shared), len(shared) // 32), axis=1)
-    return fit, np.linalg.norm(inverse @ stretches, axis=1)
-
-
-def _may_leak(leak: float, variances: FloatArray) -> bool:
-    """Not if the first output is often quieter than that beside the second: then the sources correlate."""
-    into, out_of = variances[:, variances[1] > _LOUD]
-    return bool(np.count_nonzero(into < leak**2 * out_of) <= len(into) / 10)

@@ -13,10 +13,11 @@ from itlviz.kernels.checks import check_choice
 from itlviz.learning.histograms import Histograms
 from itlviz.learning.linear import unit_rows
 from itlviz.limits import MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA, InputError
-from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells, refine
+from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA
 from itlviz.separation.descent import SEARCH_ROWS, descend, descend_rotations, objective, sweep_pairs
 from itlviz.separation.excerpts import thin
+from itlviz.separation.leaks import refine
 from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.shannon import Information, minimise_entropies
 from itlviz.separation.whitening import Whitening
@@ -107,10 +108,13 @@ def _groups_for_shannon(cells: Cells, unmixing: FloatArray, signals: FloatArray,
         tick(i / len(outputs))
         entropies = histograms.turned(outputs.take((i, j), axis=0), _TRIAL_ANGLES, 0.2)
         depth = np.ptp(entropies)
-        if depths[i, j] < depth / 3 or (drawn[i] and drawn[j] and depth > _CLEAR):
+        is_weak = depths[i, j] < depth / 3 or (drawn[i] and drawn[j] and depth > _CLEAR)
+        # Sensor noise makes the right outputs correlate, and a turn gains something from that alone.
+        is_wrong = entropies[0] - entropies.min() > _CLEAR + abs(unmixing[i] @ unmixing[j]) / 3
+        if is_wrong and (not is_weak or depths.max() < 2 * _CLEAR):
+            return 0 * labels  # The cells mislead or say little, as of sorted rows or a few slow waves.
+        if is_weak:
             labels[labels == labels[j]] = labels[i]
-        elif entropies[0] - entropies.min() > _CLEAR:
-            return 0 * labels  # The cells are sure and wrong, as of sorted rows or a few slow waves.
     return labels
 
 

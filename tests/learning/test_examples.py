@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from itlviz.learning.estimators import projections, regressor
+from itlviz.learning.estimators import features, pursuit, regressor
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "networks.md").read_text(encoding="utf-8")
 
@@ -19,7 +19,7 @@ def test_the_manual():
         exec(example, {})
 
 
-@pytest.mark.parametrize("module", [projections, regressor])
+@pytest.mark.parametrize("module", [features, pursuit, regressor])
 def test_the_docstrings(module):
     results = doctest.testmod(module)
     assert results.attempted > 0

@@ -74,9 +74,10 @@ def test_bad_input_raises_the_one_error(use, message):
         use()
 
 
-def test_separating_does_not_load_scikit_learn():
+def test_separating_loads_scipy_late_and_scikit_learn_never():
     code = (
-        "import sys; from itlviz.data.audio import *; from itlviz.separation import separate;"
+        "import sys, itlviz.separation; assert not {'scipy.fft', 'scipy.optimize'} & {*sys.modules};"
+        "from itlviz.data.audio import *; from itlviz.separation import separate;"
         "separate(mix_room([demo_sound('john'), demo_sound('flute')]).recording);"
         "print('sklearn' in sys.modules)"
     )

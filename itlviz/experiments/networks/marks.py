@@ -3,8 +3,8 @@
 import numpy as np
 
 from itlviz.experiments.networks.problem import Problem
+from itlviz.experiments.networks.rows import Rows
 from itlviz.experiments.networks.settings import NetworkSettings
-from itlviz.experiments.networks.sources import Rows
 from itlviz.experiments.shared.picture import CLASS_COLOURS, INK, Mark, Points
 from itlviz.kernels import FloatArray
 
@@ -83,3 +83,8 @@ def row_dots(
 def scatter(count: int) -> FloatArray:
     """Offsets within ±½ that tell apart dots on one axis."""
     return (np.arange(count) * (5**0.5 - 1) / 2 + 0.5) % 1 - 0.5
+
+
+def outline(box: FloatArray) -> FloatArray:
+    """The path round a box given as left, bottom, right and top."""
+    return box[np.array([[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]])]

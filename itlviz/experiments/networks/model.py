@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 from itlviz.experiments.networks.criteria import CRITERIA
 from itlviz.experiments.networks.problem import Problem
+from itlviz.experiments.networks.rows import Rows
 from itlviz.experiments.networks.settings import NetworkSettings
-from itlviz.experiments.networks.sources import Rows
 from itlviz.experiments.shared.settings import Layers
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import Affine

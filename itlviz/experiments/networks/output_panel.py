@@ -6,8 +6,8 @@ import numpy as np
 
 from itlviz.experiments.networks import marks as common
 from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.rows import numbered
 from itlviz.experiments.networks.scoring import Result
-from itlviz.experiments.networks.sources import numbered
 from itlviz.experiments.networks.state import TWIN, Assessment, State
 from itlviz.experiments.shared.cloud_marks import box_outline, force_arrows, kernel_outline
 from itlviz.experiments.shared.picture import (
@@ -85,9 +85,7 @@ def baseline_panel(name: str, result: Result, model: Model, large: bool) -> Draw
         y = Axis(names[1], -FREE_REACH, FREE_REACH)
     marks += common.row_dots(model.problem, model.settings, shown, held, size=1.0 if large else 0.6)
     if not large:
-        corners = np.array(
-            [[x.low, y.low], [x.high, y.low], [x.high, y.high], [x.low, y.high], [x.low, y.low]]
-        )
+        corners = common.outline(np.array([x.low, y.low, x.high, y.high]))
         marks.append(Lines(corners, 1.5, colour=GUIDE, opacity=0.5))
     return Drawing(x, y, marks, title=name, axes=large, equal_scales=y is not NO_SCALE)
 

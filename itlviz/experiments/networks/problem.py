@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from itlviz.experiments.networks.rows import LEAST_ROWS, Rows, Source
 from itlviz.experiments.networks.settings import NetworkSettings
-from itlviz.experiments.networks.sources import LEAST_ROWS, Rows, Source
 from itlviz.experiments.shared.edits import Add, Clear, Erase, PointEdit
 from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray

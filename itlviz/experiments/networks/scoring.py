@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from itlviz.experiments.networks.model import Model
-from itlviz.experiments.networks.sources import Rows
+from itlviz.experiments.networks.rows import Rows
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import Affine, lda, pca
 from itlviz.learning.particles import lengths
@@ -106,7 +106,9 @@ def _result(model: Model, readout: Affine, shown: FloatArray, held: FloatArray) 
         if name == UNIFORMITY:
             return _kolmogorov((answers + 1) / 2)
         if name == NORMALITY:
-            return _kolmogorov(ndtr((answers - shown.mean(axis=0)) / (shown.std(axis=0) + 1e-12)))
+            return _kolmogorov(
+                scipy.special.ndtr((answers - shown.mean(axis=0)) / (shown.std(axis=0) + 1e-12))
+            )
         assert problem.source.target is not None
         errors = answers - (rows.clean if name == TRUE_RMSE else rows.desired)
         return _root_mean_square(errors[np.isfinite(errors)]) * float(problem.source.target.scale[0])

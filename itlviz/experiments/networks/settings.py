@@ -71,7 +71,14 @@ class NetworkSettings(Settings):
         "classify"
     )
     data: Annotated[
-        str, _choice("Samples", "A preset brings its settings.", _SOURCES, replaces=0, resets=_BY_DATA)
+        str,
+        _choice(
+            "Samples",
+            "The data to learn from. A preset brings settings that suit it.",
+            _SOURCES,
+            replaces=0,
+            resets=_BY_DATA,
+        ),
     ] = "pinwheel"
     table: TableUpload = ""
     target: Annotated[
@@ -90,16 +97,25 @@ class NetworkSettings(Settings):
         Columns("Inputs", "The columns that the mapper sees.", "table", effect="restart", when=_HAS_INPUTS),
     ] = ""
     noise: Annotated[
-        str, _choice("Noise", "Added to the desired response.", _NOISES, resets=("anneal",), when=_NOISY)
+        str,
+        _choice(
+            "Noise", "The noise added to the desired response.", _NOISES, resets=("anneal",), when=_NOISY
+        ),
     ] = "one-sided"
     mapper: Annotated[
-        str, _choice("Mapper", "A projection is one layer, held orthonormal.", _MAPPERS, section="Network")
+        str,
+        _choice(
+            "Mapper",
+            "What turns inputs into outputs. A projection can only turn them.",
+            _MAPPERS,
+            section="Network",
+        ),
     ] = "mlp"
     layers: Annotated[
         str,
         Layers(
             "Hidden layers",
-            "The units and activation of each.",
+            "Each hidden layer's number of units and activation.",
             section="Network",
             effect="restart",
             when={"mapper": ["mlp"]},
@@ -109,31 +125,39 @@ class NetworkSettings(Settings):
         str,
         _choice(
             "Measure",
-            "The forces' source.",
+            "The criterion whose forces train the mapper.",
             _labels(CRITERIA),
             section="Criterion",
             resets=("sigma", "starts"),
         ),
     ] = "qmi-cs"
     sigma: Annotated[
-        float, _tuning("Kernel size σ", "The Parzen window's deviation.", 0.01, 3.0, section="Criterion")
+        float,
+        _tuning(
+            "Kernel size σ", "How far the force between two outputs reaches.", 0.01, 3.0, section="Criterion"
+        ),
     ] = 0.4
     optimiser: Annotated[
         str,
         _choice(
             "Optimiser",
-            "How forces become steps.",
+            "How the pull on the weights becomes a step.",
             _OPTIMISERS,
             buttons=True,
             section="More",
             resets=("rate",),
         ),
     ] = "adam"
-    rate: Annotated[float, _tuning("Learning rate", "The size of a step.", 0.0001, 100.0)] = 0.02
+    rate: Annotated[
+        float, _tuning("Learning rate", "How far the weights move in one step.", 0.0001, 100.0)
+    ] = 0.02
     batch: Annotated[
-        int | str, _tuning("Batch", "The rows in one step.", 4, 4096, automatic={"full": "All rows"})
+        int | str,
+        _tuning("Batch", "How many rows each step learns from.", 4, 4096, automatic={"full": "All rows"}),
     ] = "full"
-    steps: Annotated[int, _tuning("Steps", "How long to train, also after a change.", 10, MAX_STEPS)] = 300
+    steps: Annotated[
+        int, _tuning("Steps", "How many steps to train, counted again after each change.", 10, MAX_STEPS)
+    ] = 300
     anneal: Annotated[
         float,
         _tuning("Anneal σ from ×", "σ starts this much wider, and shrinks over half the steps.", 1.0, 20.0),
@@ -142,7 +166,7 @@ class NetworkSettings(Settings):
         int,
         _choice(
             "Outputs",
-            "How many the mapper has.",
+            "How many outputs the mapper has.",
             {1: "1", 2: "2", 3: "3"},
             buttons=True,
             section="More",
@@ -150,17 +174,26 @@ class NetworkSettings(Settings):
         ),
     ] = 2
     taps: Annotated[
-        int, _setup("Delay taps", "How many recent values it sees.", 1, MAX_NETWORK_INPUTS, when=_DELAYED)
+        int,
+        _setup(
+            "Delay taps",
+            "How many recent values of the series the mapper sees.",
+            1,
+            MAX_NETWORK_INPUTS,
+            when=_DELAYED,
+        ),
     ] = 5
-    starts: Annotated[int, _setup("Starts", "Each is tried briefly, and the best is played.", 1, 16)] = 1
+    starts: Annotated[int, _setup("Starts", "How many starts to try briefly. The best is played.", 1, 16)] = 1
     n: Annotated[
-        int, _setup("Samples N", "How many to generate.", 20, MAX_TRAINING_ROWS, "log", when=_GENERATED)
+        int, _setup("Samples N", "How many rows to generate.", 20, MAX_TRAINING_ROWS, "log", when=_GENERATED)
     ] = 400
-    held_out: Annotated[float, _setup("Held-out share", "Rows scored, never learnt from.", 0.0, 0.9)] = 0.25
+    held_out: Annotated[
+        float, _setup("Held-out share", "The share of rows that are scored but never learnt from.", 0.0, 0.9)
+    ] = 0.25
     seed: Annotated[int, _setup("Seed", "Sets the data, split and weights.", 0, 2**32 - 1, None)] = 1
     decimal: Decimal = "auto"
     arrows: Annotated[bool, layer("Forces", "An arrow for the force on each output.", "More")] = True
-    show_held: Annotated[bool, layer("Held-out rows", "Draw them as rings.", "More")] = True
+    show_held: Annotated[bool, layer("Held-out rows", "Draw the held-out rows as rings.", "More")] = True
 
     @property
     def job(self) -> Task:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.rows import numbered
 from itlviz.experiments.networks.scoring import shares
-from itlviz.experiments.networks.sources import numbered
 from itlviz.experiments.networks.state import TWIN, State
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.kernels import FloatArray

@@ -8,9 +8,9 @@ import numpy as np
 from itlviz.criteria import Estimate
 from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.problem import Problem
+from itlviz.experiments.networks.rows import LEAST_ROWS
 from itlviz.experiments.networks.scoring import Result, baselines, network_result
 from itlviz.experiments.networks.settings import NetworkSettings
-from itlviz.experiments.networks.sources import LEAST_ROWS
 from itlviz.experiments.networks.starting import first_weights, next_layer
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged, Reading

@@ -106,13 +106,16 @@ class SeparationLab(Experiment[SeparationSettings, Scene]):
             panels["mixer"] = stage.room(settings) if settings.data == "room" else stage.matrix(settings)
         top = ["particles mixer"] * 3 * ("mixer" in panels)
         top += ["particles angle"] * (6 - len(top))
+        # On a phone the mixer stays next to the particles that it moves.
+        traces = max(2 + summary.groups[MIXTURE], 4)
+        narrow = {"particles": 8, "mixer": 5, "angle": 5, "mixture": traces, "result": traces}
         return Picture(
             panels=panels,
             layout=[
                 *top,
                 *["mixture result"] * (3 if summary.groups[MIXTURE] < 3 else 4 if "mixer" in panels else 7),
             ],
-            narrow_layout=[name for name in panels for _ in range(8 if name == "particles" else 5)],
+            narrow_layout=[name for name, rows in narrow.items() if name in panels for _ in range(rows)],
             formulas=[Formula(r"I_{CS}(y_1,y_2)\text{ on stage}", f"= {number(_dependence(outputs), 3)}")],
             explanation=_explanation(study, settings),
             notes=[*summary.notes, *(["Press As learned to watch the unmixer again."] * by_hand)],

@@ -58,7 +58,7 @@ class SeparationSettings(Settings):
         str,
         Files(
             "Upload a recording",
-            "One file of 2 to 8 channels, a file from each microphone, or a table. Or drop them on the page.",
+            "One file of 2 to 8 channels, a file from each microphone, or a table.",
             "data",
             chooses="recording",
             most=MAX_CHANNELS,
@@ -121,7 +121,7 @@ class SeparationSettings(Settings):
         Mixing,
         Choice(
             "Treat as",
-            "An instant mixture needs one matrix; a room, with its echoes, needs one per frequency.",
+            "An instant mixture needs one matrix; a room needs one per frequency.",
             {"auto": "Detected", "instant": "Instant", "room": "Room"},
             buttons=True,
             section="Unmixing",
@@ -180,7 +180,7 @@ class SeparationSettings(Settings):
         str,
         Choice(
             "Signals",
-            "Loudness against time, or frequency against time.",
+            "Draw the signals as waveforms or as spectrograms.",
             {"waves": "Waves", "spectra": "Spectra"},
             buttons=True,
             section="Show",
@@ -191,7 +191,7 @@ class SeparationSettings(Settings):
         float,
         Number(
             "Sensor noise",
-            "As a share of each microphone's level.",
+            "Hiss added to each microphone, as a share of its level.",
             0.0,
             0.5,
             section="More",
@@ -203,7 +203,7 @@ class SeparationSettings(Settings):
         int,
         replace(
             CloudSettings.controls()["seed"],
-            help="For the noise and the unmixer's start.",
+            help="Sets the noise and the unmixer's start.",
             section="More",
             when={},
         ),
@@ -256,13 +256,20 @@ def _for_each_sound() -> dict[str, Any]:
     labels = {name: sound.label for name, sound in SOUNDS.items()}
     for k in range(MOST_SOUNDS):
         when = while_used(k, *MIXED["data"])
-        sound = Choice(f"Sound {k + 1}", "A built-in sound.", labels, effect="restart", first=True, when=when)
+        sound = Choice(
+            f"Sound {k + 1}", "The built-in sound to mix in.", labels, effect="restart", first=True, when=when
+        )
         fields[sound_setting(k)] = Annotated[str, sound], FIRST_SOUNDS[k]
-        angle = typed(f"Angle of sound {k + 1}", "Degrees from straight ahead.", 90.0, while_used(k, "room"))
+        angle = typed(
+            f"Angle of sound {k + 1}",
+            "Where the sound stands, in degrees from straight ahead.",
+            90.0,
+            while_used(k, "room"),
+        )
         fields[angle_setting(k)] = angle, FIRST_ANGLES[k]
     for i, j in np.ndindex(MOST_SOUNDS, MOST_SOUNDS):
         when = while_used(max(i, j), "matrix", "nonlinear")
-        gain = typed(f"Sound {j + 1} in mic {i + 1}", "An entry of the mixing matrix.", 1.0, when)
+        gain = typed(f"Sound {j + 1} in mic {i + 1}", "How loud this sound is in this microphone.", 1.0, when)
         fields[gain_setting(i, j)] = gain, float(FIRST_MATRIX[i, j])
     return fields
 
