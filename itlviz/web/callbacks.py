@@ -1,6 +1,8 @@
 """The Dash callbacks. Each is a method that tests can call directly."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -15,6 +17,7 @@ from itlviz.experiments.shared.description import describe
 from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import Chart, View
+from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Column, Value
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest, parse_request
@@ -124,26 +127,17 @@ class Callbacks:
         ]
 
     def show_report(self, snapshot: str) -> list[Component]:
-        try:
-            asked = parse_request(RunRequest, snapshot)
-            run = self._backend.open_run(asked)
-            moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+        with _left_to_the_player():
+            run, moment = self._replayed(parse_request(RunRequest, snapshot))
             charts = self._backend.shelves.remember(
                 f"report/{run.key(moment.step)}", lambda: run.experiment.report(moment.state, moment.settings)
             )
-        except (InputError, Pending):
-            # The player made the same request, and shows the message where it belongs.
-            raise PreventUpdate from None
         return [_chart_card(title, chart, moment.step) for title, chart in charts.items()]
 
     def describe_stage(self, snapshot: str) -> str:
-        try:
-            asked = parse_request(DescriptionRequest, snapshot)
-            run = self._backend.open_run(asked)
-            moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+        with _left_to_the_player():
+            run, moment = self._replayed(asked := parse_request(DescriptionRequest, snapshot))
             picture = run.experiment.draw(moment.state, moment.settings.changed(asked.shown, "view"), View())
-        except (InputError, Pending):
-            raise PreventUpdate from None
         return f"Step {moment.step:,}. {describe(picture)}"
 
     def show_tables(self, request: Any, columns: list[dict[str, str]]) -> tuple[list[Any], list[Component]]:
@@ -167,6 +161,10 @@ class Callbacks:
             options.append([column.name for column in found.columns] if found else [])
         return options, preview
 
+    def _replayed(self, asked: RunRequest) -> tuple[Run, Moment]:
+        run = self._backend.open_run(asked)
+        return run, run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+
     def _preview(
         self, experiment: Experiment[Any, Any], table: Table, asked: TablesRequest
     ) -> list[Component]:
@@ -177,6 +175,15 @@ class Callbacks:
             else []
         )
         return table_preview(table, asked.used.get(asked.preview, []), matrices)
+
+
+@contextmanager
+def _left_to_the_player() -> Iterator[None]:
+    """The player made the same request, and shows any message where it belongs."""
+    try:
+        yield
+    except (InputError, Pending):
+        raise PreventUpdate from None
 
 
 def _chart_card(title: str, chart: Chart, step: int) -> Component:

@@ -134,7 +134,8 @@ def _overlay(pair: Pair, pose: FloatArray, joint: FloatArray, title: str, colour
     corners = rectangle(-1, -1, 1, 1) * (np.array(moving.shape) - 1) / 2
     frame = Lines(pair.warp.moved(pair.warp.inverse(pose), corners), 2.5, colour=colour, glides=True)
     x, y = (Axis("", -reach - 3, reach + 3) for reach in half)
-    return Drawing(x, y, [Images(light[None], np.array([[*-half, *half]])), frame], title=title, axes=False)
+    image = Images(light[None], np.array([[*-half, *half]]), photographic=True)
+    return Drawing(x, y, [image, frame], title=title, axes=False)
 
 
 def _joint_density(pair: Pair, joint: FloatArray, sigma: float, shades: tuple[str, ...]) -> Drawing:
@@ -150,7 +151,9 @@ def _joint_density(pair: Pair, joint: FloatArray, sigma: float, shades: tuple[st
 
 def _source(picture: FloatArray, title: str, light: FloatArray) -> Drawing:
     width, height = picture.shape
-    image = Images(stretched(picture)[None, ..., None] * light, np.array([[0.0, 0, width, height]]))
+    image = Images(
+        stretched(picture)[None, ..., None] * light, np.array([[0.0, 0, width, height]]), photographic=True
+    )
     return Drawing(Axis("", 0, width), Axis("", 0, height), [image], title=title, axes=False)
 
 

@@ -95,14 +95,16 @@ def _boxes(centres: np.ndarray, half: float) -> FloatArray:
 
 def _map(views: Views, rows: FloatArray, title: str, reach: float) -> Drawing:
     hints = [f"{angle:.0f}°" for angle in np.degrees(views.angles[:ON_MAP])]
-    images = Images(views.tinted, _boxes(views.tested[:ON_MAP] @ rows.T, 0.19), hints=hints)
+    images = Images(
+        views.tinted, _boxes(views.tested[:ON_MAP] @ rows.T, 0.19), hints=hints, photographic=True
+    )
     axis = Axis("", -reach, reach)
     return Drawing(axis, axis, [images], title=title, axes=False)
 
 
-def _strip(images: FloatArray, title: str, *over: Mark) -> Drawing:
+def _strip(images: FloatArray, title: str, *over: Mark, photographic: bool = False) -> Drawing:
     centres = np.outer(np.arange(len(images)), [1.0, 0.0])
-    marks = [Images(images, _boxes(centres, 0.46), framed=True), *over]
+    marks = [Images(images, _boxes(centres, 0.46), framed=True, photographic=photographic), *over]
     return Drawing(Axis("", -0.5, len(images) - 0.5), Axis("", -0.5, 0.5), marks, title=title, axes=False)
 
 
@@ -181,7 +183,12 @@ class Pose(TrainedExhibit[PoseSettings, Views]):
             "pca": _map(views, views.rivals["PCA"], "Placed by PCA", 2.8),
             "ours": filters(rows, "QMI's filters"),
             "theirs": filters(views.rivals["PCA"], "PCA's filters"),
-            "row": _strip(views.images, "The angle as read by QMI (blue) and by PCA (orange)", *needles),
+            "row": _strip(
+                views.images,
+                "The angle as read by QMI (blue) and by PCA (orange)",
+                *needles,
+                photographic=True,
+            ),
         }
         return Picture(
             panels,

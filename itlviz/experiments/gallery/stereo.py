@@ -138,7 +138,7 @@ def terraces() -> IntArray:
 
 
 def photograph(pixels: FloatArray, title: str) -> Drawing:
-    image = Images(pixels.swapaxes(0, 1)[None], np.array([[0.0, 0, WIDTH, HEIGHT]]))
+    image = Images(pixels.swapaxes(0, 1)[None], np.array([[0.0, 0, WIDTH, HEIGHT]]), photographic=True)
     return Drawing(Axis("", 0, WIDTH), Axis("", 0, HEIGHT), [image], title=title, axes=False)
 
 

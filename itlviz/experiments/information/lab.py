@@ -129,9 +129,8 @@ class InformationLab(CloudExperiment[InformationSettings]):
 
 def _planar(source: Source, second_column: str) -> Source:
     if source.points.shape[1] < 2:
-        raise InputError(
-            "This page needs two columns of numbers. The Particles page takes one.", second_column
-        )
+        remedy = "This page needs two columns of numbers. The Particles page takes one."
+        raise InputError(" ".join([remedy, *source.notes]), second_column)
     return source
 
 

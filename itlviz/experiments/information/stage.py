@@ -149,9 +149,8 @@ def _virtual_points(points: FloatArray, settings: InformationSettings, index: in
         row, column = some.copy(), some.copy()
         row[:, 1], column[:, 0] = points[index, 1], points[index, 0]
         radius = np.clip(60 / len(points), 2.0, 4.0)
-        marks.append(
-            Points(np.vstack([row, column]), radius, colour=SELECTED, label="its row and column", glides=True)
-        )
+        label = "its row and column" + f" ({len(some):,} of each)" * (len(some) < len(points))
+        marks.append(Points(np.vstack([row, column]), radius, colour=SELECTED, label=label, glides=True))
     return marks
 
 
@@ -180,7 +179,9 @@ def _forces(cloud: Cloud, settings: InformationSettings, height: float) -> list[
                 1.6 * shared.ARROW_LENGTH * height / max(strong, 1e-300),
                 2 * shared.arrow_scale(cloud, height),
             )
-            return chained_arrows(cloud.points[rows], forces, scale, 1.4)
+            *parts, whole = chained_arrows(cloud.points[rows], forces, scale, 1.4)
+            sampled = f" (on {MOST_SPLIT} of them)" * (len(rows) < len(cloud.points))
+            return [*parts, replace(whole, label=whole.label + sampled)]
     if not settings.arrows:
         return []
     whole = Forces.on(cloud, settings, slice(None)).whole
