@@ -1,10 +1,11 @@
-"""Photographs the running app: the gallery's thumbnails, and the picture that opens the README.
+"""Photographs the running app: the gallery's thumbnails, and the animation that opens the README.
 
 python -m scripts.make_pictures [NAME...]
 """
 
 import io
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
@@ -14,6 +15,8 @@ from tests.browser.driver import Lab, chromium, running_server
 
 ROOT = Path(__file__).resolve().parent.parent
 THUMBNAIL = (256, 192)
+ANIMATION = (960, 540)
+ANIMATED_STEPS = (*range(0, 48, 2), *range(48, 121, 6))
 # Pages whose start says more than their end.
 AT_THE_START = ("particles", "information")
 
@@ -31,10 +34,19 @@ def main(names: list[str]) -> None:
             picture.save(ROOT / f"assets/thumbnails/{entry.name}.webp", quality=80)
             lab.page.context.close()
         if not names or "readme" in names:
-            lab = Lab(browser, address).open("/?data=moons&n=260&sigma=0.25").scrub(14)
-            lab.page.evaluate("document.activeElement.blur()")
-            lab.page.wait_for_timeout(3000)
-            Image.open(io.BytesIO(lab.page.screenshot())).save(ROOT / "docs/particles.webp", quality=90)
+            first, *rest = _animation(Lab(browser, address))
+            durations = [900, *[70] * (len(rest) - 1), 1200]
+            first.save(
+                ROOT / "docs/particles.webp", append_images=rest, duration=durations, loop=0, quality=65
+            )
+
+
+def _animation(lab: Lab) -> Iterator[Image.Image]:
+    lab.open("/?data=moons&n=260&sigma=0.25").page.wait_for_selector("#report .main-svg")
+    for step in ANIMATED_STEPS:
+        lab.page.evaluate(f"itlviz.seek({step})")
+        lab.wait(f"curves.data[0].y.length > {step}")
+        yield Image.open(io.BytesIO(lab.page.screenshot())).resize(ANIMATION, Image.Resampling.LANCZOS)
 
 
 def main_panel(lab: Lab) -> Image.Image:

@@ -4,7 +4,7 @@
 const QUIET_MS = 350;
 // These say how the page looks, and are no settings of the run.
 const DISPLAY = ["present", "theme"];
-const EMBEDDED = window !== window.top;
+export const EMBEDDED = window !== window.top;
 const FIRST_QUERY = location.search;
 
 // Commas stay readable.

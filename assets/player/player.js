@@ -1,6 +1,6 @@
 // The one player: it plays any experiment's frames, and turns what the user does into edits.
 
-import { Address, settingsQuery } from "./address.js";
+import { Address, EMBEDDED, settingsQuery } from "./address.js";
 import { Clock } from "./clock.js";
 import { Comparison } from "./comparison.js";
 import { Controls } from "./controls.js";
@@ -244,7 +244,7 @@ export class Player {
       query: this.address.query,
       pinned: this.comparison.pinned?.log.run,
     };
-    if (!keep(this.address.memoryKey, saved) && this.accepted.edits.length) {
+    if (!keep(this.address.memoryKey, saved) && this.accepted.edits.length && !EMBEDDED) {
       this.readouts.flash("This browser will not store the run, so a reload would lose it.");
     }
   }

@@ -58,3 +58,8 @@ def test_any_link_gives_valid_settings(model, data):
     settings, problems = model.from_query(urlencode(asked))
     assert model.parse(vars(settings)) == settings
     assert set(problems) <= set(asked)
+
+
+def test_the_address_holds_nothing_of_an_upload():
+    settings = ParticleSettings.parse({"data": "table", "table": "an id", "x": "salary", "sigma": 0.5})
+    assert settings.linked() == {"data": "table", "sigma": 0.5}

@@ -84,7 +84,7 @@ def test_a_lost_upload_is_asked_for_again(api):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not a scene file"),
+        (b"", "is empty"),
         (b"x,y\n1,2\n", "not a scene file"),
         (zipped({"sheet.xml": b""}), "has no scene.json"),
         (zipped({"scene.json": b"[1]"}), "not a scene file"),

@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from itlviz.data.files import load_bytes
 from itlviz.data.tables import Table, read_table
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.shared.resources import Resources, UploadedFile
 from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.scene import Scene, source_choice
-from itlviz.experiments.shared.scene_file import SUFFIX, read_file, read_scene
+from itlviz.experiments.shared.scene_file import SUFFIX, read_scene
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import as_csv
 from itlviz.experiments.shared.stage_sheet import STAGE_SHEET, stage_sheet
@@ -94,7 +95,7 @@ def _names_experiment(source: FilePath) -> bool:
 
 def _read_files(paths: FilePath | Sequence[FilePath]) -> list[UploadedFile]:
     each = map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
-    return [UploadedFile(path.name, read_file(path, MAX_AUDIO_BYTES)) for path in each]
+    return [UploadedFile(path.name, load_bytes(path, path.name, MAX_AUDIO_BYTES, "a file")) for path in each]
 
 
 class _HeldFiles(Resources):

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
+from itlviz.data.files import load_bytes
 from itlviz.experiments.shared.edits import Strict
 from itlviz.experiments.shared.resources import UploadedFile
 from itlviz.experiments.shared.scene import Scene
@@ -63,7 +64,7 @@ def zipped(members: Mapping[str, bytes]) -> bytes:
 
 
 def read_scene(source: bytes | Path) -> Scene:
-    content = read_file(source, MAX_SCENE_BYTES) if isinstance(source, Path) else source
+    content = load_bytes(source, "The file", MAX_SCENE_BYTES, "a scene")
     if not content.startswith(b"PK"):
         raise InputError(f"This is not a scene file. Share saves one, with a name that ends in {SUFFIX}.")
     try:
@@ -85,14 +86,6 @@ def read_scene(source: bytes | Path) -> Scene:
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OverflowError, RuntimeError, ValueError):
         raise InputError(DAMAGED) from None
     return Scene.checked({**fields, "files": files})
-
-
-def read_file(path: Path, most_bytes: int) -> bytes:
-    try:
-        _check_size(path.stat().st_size, most_bytes, path.name)
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _index(archive: zipfile.ZipFile) -> dict[str, Any]:

@@ -223,11 +223,11 @@ class Settings(BaseModel):
                 del values[name]
 
     def linked(self) -> dict[str, Value]:
-        """The few values from which `parse` gives these settings back, without their uploads."""
+        """The few values from which `parse` gives these settings back, without uploads or their columns."""
         values: dict[str, Value] = {}
         implied = self.parse({})
         for name, control in self.controls().items():
-            if getattr(self, name) != getattr(implied, name) and not isinstance(control, Upload):
+            if getattr(self, name) != getattr(implied, name) and not isinstance(control, Upload | Column):
                 values[name] = getattr(self, name)
                 implied = self.parse(values) if control.resets else implied
         return values
