@@ -179,9 +179,9 @@ def _forces(cloud: Cloud, settings: InformationSettings, height: float) -> list[
                 1.6 * shared.ARROW_LENGTH * height / max(strong, 1e-300),
                 2 * shared.arrow_scale(cloud, height),
             )
-            *parts, whole = chained_arrows(cloud.points[rows], forces, scale, 1.4)
+            *parts, total = chained_arrows(cloud.points[rows], forces, scale, 1.4)
             sampled = f" (on {MOST_SPLIT} of them)" * (len(rows) < len(cloud.points))
-            return [*parts, replace(whole, label=whole.label + sampled)]
+            return [*parts, replace(total, label=total.label + sampled)]
     if not settings.arrows:
         return []
     whole = Forces.on(cloud, settings, slice(None)).whole
