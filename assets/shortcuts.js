@@ -1,4 +1,4 @@
-// A key presses the button that names it in `aria-keyshortcuts`. itlviz/web/buttons.py has the keys.
+// A key presses the button that names it in `aria-keyshortcuts`. itlviz/web/pages/buttons.py has the keys.
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;

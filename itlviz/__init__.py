@@ -29,8 +29,8 @@ if TYPE_CHECKING:
         uniform_distance,
     )
     from itlviz.data.tables import read_table
-    from itlviz.experiments.shared.replay import Replay, replay
     from itlviz.learning.estimators import MEERegressor, ProjectionPursuit, QMIProjection
+    from itlviz.scenes.replay import Replay, replay
     from itlviz.separation.estimator import ICA
 
 __all__ = [
@@ -64,23 +64,20 @@ __all__ = [
     "uniform_distance",
 ]
 
-# Searched in order, on first use, so that `import itlviz` loads neither NumPy nor Numba.
-_PACKAGES = (
-    "itlviz.criteria",
-    "itlviz.data.tables",
-    "itlviz.experiments.shared.replay",
-    "itlviz.learning.estimators",
-    "itlviz.separation.estimator",
-)
+# Each is imported on first use, so that `import itlviz` loads neither NumPy nor Numba. The rest are criteria.
+_HOMES = {
+    "ICA": "separation.estimator",
+    "read_table": "data.tables",
+    **dict.fromkeys(("Replay", "replay"), "scenes.replay"),
+    **dict.fromkeys(("MEERegressor", "ProjectionPursuit", "QMIProjection"), "learning.estimators"),
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for package in map(import_module, _PACKAGES):
-            if hasattr(package, name):
-                globals()[name] = getattr(package, name)
-                return globals()[name]
-    raise AttributeError(f"module 'itlviz' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'itlviz' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"itlviz.{_HOMES.get(name, 'criteria')}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

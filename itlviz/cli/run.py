@@ -26,7 +26,7 @@ def add_parser(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from itlviz.experiments import all_experiments, find_experiment
-    from itlviz.experiments.shared.replay import replay
+    from itlviz.scenes.replay import replay
 
     if options.list:
         titles = {name: experiment.title for name, experiment in all_experiments().items()}

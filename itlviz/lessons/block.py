@@ -9,12 +9,12 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from itlviz.experiments import all_experiments
 from itlviz.experiments.shared.edits import Add, Drag, Position, Step, Strict
-from itlviz.experiments.shared.scene import Scene
-from itlviz.experiments.shared.scene_link import unpack_link
 from itlviz.experiments.shared.settings import Control, Number, Settings, Upload, Value
 from itlviz.lessons.claims import read_claim
 from itlviz.lessons.plan import Plan, Target
 from itlviz.limits import MAX_NAME_LENGTH, InputError
+from itlviz.scenes.link import unpack_link
+from itlviz.scenes.scene import Scene
 
 # These say how a page looks, and are no settings.
 DISPLAY = ("present", "theme")

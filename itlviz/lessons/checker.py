@@ -7,12 +7,12 @@ from cachetools import LRUCache
 
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.run import Run
-from itlviz.experiments.shared.scene import Scene
 from itlviz.lessons.lesson import Lesson, Step
 from itlviz.lessons.numbers import Numbers
 from itlviz.lessons.plan import Plan
 from itlviz.lessons.reader import step_place
 from itlviz.limits import InputError
+from itlviz.scenes.scene import Scene
 
 T = TypeVar("T")
 

@@ -10,11 +10,11 @@ import numpy as np
 from itlviz.experiments.shared.cloud import Cloud
 from itlviz.experiments.shared.picture import Points
 from itlviz.experiments.shared.run import Run
-from itlviz.experiments.shared.scene import Scene
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.learning.particles import lengths
 from itlviz.lessons.claims import NUMBER
 from itlviz.limits import InputError
+from itlviz.scenes.scene import Scene
 
 Named = Iterator[tuple[str, float]]
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from itlviz.experiments.shared.edits import Add, Change, Drag, Edit
 from itlviz.experiments.shared.run import Run
-from itlviz.experiments.shared.scene import Scene
 from itlviz.experiments.shared.settings import Value
 from itlviz.lessons.claims import Claim
 from itlviz.lessons.numbers import Numbers
+from itlviz.scenes.scene import Scene
 
 OpenRun = Callable[[Scene], Run]
 

@@ -8,15 +8,15 @@ from flask import Flask
 
 from itlviz.limits import MAX_REQUEST_BYTES
 from itlviz.web.backend import Backend
-from itlviz.web.callbacks import Callbacks
 from itlviz.web.config import Config, load_config
 from itlviz.web.hosting.admission import admit_in_turn
 from itlviz.web.hosting.compression import compress_replies
 from itlviz.web.hosting.headers import send_headers
 from itlviz.web.hosting.logs import log_requests
 from itlviz.web.outputs import output_routes
+from itlviz.web.pages.callbacks import Callbacks
+from itlviz.web.pages.shell import DOCUMENT, shell
 from itlviz.web.routes import api_routes
-from itlviz.web.shell import DOCUMENT, shell
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries the assets inside the package; a checkout has them beside it.

@@ -25,7 +25,7 @@ from itlviz.experiments.shared.picture import (
     Points,
 )
 from itlviz.kernels import FloatArray
-from itlviz.web.figures import axis_layout
+from itlviz.web.pages.figures import axis_layout
 
 # Points are rounded to 16 bits over this many widths of the view: about a twentieth of a pixel.
 POINT_RANGE = 3

@@ -7,7 +7,7 @@ from dash.exceptions import PreventUpdate
 
 from itlviz.lessons import BUILT_IN, read_lessons
 from itlviz.web.application import ASSETS
-from itlviz.web.lessons import LessonPages
+from itlviz.web.pages.lessons import LessonPages
 from tests.api import components, text_of
 from tests.lessons.example import EXAMPLE, changed, one_step
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from itlviz.experiments.shared.scene import Scene
-from itlviz.experiments.shared.scene_link import pack_link
 from itlviz.lessons import BUILT_IN, all_lessons, read_lesson, read_lessons
 from itlviz.limits import MAX_LESSON_BYTES, MAX_LESSON_STEPS, InputError
+from itlviz.scenes.link import pack_link
+from itlviz.scenes.scene import Scene
 from tests.lessons.example import EXAMPLE, changed, one_step
 
 

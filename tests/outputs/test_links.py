@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.networks.tasks import TASKS
-from itlviz.experiments.shared import scene_link
-from itlviz.experiments.shared.scene import Scene
-from itlviz.experiments.shared.scene_file import read_scene, write_scene
-from itlviz.experiments.shared.scene_link import pack_link, unpack_link
 from itlviz.limits import MAX_LINK_CHARACTERS, InputError
+from itlviz.scenes import link as scene_link
+from itlviz.scenes.file import read_scene, write_scene
+from itlviz.scenes.link import pack_link, unpack_link
+from itlviz.scenes.scene import Scene
 from tests.outputs.support import BASE, COLUMNS, PAINTED, follow, refusal, share, shown, with_table
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import itlviz
-from itlviz.experiments.shared.scene_file import read_scene, zipped
 from itlviz.limits import InputError
+from itlviz.scenes.file import read_scene, zipped
 from tests.outputs.support import (
     PAINTED,
     SAMPLES,

@@ -12,8 +12,8 @@ import pytest
 
 import itlviz
 from itlviz.experiments import all_experiments
-from itlviz.experiments.shared import replay
-from itlviz.experiments.shared.scene_file import read_scene, zipped
+from itlviz.scenes import replay
+from itlviz.scenes.file import read_scene, zipped
 from tests.audio.files import chirps, wav
 from tests.outputs.support import COLUMNS, PAINTED, SAMPLES, answered, members, with_table
 

@@ -9,7 +9,7 @@ const CHUNK = 12;
 const KEPT_FRAMES = 30;
 const JPEG_QUALITY = 0.95;
 
-/** `about` is a form from itlviz/web/outputs/forms.py, and whether to film the `whole` run. */
+/** `about` is a form from itlviz/web/pages/outputs.py, and whether to film the `whole` run. */
 export async function film(player, about, signal, report) {
   const { stage, spec, clock } = player;
   const last = about.whole ? await lastStep(player, signal, report) : clock.step;

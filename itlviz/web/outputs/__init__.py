@@ -4,10 +4,7 @@ from flask import Blueprint
 
 from itlviz.web.backend import Backend
 from itlviz.web.outputs.exports import export_routes
-from itlviz.web.outputs.forms import output_dialogs
 from itlviz.web.outputs.sharing import sharing_routes
-
-__all__ = ["output_dialogs", "output_routes"]
 
 
 def output_routes(backend: Backend) -> Blueprint:

@@ -4,10 +4,10 @@ import time
 
 from flask import Blueprint, Response, jsonify, request
 
-from itlviz.experiments.shared.script import write_script
 from itlviz.experiments.shared.sheets import as_csv
-from itlviz.experiments.shared.stage_sheet import stage_sheet
 from itlviz.limits import MAX_FILM_BYTES
+from itlviz.scenes.script import write_script
+from itlviz.scenes.stage_sheet import stage_sheet
 from itlviz.web.backend import Backend, RunRequest, parse_request
 from itlviz.web.frames import REPLAY_SECONDS
 from itlviz.web.outputs.film import gif_part, read_pictures, video_file, video_part

@@ -9,8 +9,8 @@ from pydantic import Field
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.picture import View
 from itlviz.experiments.shared.resources import UploadedFile
-from itlviz.experiments.shared.scene import Scene
 from itlviz.experiments.shared.settings import Value
+from itlviz.scenes.scene import Scene
 from itlviz.web.backend import Backend, RunRequest
 
 

@@ -9,10 +9,10 @@ from flask import Blueprint, Response, jsonify, request
 from pydantic import Field
 
 from itlviz.experiments import find_experiment
-from itlviz.experiments.shared.scene import Scene
-from itlviz.experiments.shared.scene_file import SUFFIX, read_scene, write_scene
-from itlviz.experiments.shared.scene_link import pack_link, unpack_link
 from itlviz.limits import MAX_LINK_CHARACTERS, MAX_QR_CHARACTERS, MAX_SCENE_BYTES
+from itlviz.scenes.file import SUFFIX, read_scene, write_scene
+from itlviz.scenes.link import pack_link, unpack_link
+from itlviz.scenes.scene import Scene
 from itlviz.web.backend import Backend, parse_request
 from itlviz.web.outputs.requests import SceneRequest, attachment, for_player, page_of
 from itlviz.web.outputs.store import SceneStore

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from dash import html
 from dash.development.base_component import Component
 
-from itlviz.web.controls import aria, data
+from itlviz.web.pages.controls import aria, data
 
 
 class Button(NamedTuple):

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from itlviz.experiments import find_experiment
-from itlviz.experiments.shared.scene import Scene, applies
-from itlviz.experiments.shared.scene_file import zipped
 from itlviz.experiments.shared.settings import Value
+from itlviz.scenes.file import zipped
+from itlviz.scenes.scene import Scene, applies
 
 EDITS_FILE = "edits.json"
 _MOST_EDIT_LINES = 40

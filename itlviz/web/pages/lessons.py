@@ -13,17 +13,17 @@ from pydantic import ValidationError
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Strict
 from itlviz.experiments.shared.run import Run
-from itlviz.experiments.shared.scene import Scene
-from itlviz.experiments.shared.scene_link import pack_link
 from itlviz.lessons import BUILT_IN, Lesson, Shelf, all_lessons, read_lessons
 from itlviz.limits import InputError
+from itlviz.scenes.link import pack_link
+from itlviz.scenes.scene import Scene
 from itlviz.web.backend import Backend, RunRequest
-from itlviz.web.controls import aria, data
 from itlviz.web.frames import REPLAY_SECONDS
 from itlviz.web.jobs import Pending
-from itlviz.web.lesson_card import Addresses, lesson_card, prose
 from itlviz.web.outputs.requests import for_player
-from itlviz.web.page import Guide, experiment_page
+from itlviz.web.pages.controls import aria, data
+from itlviz.web.pages.lab import Guide, experiment_page
+from itlviz.web.pages.lesson_card import Addresses, lesson_card, prose
 
 LESSONS_PATH = "/lessons"
 # The gallery's picture for a page whose own name has none.

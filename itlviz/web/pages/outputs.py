@@ -7,11 +7,11 @@ from dash import html
 from dash.development.base_component import Component
 
 from itlviz.experiments.shared.experiment import Experiment
-from itlviz.experiments.shared.stage_sheet import STAGE_SHEET
 from itlviz.limits import MAX_FILM_FRAMES, MAX_FILM_PART_FRAMES
-from itlviz.web.controls import aria, data
-from itlviz.web.dialogs import dialog
+from itlviz.scenes.stage_sheet import STAGE_SHEET
 from itlviz.web.outputs.film import RATES
+from itlviz.web.pages.controls import aria, data
+from itlviz.web.pages.dialogs import dialog
 
 # A GIF takes many times a video's room, so it is smaller and shorter.
 FILMS = {

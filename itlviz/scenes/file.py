@@ -13,8 +13,8 @@ from pydantic import Field, TypeAdapter
 from itlviz.data.files import load_bytes
 from itlviz.experiments.shared.edits import Strict
 from itlviz.experiments.shared.resources import UploadedFile
-from itlviz.experiments.shared.scene import Scene
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_CHANNELS, MAX_REQUEST_BYTES, MAX_SCENE_BYTES, InputError
+from itlviz.scenes.scene import Scene
 
 FORMAT, VERSION, SUFFIX = "itlviz scene", 1, ".itlviz"
 INDEX = "scene.json"

@@ -11,9 +11,9 @@ import numpy as np
 from pydantic_core import from_json
 
 from itlviz.experiments.shared.resources import UploadedFile
-from itlviz.experiments.shared.scene import Scene
-from itlviz.experiments.shared.scene_file import NEWER
 from itlviz.limits import MAX_LINK_CHARACTERS, InputError
+from itlviz.scenes.file import NEWER
+from itlviz.scenes.scene import Scene
 
 VERSION = 1
 CUT = "This link is cut short or damaged. Ask for it again, and copy all of it."

@@ -3,8 +3,8 @@
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from itlviz.web.buttons import action, menu
-from itlviz.web.controls import aria
+from itlviz.web.pages.buttons import action, menu
+from itlviz.web.pages.controls import aria
 
 # Dash's own has no language, which screen readers need.
 DOCUMENT = """<!DOCTYPE html>

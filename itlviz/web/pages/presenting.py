@@ -6,9 +6,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from itlviz.experiments.shared.settings import Control
-from itlviz.web.buttons import Button
-from itlviz.web.controls import aria, data
-from itlviz.web.dialogs import dialog
+from itlviz.web.pages.buttons import Button
+from itlviz.web.pages.controls import aria, data
+from itlviz.web.pages.dialogs import dialog
 
 # Parts of the page that are chosen like controls.
 PARTS = {"toolbar": "The tools", "readouts": "Formula and charts"}

@@ -10,13 +10,13 @@ from itlviz.data.tables import Table, read_table
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.shared.resources import Resources, UploadedFile
 from itlviz.experiments.shared.run import Moment, Run
-from itlviz.experiments.shared.scene import Scene, source_choice
-from itlviz.experiments.shared.scene_file import SUFFIX, read_scene
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import as_csv
-from itlviz.experiments.shared.stage_sheet import STAGE_SHEET, stage_sheet
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, InputError
+from itlviz.scenes.file import SUFFIX, read_scene
+from itlviz.scenes.scene import Scene, source_choice
+from itlviz.scenes.stage_sheet import STAGE_SHEET, stage_sheet
 
 FilePath = str | os.PathLike[str]
 

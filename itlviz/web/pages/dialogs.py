@@ -3,7 +3,7 @@
 from dash import html
 from dash.development.base_component import Component
 
-from itlviz.web.controls import aria, data
+from itlviz.web.pages.controls import aria, data
 
 
 def dialog(name: str, title: str, children: list[Component]) -> Component:

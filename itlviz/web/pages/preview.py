@@ -9,7 +9,7 @@ from plotly.colors import sample_colorscale
 
 from itlviz.data.tables import Table
 from itlviz.experiments.shared.picture import SIGNED_SHADES, Matrix
-from itlviz.web.controls import data
+from itlviz.web.pages.controls import data
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 

@@ -6,8 +6,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from itlviz.experiments.shared.settings import Control
-from itlviz.web.buttons import ACTIONS, MENUS, TOOLS, key_label
-from itlviz.web.dialogs import dialog
+from itlviz.web.pages.buttons import ACTIONS, MENUS, TOOLS, key_label
+from itlviz.web.pages.dialogs import dialog
 
 STAGE_KEYS = {
     "Arrows": "Move the cursor; with Alt, a pixel at a time",

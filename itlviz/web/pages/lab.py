@@ -12,13 +12,13 @@ from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
-from itlviz.web.buttons import TOOLS, action
-from itlviz.web.controls import aria, control_panel, control_specs, data
-from itlviz.web.dialogs import dialog
-from itlviz.web.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
-from itlviz.web.help import help_dialog
-from itlviz.web.outputs import output_dialogs
-from itlviz.web.presenting import USUALLY_PRESENTED, presented_dialog, presenting_bar
+from itlviz.web.pages.buttons import TOOLS, action
+from itlviz.web.pages.controls import aria, control_panel, control_specs, data
+from itlviz.web.pages.dialogs import dialog
+from itlviz.web.pages.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
+from itlviz.web.pages.help import help_dialog
+from itlviz.web.pages.outputs import output_dialogs
+from itlviz.web.pages.presenting import USUALLY_PRESENTED, presented_dialog, presenting_bar
 from itlviz.web.routes import too_large_message
 
 UPLOAD_LIMITS = {"Upload": MAX_TABLE_BYTES, "Files": MAX_AUDIO_BYTES}

@@ -21,14 +21,14 @@ from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Column, Value
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest, parse_request
-from itlviz.web.calls import checked, refuse_malformed_calls
-from itlviz.web.controls import data
-from itlviz.web.figures import CONFIG, chart_figure
-from itlviz.web.gallery import GALLERY_PATH, gallery_page
 from itlviz.web.jobs import Pending
-from itlviz.web.lessons import LESSONS_PATH, LessonPages
-from itlviz.web.page import experiment_page
-from itlviz.web.preview import table_preview
+from itlviz.web.pages.calls import checked, refuse_malformed_calls
+from itlviz.web.pages.controls import data
+from itlviz.web.pages.figures import CONFIG, chart_figure
+from itlviz.web.pages.gallery import GALLERY_PATH, gallery_page
+from itlviz.web.pages.lab import experiment_page
+from itlviz.web.pages.lessons import LESSONS_PATH, LessonPages
+from itlviz.web.pages.preview import table_preview
 from itlviz.web.routes import REPLAY_SECONDS
 
 

@@ -6,7 +6,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from itlviz.lessons import Lesson, Step
-from itlviz.web.controls import aria, data
+from itlviz.web.pages.controls import aria, data
 
 
 class Addresses(NamedTuple):
