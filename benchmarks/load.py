@@ -99,6 +99,7 @@ def lecture(server, size, visitor=None, seconds=SECONDS):
 
 def classes(server, title, sizes=None):
     """Prints a row for each size tried, and returns the idle server and the largest class that holds."""
+    lecture(server, 4, seconds=0.1)  # Loads what the first requests need.
     idle = lecture(server, 1, seconds=SECONDS + 3)
     tried = {}
 
@@ -128,14 +129,15 @@ def classes(server, title, sizes=None):
     header = ["Students", *COLUMNS, "Server's cores", "To each student", "Holds"]
     print_table(title, header, (row(tried[size]) for size in sorted(tried)))
     largest = max((each for each in tried.values() if each.holds(idle)), key=lambda it: it.size, default=idle)
-    print(f"\nThe largest class that holds, of those tried, is {largest.size}.")
+    print(
+        f"\nThe largest class that holds, of those tried: {largest.size if largest is not idle else 'none'}."
+    )
     return idle, largest
 
 
 def cpu_to_open(server, size, experiment, step, **settings):
     async def open_link():
-        seed = next(SEEDS)
-        pages = [Page(server.address, None, experiment, seed=seed, **settings) for _ in range(size)]
+        pages = [Page(server.address, None, experiment, **settings) for _ in range(size)]
         await asyncio.gather(*(page.frames(step) for page in pages))
         await asyncio.gather(*(page.report(step) for page in pages))
         await visitors.send_home([], pages)
@@ -146,14 +148,18 @@ def cpu_to_open(server, size, experiment, step, **settings):
 
 
 def links(server):
-    cpu_to_open(server, 1, "separation", 0, data="room")  # Loads the code and the sounds.
+    cpu_to_open(server, 1, "separation", 0, data="room", seed=0)  # Loads the code and the sounds.
     cases = {
         "50,000 particles at step 200": ("particles", 200, {"n": 50_000}),
         "A separation in a room": ("separation", 0, {"data": "room"}),
     }
     for name, (experiment, step, settings) in cases.items():
-        one, all_of_them = (cpu_to_open(server, size, experiment, step, **settings) for size in (1, GOAL))
-        yield name, f"{one:.2f} s", f"{all_of_them:.2f} s", f"{all_of_them / one:.1f}"
+        first, second = next(SEEDS), next(SEEDS)
+        one, together, again = (
+            cpu_to_open(server, size, experiment, step, seed=seed, **settings)
+            for size, seed in ((1, first), (GOAL, second), (GOAL, second))
+        )
+        yield name, *(f"{cpu:.2f} s" for cpu in (one, together, again)), f"{(together - again) / one:.1f}"
 
 
 def first_visit_bytes(server):
@@ -186,7 +192,13 @@ def main():
             heavy = visitors.heaviest()
             first_visit = first_visit_bytes(server.ready())
             idle, largest = classes(server, "One server")
-            header = ["Link", "CPU for one student", f"CPU for {GOAL} at once", "Ratio"]
+            header = [
+                "Link",
+                "CPU for one student",
+                f"For {GOAL} at once",
+                f"For {GOAL} once it is cached",
+                "Computations",
+            ]
             print_table("The lecturer's link", header, links(server))
             rows = ([name, *lecture(server, CLASS, each).cells(idle)] for name, each in heavy.items())
             print_table(f"{CLASS} students and one heavy visitor", ["Visitor", *COLUMNS], rows)

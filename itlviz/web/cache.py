@@ -112,18 +112,22 @@ class Shelves:
         return self.once(self.checkpoints if checkpoint else self.recent, key, compute)
 
     def once(self, shelf: BaseCache, key: str, compute: Callable[[], T]) -> T:
-        """Those who miss at the same time share one computation, and its failure too."""
-        self._turns.give_way()
-        if (value := shelf.get(key)) is not None:
+        def fill() -> T:
+            if (value := shelf.get(key)) is None:
+                shelf.set(key, value := compute())
             return value
+
+        self._turns.give_way()
+        return self.together(key, fill)
+
+    def together(self, key: str, compute: Callable[[], T]) -> T:
+        """Those who ask at the same time share one computation, and its failure too."""
         mine: Future[T] = Future()
         if (earlier := self._computing.setdefault(key, mine)) is not mine:
             with self._turns.aside():
                 return earlier.result()
         try:
-            if (value := shelf.get(key)) is None:
-                shelf.set(key, value := compute())
-            mine.set_result(value)
+            mine.set_result(value := compute())
             return value
         except BaseException as error:
             mine.set_exception(error)

@@ -40,7 +40,8 @@ class FramesRequest(RunRequest):
 
 
 def frames_reply(backend: Backend, run: Run, asked: FramesRequest) -> dict[str, Any]:
-    moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+    replay = partial(run.at, asked.step, time.monotonic() + REPLAY_SECONDS)
+    moment = backend.shelves.together(f"replay/{run.key(asked.step)}", replay)
     if moment.step < asked.step:
         if size_in_bytes(moment) > backend.config.recent_megabytes * 10**6:
             raise InputError("This server's cache is too small to replay the run. Reset starts it again.")
@@ -59,7 +60,7 @@ def frames_reply(backend: Backend, run: Run, asked: FramesRequest) -> dict[str, 
 def _chunk(backend: Backend, run: Run, moment: Moment, asked: FramesRequest) -> tuple[list[bytes], Moment]:
     deadline = time.monotonic() + CHUNK_SECONDS
     view_key = asked.model_dump_json(include={"shown", "view"})
-    stride = backend.pace.stride if asked.playing else 1
+    stride = backend.pace.stride(backend.turns.waiting) if asked.playing else 1
     # For a few viewers, the time that it takes is worth more than the bytes.
     g.compress = stride > 1
     # Frames ahead fall on the same steps for every page, so that pages with one run share them.

@@ -6,6 +6,8 @@ import time
 # Powers of two, so that pages at different strides share frames. `assets/player/feed.js` knows the last.
 STRIDES = (1, 2, 4, 8)
 MEMORY_SECONDS = 2.0
+# One page never has this many requests waiting.
+CROWD = 3
 
 
 class Pace:
@@ -15,9 +17,9 @@ class Pace:
         self._budget = frames_per_second
         self._played = (0.0, time.monotonic())
 
-    @property
-    def stride(self) -> int:
-        rate = self._steps_per_second()
+    def stride(self, requests_waiting: int) -> int:
+        # A server that falls behind plays fewer steps, and must not take that for a smaller audience.
+        rate = math.inf if requests_waiting >= CROWD else self._steps_per_second()
         return next((stride for stride in STRIDES if rate <= stride * self._budget), STRIDES[-1])
 
     def played(self, steps: int) -> None:

@@ -11,7 +11,8 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-TURN_SECONDS = 0.01
+# A request gives way at its first chance after a turn. If none comes within the grace, others start anyway.
+TURN_SECONDS, GRACE_SECONDS = 0.008, 0.004
 # Bounds the working memory of long requests.
 MOST_RUNNING = 6
 LONGEST_WAIT_SECONDS = 1.5
@@ -31,6 +32,10 @@ class Turns:
         self._queue: deque[threading.Condition] = deque()
         self._admitted: set[int] = set()
         self._running_since: dict[int, float] = {}
+
+    @property
+    def waiting(self) -> int:
+        return len(self._queue)
 
     def enter(self, *, may_refuse: bool) -> None:
         """Waits for this thread's turn. `leave` must follow, even after a refusal."""
@@ -57,11 +62,13 @@ class Turns:
 
     def give_way(self) -> None:
         since = self._running_since.get(threading.get_ident(), math.inf)
-        if time.monotonic() - since > TURN_SECONDS and len(self._queue) + len(self._running_since) > 1:
+        held = time.monotonic() - since
+        if held > TURN_SECONDS and len(self._queue) + len(self._running_since) > 1:
             self._give_up()
-            self._take(math.inf)
+            # Long steps are spent in kernels, without the GIL, so nobody need keep out of their way.
+            self._take(math.inf, alone=held < 3 * TURN_SECONDS)
 
-    def _take(self, deadline: float) -> None:
+    def _take(self, deadline: float, alone: bool = True) -> None:
         with self._lock:
             self._queue.append(place := threading.Condition(self._lock))
             try:
@@ -69,7 +76,9 @@ class Turns:
                     if now >= deadline:
                         raise Busy
                     place.wait(min(opens - now, deadline - now, threading.TIMEOUT_MAX))
-                self._running_since[threading.get_ident()] = now
+                self._running_since[threading.get_ident()] = (
+                    now if alone else now - TURN_SECONDS - GRACE_SECONDS
+                )
             finally:
                 self._queue.remove(place)
                 self._wake_first()
@@ -77,7 +86,7 @@ class Turns:
     def _opens_for(self, place: threading.Condition) -> float:
         if self._queue[0] is not place or len(self._running_since) >= MOST_RUNNING:
             return math.inf
-        return max(self._running_since.values(), default=-math.inf) + TURN_SECONDS
+        return max(self._running_since.values(), default=-math.inf) + TURN_SECONDS + GRACE_SECONDS
 
     def _give_up(self) -> bool:
         with self._lock:

@@ -41,7 +41,7 @@ def test_short_requests_run_one_at_a_time_in_the_order_they_came(monkeypatch):
     with ThreadPoolExecutor(5) as pool:
         for number in range(5):
             pool.submit(request, number)
-            eventually(lambda number=number: len(turns._queue) > number)
+            eventually(lambda number=number: turns.waiting > number)
         assert order == []
         with turns.aside():
             eventually(lambda: len(order) == 5)

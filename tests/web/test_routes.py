@@ -147,8 +147,9 @@ def test_the_stride_follows_the_audience():
     pace, strides = Pace(frames_per_second=100), []
     for steps in (150, 150, 300, 10**6):
         pace.played(steps)
-        strides.append(pace.stride)
+        strides.append(pace.stride(requests_waiting=0))
     assert strides == [1, 2, 4, 8]
+    assert Pace(frames_per_second=100).stride(requests_waiting=5) == 8
 
 
 @pytest.mark.parametrize(

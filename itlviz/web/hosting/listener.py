@@ -1,5 +1,6 @@
 """The production server: it listens, says where, and stops cleanly."""
 
+import gc
 import logging
 import signal
 import socket
@@ -52,6 +53,10 @@ def serve(server: Flask, open_browser: bool) -> None:
         webbrowser.open(here)
     # On SystemExit and Ctrl+C, Waitress lets the requests under way finish, for up to five seconds.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    # A full collection over the libraries' objects would hold up every request.
+    gc.freeze()
+    # A job or a long request then keeps the GIL from a short one for a millisecond, not five.
+    sys.setswitchinterval(0.001)
     try:
         listener.run()
     finally:
