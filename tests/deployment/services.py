@@ -7,7 +7,6 @@ import shutil
 import socket
 import string
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
@@ -16,8 +15,9 @@ from pathlib import Path
 import psutil
 import requests
 
+from tests.browser.driver import ITLVIZ
+
 DEPLOY = Path(__file__).parents[2] / "deploy"
-ITLVIZ = [sys.executable, "-c", "import sys, itlviz.cli; sys.exit(itlviz.cli.main())"]
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 PREFIX = "/course/itl"
 
