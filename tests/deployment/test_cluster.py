@@ -113,12 +113,12 @@ def test_a_replica_continues_another_s_run_from_its_upload_and_its_last_step(clu
     table = new_table()
     asked = {"settings": {"data": "table", "table": Visitor(cluster, 0).upload(table)}, "edits": EDITS}
     api.upload(table)
-    Visitor(cluster, 0).reply(**asked, step=120)
+    Visitor(cluster, 0).reply(**asked, step=100)
     third = Api(**cluster.settings)
     run = third.backend.open_run(RunRequest(experiment="particles", **asked))
-    assert run.at(120).step == 120
+    assert run.at(100).step == 100
     assert run.seconds_computing == 0
-    for step in (121, 3):
+    for step in (101, 3):
         assert numbers(Visitor(cluster, 1).reply(**asked, step=step)) == numbers(
             api.reply(**asked, step=step)
         )
@@ -237,7 +237,7 @@ def test_a_redis_that_takes_nothing_gives_the_same_results(cluster, redis, api, 
 
 
 def test_corrupt_entries_are_misses(cluster, redis, api):
-    asked = {"settings": {"seed": next(SEEDS)}, "edits": EDITS, "step": 120}
+    asked = {"settings": {"seed": next(SEEDS)}, "edits": EDITS, "step": 100}
     settings = recorded(Visitor(cluster, 0), api)
     source = Visitor(cluster, 0).source(settings)
     Visitor(cluster, 0).reply(**asked)
@@ -287,3 +287,10 @@ def test_no_log_holds_an_id_or_a_traceback_of_ours(cluster):
     for service in cluster.services:
         assert upload not in service.log
         assert "Fault" not in service.log
+
+
+def test_the_worker_stops_cleanly(cluster):
+    try:
+        assert cluster.ready().worker.stop() == 0
+    finally:
+        cluster.worker.start()
