@@ -16,17 +16,32 @@ from itlviz.limits import InputError
 
 
 @cache
+def _modules() -> dict[str, str]:
+    """Each module, by the name that its experiment usually has."""
+    packages = ((__path__, __name__), (gallery.__path__, gallery.__name__))
+    return {
+        module.name.replace("_", "-"): f"{package}.{module.name}"
+        for path, package in packages
+        for module in pkgutil.iter_modules(path)
+        if module.name not in ("gallery", "shared")
+    }
+
+
+@cache
 def all_experiments() -> dict[str, Experiment[Any, Any]]:
-    places = [
-        *pkgutil.iter_modules(__path__, f"{__name__}."),
-        *pkgutil.iter_modules(gallery.__path__, f"{gallery.__name__}."),
+    found = [
+        module.EXPERIMENT
+        for module in map(import_module, _modules().values())
+        if hasattr(module, "EXPERIMENT")
     ]
-    modules = [import_module(place.name) for place in places]
-    found = [module.EXPERIMENT for module in modules if hasattr(module, "EXPERIMENT")]
     return {experiment.name: experiment for experiment in sorted(found, key=lambda each: each.order)}
 
 
 def find_experiment(name: str) -> Experiment[Any, Any]:
+    # Importing them all would double the time of a short command.
+    found = getattr(import_module(_modules()[name]), "EXPERIMENT", None) if name in _modules() else None
+    if found and found.name == name:
+        return found
     if name not in all_experiments():
         raise InputError(f"There is no experiment {name[:40]!r}. Choose from {', '.join(all_experiments())}.")
     return all_experiments()[name]

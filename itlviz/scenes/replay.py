@@ -3,10 +3,9 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from itlviz.data.files import load_bytes
-from itlviz.data.tables import Table, read_table
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.shared.resources import Resources, UploadedFile
 from itlviz.experiments.shared.run import Moment, Run
@@ -17,6 +16,9 @@ from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, InputError
 from itlviz.scenes.file import SUFFIX, read_scene
 from itlviz.scenes.scene import Scene, source_choice
 from itlviz.scenes.stage_sheet import STAGE_SHEET, stage_sheet
+
+if TYPE_CHECKING:  # polars loads only for a run that has a table.
+    from itlviz.data.tables import Table
 
 FilePath = str | os.PathLike[str]
 
@@ -90,7 +92,7 @@ def _names_experiment(source: FilePath) -> bool:
     if not isinstance(source, str):
         return False
     looks_like_file = source.lower().endswith(SUFFIX) or Path(source).name != source or os.path.isfile(source)
-    return source in all_experiments() or not looks_like_file
+    return not looks_like_file or source in all_experiments()
 
 
 def _read_files(paths: FilePath | Sequence[FilePath]) -> list[UploadedFile]:
@@ -109,5 +111,7 @@ class _HeldFiles(Resources):
     def file(self, upload: str) -> UploadedFile:
         return self._files[int(upload)]
 
-    def table(self, upload: str, decimal: Any) -> Table:
+    def table(self, upload: str, decimal: Any) -> "Table":
+        from itlviz.data.tables import read_table
+
         return read_table(self.file(upload).content, decimal=decimal)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from itlviz.criteria import Estimate, independence_test, information_potential, pairwise_qmi
 from itlviz.data.presets import preset_points
-from itlviz.data.tables import Table
 from itlviz.data.units import Units
 from itlviz.experiments.information import explanation, stage
 from itlviz.experiments.information.criterion import Forces, measure, objective, quadratic_terms
@@ -21,6 +21,9 @@ from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
+
+if TYPE_CHECKING:  # polars loads only for a run that has a table.
+    from itlviz.data.tables import Table
 
 PERMUTATIONS = 199
 MOST_TESTED = 20_000
@@ -109,7 +112,7 @@ class InformationLab(CloudExperiment[InformationSettings]):
         )
         return charts
 
-    def survey(self, table: Table) -> list[Matrix]:
+    def survey(self, table: "Table") -> list[Matrix]:
         names = [
             column.name for column in table.columns if column.name in table.variables and not column.problem
         ]

@@ -1,11 +1,13 @@
 """What an experiment can ask of its host: uploads, and somewhere to do long work."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from itlviz.data.tables import Table
 from itlviz.limits import InputError
 from itlviz.separation.progress import Progress, ignore
+
+if TYPE_CHECKING:  # polars loads only for a run that has a table.
+    from itlviz.data.tables import Table
 
 T = TypeVar("T")
 
@@ -25,7 +27,7 @@ class Resources:
     def file(self, upload: str) -> UploadedFile:
         raise InputError("This run has no uploads.")
 
-    def table(self, upload: str, decimal: str) -> Table:
+    def table(self, upload: str, decimal: str) -> "Table":
         raise InputError("This run has no uploads.")
 
     def job(self, key: str, work: Callable[[Progress], T]) -> T:

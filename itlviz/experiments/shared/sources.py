@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from itlviz.data.tables import Table
 from itlviz.data.units import Units
 from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_PARTICLES, InputError
+
+if TYPE_CHECKING:  # polars loads only for a run that has a table.
+    from itlviz.data.tables import Table
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,14 @@ def at_most(rows: FloatArray, most: int) -> FloatArray:
     return rows[np.sort(some_rows(len(rows), most))]
 
 
-def open_table(resources: Resources, setting: str, table_id: str, decimal: str) -> Table:
+def open_table(resources: Resources, setting: str, table_id: str, decimal: str) -> "Table":
     with blaming(setting):
         if not table_id:
             raise InputError("Upload a table, or drop one on the page.")
         return resources.table(table_id, decimal)
 
 
-def table_source(table: Table, wanted: Mapping[str, str]) -> Source:
+def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
     """The columns named in `wanted`, by setting. An empty name takes the table's next variable, if any."""
     spare = (name for name in table.variables if name not in wanted.values())
     columns = {setting: name for setting, asked in wanted.items() if (name := asked or next(spare, ""))}
