@@ -190,7 +190,7 @@ def growth_rows(goals: Goals) -> Iterator[list]:
         for count in (2_000, 20_000, 200_000):
             samples = cases.law_mixture(laws, count, np.random.default_rng(SEEDS[0]))[0]
             fit = partial(ICA(method=method, random_state=0).fit, samples)
-            seconds = best_time(fit, 0.03, at_least=1)
+            seconds = best_time(fit, 0.1)
             tracemalloc.start()
             fit()
             costs.append((seconds, tracemalloc.get_traced_memory()[1]))

@@ -32,6 +32,7 @@ _SHANNON = CONTRASTS["shannon"]
 _CLEAR = 0.05  # In nats: more than chance or a slight dependence does to a pair's entropies.
 _TRIAL_ANGLES = np.arange(4) * np.pi / 8
 _DESCENT_VALUES = 400_000  # Rows times the terms of the contrast.
+_MOST_ROWS = 128_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +129,7 @@ def _rotate(signals: FloatArray, method: str, sigma: float, tick: Tick) -> Desce
     path, turned = [np.eye(channels)], partial(contrast.turned, sigma=sigma)
     path += sweep_pairs(turned, thin(signals, SEARCH_ROWS), path[0], part(tick, 0, 0.5))
     terms = channels * (channels - 1) if contrast.pairwise else channels
-    rows = max(_DESCENT_VALUES // terms, SEARCH_ROWS)
+    rows = min(max(_DESCENT_VALUES // terms, SEARCH_ROWS), _MOST_ROWS)
     cost = objective(contrast, thin(signals, rows), np.full(channels, float(sigma)))
     path += descend_rotations(cost, path[-1], part(tick, 0.5, 1))
     return Descent(path, contrast.label, lambda unmixing: cost(unmixing)[0])
@@ -136,7 +137,9 @@ def _rotate(signals: FloatArray, method: str, sigma: float, tick: Tick) -> Desce
 
 def _infomax(signals: FloatArray, tick: Tick) -> Descent:
     contrast, channels = CONTRASTS["infomax"], len(signals)
-    cost = objective(contrast, thin(signals, 2 * _DESCENT_VALUES // channels), np.ones(channels))
+    cost = objective(
+        contrast, thin(signals, min(2 * _DESCENT_VALUES // channels, _MOST_ROWS)), np.ones(channels)
+    )
     gain = 2.0  # About the standard deviation at which a logistic's output is most nearly uniform.
     path = [np.eye(channels), *descend(cost, gain * np.eye(channels), tick)]
     return Descent(path, contrast.label, lambda unmixing: cost(gain * unmixing)[0])

@@ -12,7 +12,7 @@ from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.progress import Tick, ignore, part
 
 _MOST_VALUES = 400_000
-_MOST_STEPS, _MOST_HALVINGS = 100, 4
+_MOST_STEPS, _MOST_RETREATS = 100, 4
 _FLATTEST = 0.05
 _ROUGH, _FINE = 0.1, 0.003  # Where descents stop. Chance alone offers ½ nat for each entry of the matrix.
 _FACTORS = np.geomspace(0.025, 1.6, 9)  # On the rule σ = N^(-1/5).
@@ -41,20 +41,24 @@ class Information:
 
     def descend(self, start: FloatArray, enough: float, tick: Tick = ignore) -> list[FloatArray]:
         """Newton's steps, until one promises less than `enough` nats over all the samples."""
-        path, (value, gradient, curvature) = [start], self.read(start)
+        path, stride, (value, gradient, curvature) = [start], 1.0, self.read(start)
         for index in range(_MOST_STEPS):
             tick(index / _MOST_STEPS)
             step, gain = newton_step(gradient, curvature, _FLATTEST)
             if gain * self.signals.shape[1] < enough:
                 break
-            for _ in range(_MOST_HALVINGS):
-                trial = moved(path[-1], step)
+            for _ in range(_MOST_RETREATS):
+                trial = moved(path[-1], stride * step)
                 if (reading := self.read(trial))[0] < value:
                     break
-                step /= max(2, 4 * np.abs(step).max())
+                stride /= max(3, 4 * stride * np.abs(step).max())
             else:
                 break
             path.append(trial)
+            # Heavy tails make the curvatures too large, so the stride follows Barzilai and Borwein (1988).
+            change = gradient - reading[1]
+            bend, size = float(np.vdot(step, change)), 2 * newton_step(change, curvature, _FLATTEST)[1]
+            stride = min(max(stride * bend / size, 0.5), 4 * stride) if bend > 0 else 2 * stride
             value, gradient, curvature = reading
         return path[1:]
 
