@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from itlviz.experiments import find_experiment
 
-STEPS_PER_SECOND, LOOKAHEAD_SECONDS, LEAST_LOOKAHEAD_SECONDS, CHUNK = 40, 0.6, 0.05, 12
+STEPS_PER_SECOND, LOOKAHEAD_SECONDS, MOVING_SECONDS, CHUNK = 40, 0.6, 0.1, 12
 REPORT_EVERY_SECONDS, REPORT_QUIET_SECONDS = 2.0, 0.25
 # A student drags σ through this many values in half a second, and then watches for a while.
 DRAG_CHANGES, DRAG_SECONDS, WATCH_SECONDS = 10, 0.5, (3, 7)
@@ -99,6 +99,7 @@ class Page:
             name: self.settings[name] for name, it in kind.controls().items() if it.effect == "view"
         }
         self.edits, self.known, self.reached, self.halted = [], 0, -1, False
+        self.drawn, self.crowded = [], False
 
     def run(self, step):
         return {"experiment": self.experiment, "settings": self.settings, "edits": self.edits, "step": step}
@@ -133,8 +134,10 @@ class Page:
         while "waiting" in reply:
             packet = await self.post("/api/frames", self.frames_request(step, count, **playing))
             reply, arrays = _header(packet)
-        last, _ = _header(packet, arrays + reply["frames"][-1]["offset"])
-        self.reached, self.halted = last["step"], bool(last["halt"])
+        frames = [_header(packet, arrays + frame["offset"])[0] for frame in reply["frames"]]
+        self.drawn = [at for at in self.drawn if at < step] + [frame["step"] for frame in frames]
+        self.reached, self.halted = self.drawn[-1], bool(frames[-1]["halt"])
+        self.crowded = len(frames) <= self.reached - step
         self.known = max(self.known, self.reached + 1)
 
     async def report(self, step):
@@ -168,7 +171,9 @@ class Student(Page):
                 await self.frames(0, 3, playing="now")
                 self.position, self.ticked_at = 0.0, time.monotonic()
             now, step = self._tick(), int(self.position)
-            seconds = min(LOOKAHEAD_SECONDS, max(LEAST_LOOKAHEAD_SECONDS, now - self.acted_at))
+            still = now - self.acted_at
+            moving = self.crowded and still < MOVING_SECONDS
+            seconds = 0.02 if moving else min(LOOKAHEAD_SECONDS, MOVING_SECONDS + still)
             spare = self.reached - (step + math.ceil(STEPS_PER_SECOND * seconds))
             if now >= due:
                 while now >= due:  # Changes that waited for a reply share a request.
@@ -189,7 +194,8 @@ class Student(Page):
         earlier = [edit for edit in self.edits if edit["step"] < step]
         self.edits = [*earlier, {"kind": "change", "values": {"sigma": sigma}, "step": step}]
         self.acted_at, self.known = time.monotonic(), min(self.known, step)
-        self.reached, self.halted = step + 1, False
+        # The page goes on to the next frame of the old course while it waits.
+        self.reached, self.halted = next((at for at in self.drawn if at > step), step), False
         await self._fetch(step, 3, playing="now")
         self.tally.slider_seconds.append(time.monotonic() - self.acted_at)
 

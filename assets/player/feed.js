@@ -72,6 +72,7 @@ export class Feed {
     this.frames = new Map();
     this.curves = new Map();
     this.known = 0;
+    this.crowded = false;
     this.stepsPerSecond = Infinity;
   }
 
@@ -137,6 +138,7 @@ export class Feed {
       frame.since = this.frames.get(frame.step)?.since ?? since;
       this.frames.set(frame.step, frame);
     }
+    this.crowded = frames.length < step - reply.step;
     const earlier = (name) =>
       Array.from({ length: this.known }, (_, step) => this.curves.get(name)?.[step] ?? NaN);
     if (frames.at(-1).step >= this.known) {

@@ -8,7 +8,7 @@ import { Busy, Feed, pause, Refusal, whenVisible } from "./feed.js";
 const RETRY_MS = 1000;
 const LOOKAHEAD_SECONDS = 0.6;
 // While the hand moves, the next change would discard most of what was fetched ahead.
-const LEAST_LOOKAHEAD_SECONDS = 0.05;
+const MOVING_SECONDS = 0.1;
 const CHUNK = 12;
 // An upload may have reached only some of the replicas.
 export const MOST_TRIES_FOR_UPLOAD = 4;
@@ -74,7 +74,8 @@ export class Session {
     if (!clock.playing) return urgent || !feed.fresh(now) ? { step: now, count: 1 } : null;
     if (urgent || !feed.reaches(now) || !feed.latest(now)) return { step: now, count: 3, playing: "now" };
     const still = (performance.now() - this.actedAt) / 1000;
-    const seconds = Math.min(LOOKAHEAD_SECONDS, Math.max(LEAST_LOOKAHEAD_SECONDS, still));
+    const seconds =
+      feed.crowded && still < MOVING_SECONDS ? 0.02 : Math.min(LOOKAHEAD_SECONDS, MOVING_SECONDS + still);
     const last = Math.min(now + Math.ceil(clock.speed * seconds) + 1, spec.lastStep);
     for (let step = now + 1; step <= last && !this.player.haltAt(step - 1); step++) {
       if (!feed.reaches(step))
