@@ -1,6 +1,6 @@
 """The Parzen entropies of white signals' outputs, from smoothed histograms.
 
-These follow `renyi_entropy(y, sigma, alpha=1)` to about 0.01 nats, far inside its sampling error. A search
+On untied data these follow `renyi_entropy(y, sigma, alpha=1)` to about 0.01 nats, which is enough. A search
 takes thousands of them, and that precision makes each five to thirty times cheaper.
 """
 
