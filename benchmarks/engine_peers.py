@@ -80,11 +80,13 @@ def keops_peer(y: FloatArray, sigma: float) -> Variants:
     return [run]
 
 
-def cholesky_peer(y: FloatArray, sigma: float, is_enough: Callable[[Result], bool], most: int) -> Variants:
+def cholesky_peer(
+    y: FloatArray, sigma: float, goals: list[Callable[[Result], bool]], most: int
+) -> list[list[tuple[int, Callable[[], Result]]]]:
     """Pivoted incomplete Cholesky, K ≈ GᵀG, a block of pivots at a time so that BLAS is at its best.
 
-    Pivots are the largest residuals, or drawn in proportion to them. Each variant is told for free the
-    least rank that `is_enough`, which a real user would have to guess. None goes above rank `most`.
+    Pivots are the largest residuals, or drawn in proportion to them. For each goal this returns the
+    variants that reach it by rank `most`, with their ranks. Each is told the least rank for free.
     """
     from scipy.linalg import blas, lapack
 
@@ -109,20 +111,27 @@ def cholesky_peer(y: FloatArray, sigma: float, is_enough: Callable[[Result], boo
             residuals -= np.einsum("ij,ij->j", rows, rows)
             rank += kept
             yield rank
+            if rank >= 256 and residuals.mean() ** (len(factor) / rank) > 1e-4:
+                return  # Even at this pace, which only slows, it would not get there.
 
     def run(block: int, greedy: bool, rank: int) -> Result:
         factor = np.empty((rank, len(y)))
         *_, rank = factorise(block, greedy, factor)
         return _finish(((factor[:rank] @ _with_ones(y)).T @ factor[:rank]).T, y, sigma)
 
-    variants: Variants = []
-    for block, greedy in ((16, True), (64, True), (64, False)):
-        factor, moments, sums, done = np.empty((most, len(y))), _with_ones(y), 0.0 * _with_ones(y), 0
+    variants: list[list[tuple[int, Callable[[], Result]]]] = [[] for _ in goals]
+    for block, greedy, limit in ((64, False, most), (64, True, most // 3), (8, True, most // 8)):
+        factor, moments, done = np.empty((limit, len(y))), _with_ones(y), 0
+        sums, open_goals = np.zeros_like(moments), dict(enumerate(goals))
         for rank in factorise(block, greedy, factor):
-            sums += factor[done:rank].T @ (factor[done:rank] @ moments)
-            done = rank
-            if is_enough(_finish(sums, y, sigma)):
-                variants.append(partial(run, block, greedy, rank))
+            for stop in range(done + 1, rank + 1):
+                if stop == rank or stop % (1 + rank // 12) == 0:
+                    sums += factor[done:stop].T @ (factor[done:stop] @ moments)
+                    done, result = stop, _finish(sums, y, sigma)
+                    for index in [index for index, goal in open_goals.items() if goal(result)]:
+                        variants[index].append((stop, partial(run, block, greedy, stop)))
+                        del open_goals[index]
+            if not open_goals:
                 break
     return variants
 

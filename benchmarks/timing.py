@@ -1,7 +1,17 @@
-"""Timing and Markdown tables for the benchmarks."""
+"""Timing, memory and Markdown tables for the benchmarks."""
 
 import time
+import tracemalloc
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    """The result of one run, and its seconds."""
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
 
 
 def best_time(work: Callable[[], object], budget: float = 0.4, at_least: int = 2) -> float:
@@ -9,10 +19,17 @@ def best_time(work: Callable[[], object], budget: float = 0.4, at_least: int = 2
     work()
     times: list[float] = []
     while len(times) < at_least or sum(times) < budget:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
+        times.append(timed(work)[1])
     return min(times)
+
+
+def peak_bytes(work: Callable[[], object]) -> int:
+    """The most that one run holds at once in Python objects and NumPy arrays."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def milliseconds(seconds: float) -> str:

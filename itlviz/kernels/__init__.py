@@ -1,4 +1,8 @@
-"""Gauss sums in Numba: exact, on a mesh, and the choice between them."""
+"""Gauss sums in Numba: exact, fast, and the choice between them.
+
+`sums.Plan` makes that choice, among `exact`, the `mesh`, `proxies` and `low_rank`. `log_sums` adds the
+`tree` for sums too small for those. All are written in the vectors of `simd` and `memory`.
+"""
 
 from itlviz.kernels.grid import grid_sum
 from itlviz.kernels.log_sums import LogSum

@@ -7,6 +7,8 @@ import stat
 import tempfile
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 
 def settle_cache_folder() -> None:
     """Set NUMBA_CACHE_DIR unless the user has, or the folder beside the source will do."""
@@ -18,9 +20,9 @@ def settle_cache_folder() -> None:
 
 def private_folder() -> Path:
     """A writable folder of this user's alone, one that outlives the process if there is any."""
-    home_cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     user = os.getuid() if hasattr(os, "getuid") else "user"
-    for folder in (home_cache / "itlviz-kernels", Path(tempfile.gettempdir()) / f"itlviz-kernels-{user}"):
+    home = user_cache_path("itlviz-kernels", appauthor=False)
+    for folder in (home, Path(tempfile.gettempdir()) / f"itlviz-kernels-{user}"):
         if folder.is_absolute() and _is_writable(folder, mode=0o700) and _is_private(folder):
             return folder
     fresh = tempfile.mkdtemp(prefix="itlviz-kernels-")

@@ -1,12 +1,13 @@
 """Points sorted into the cells of an unbounded lattice. Only occupied cells cost anything."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import allocate
-from itlviz.kernels.rows import take_rows
+from itlviz.kernels.memory import scratch
+from itlviz.kernels.rows import NO_ROWS, take_rows
 from itlviz.kernels.simd import exact_fma
 from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import FloatArray, IntArray
@@ -24,7 +25,7 @@ class Cells:
 
     def __init__(self, given: FloatArray, side: FloatArray) -> None:
         count = len(given)
-        indices = allocate(*given.shape).view(np.int64)
+        indices = scratch(*given.shape).view(np.int64)
 
         def index(rows: slice) -> IntArray:
             extremes = np.empty((2, len(side)), np.int64)
@@ -33,8 +34,11 @@ class Cells:
 
         extremes = np.vstack(map_shares(index, count, given.size * _NANOSECONDS_PER_INDEX))
         self._order = _lexical_order(indices, extremes.min(axis=0).tolist(), extremes.max(axis=0).tolist())
-        self.points, self.places = take_rows(given, self._order), allocate(count).view(np.int64)
-        keys, starts = take_rows(indices, self._order), allocate(count + 1).view(np.int64)
+        keys, starts = take_rows(indices, self._order), scratch(count + 1).view(np.int64)
+        self.points, self.places = (
+            take_rows(given, self._order, indices.view(np.float64)),
+            scratch(count).view(np.int64),
+        )
         cells = _find_runs(keys, self._order, starts, self.places)
         self.keys, self.starts = keys[:cells], starts[: cells + 1]
 
@@ -52,7 +56,7 @@ def _lexical_order(indices: IntArray, lows: list[int], highs: list[int]) -> IntA
     usually does it. Bits that are left over take further sorts, the most significant last.
     """
     count = len(indices)
-    row_bits, order = count.bit_length(), np.empty(0, np.int64)
+    row_bits, order = count.bit_length(), NO_ROWS
     left = [[axis, lows[axis], 0, (highs[axis] - lows[axis]).bit_length()] for axis in range(len(lows))]
     while left:
         digits, used = [], row_bits
@@ -62,12 +66,16 @@ def _lexical_order(indices: IntArray, lows: list[int], highs: list[int]) -> IntA
             if bits > 64 - used:
                 left.append([axis, low, shift + 64 - used, bits - 64 + used])
             used += bits
-        words = allocate(count).view(np.uint64)
-        _pack(take_rows(indices, order) if len(order) else indices, np.array(digits), words)
+        words = scratch(count).view(np.uint64)
+        map_shares(partial(_pack_rows, indices, order, np.array(digits), words), count, 2 * count)
         words.sort()
         words &= np.uint64((1 << row_bits) - 1)
         order = take_rows(order, words.view(np.int64)) if len(order) else words.view(np.int64)
     return order
+
+
+def _pack_rows(indices: IntArray, order: IntArray, digits: IntArray, words: Any, rows: slice) -> None:
+    _pack(indices, order, digits, words, rows.start, rows.stop)
 
 
 @inline
@@ -95,12 +103,12 @@ def _index(points: FloatArray, side: FloatArray, indices: IntArray, extremes: In
 
 
 @kernel
-def _pack(indices: IntArray, digits: IntArray, words: Any) -> None:
+def _pack(indices: IntArray, order: IntArray, digits: IntArray, words: Any, start: int, stop: int) -> None:
     """Each digit is an axis, its lowest index, the bits to drop, and where in the word the rest go."""
-    for i in range(len(words)):
-        word = np.uint64(i)
+    for i in range(start, stop):
+        word, row = np.uint64(i), order[i] if len(order) else i
         for k in range(len(digits)):
-            index = np.uint64(indices[i, digits[k, 0]]) - np.uint64(digits[k, 1])
+            index = np.uint64(indices[row, digits[k, 0]]) - np.uint64(digits[k, 1])
             word |= index >> np.uint64(digits[k, 2]) << np.uint64(digits[k, 3])
         words[i] = word
 

@@ -15,6 +15,8 @@ _METHODS, _WINDOWS = get_args(Method), get_args(Window)
 
 def as_floats(values: Any, name: str) -> FloatArray:
     """A C-ordered, writable float64 array: one layout, so that each kernel compiles once."""
+    if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray:
+        return values
     try:
         array = np.asarray(values)
         if array.dtype.kind in "cmM":
@@ -55,6 +57,8 @@ def as_points(values: ArrayLike, name: str = "y", columns: int | None = None) ->
 
 def as_width(width: Any, columns: int, name: str = "sigma") -> FloatArray:
     """One positive width for each column."""
+    if type(width) is float and MIN_SIGMA <= width <= MAX_MAGNITUDE:
+        return np.array([width] * columns)
     given = as_floats(width, name)
     if given.ndim > 1 or given.size not in (1, columns):
         raise InputError(f"{name} must be one number, or one for each of the {columns} columns.", name)

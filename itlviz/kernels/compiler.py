@@ -28,7 +28,7 @@ numba.config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR", numba.config.CACHE_DI
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOURCES_DIGEST = hashlib.sha256(
-    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.rglob("*.py"))))
 ).digest()
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 

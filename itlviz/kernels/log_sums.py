@@ -140,16 +140,17 @@ def _distant_sums(
     bands = np.ceil(np.log2(np.maximum(distances / _NEAREST_BAND, 1))).astype(np.int64)
     bands[np.bincount(bands)[bands] < _WORTH_PROXIES] = -1
     raw, nearest = np.empty((len(width) + 1, len(targets))), np.empty(len(targets))
-    plain = bands < 0
-    for band in np.unique(bands[~plain]):
-        members = bands == band
-        proxies = Proxies(sources, width * (3 / (_NEAREST_BAND * 2.0**band)))
-        if 2 * len(proxies.points) > len(sources):
-            plain |= members
+    for band in range(bands.max(), -2, -1):  # The last, -1, takes those that proxies do not help.
+        members, points, weights = np.flatnonzero(bands == band), sources, None
+        if not len(members):
             continue
-        tree = Tree(proxies.points, targets[members], width, weights=proxies.weigh(None))
-        raw[:, members], nearest[members] = tree.sums, tree.nearest
-    if plain.any():
-        tree = Tree(sources, targets[plain], width)
-        raw[:, plain], nearest[plain] = tree.sums, tree.nearest
+        if band >= 0:
+            proxies = Proxies(sources, width * (3 / (_NEAREST_BAND * 2.0**band)))
+            if 2 * len(proxies.points) > len(sources):
+                bands[members] = -1
+                continue
+            points, weights = proxies.points, proxies.weigh(None)
+        tree = Tree(points, take_rows(targets, members), width, weights=weights)
+        for row, found in zip((*raw, nearest), (*tree.sums, tree.nearest), strict=True):
+            row[members] = found
     return raw, nearest

@@ -25,22 +25,32 @@ from itlviz.kernels.types import FloatArray
 
 _HUGE_PAGE = 2**18  # In floats.
 
+# Once glibc has freed a block this large, it keeps up to twice as much for reuse. Until then each
+# large sum would fault in its arrays afresh, which takes a third of its time. No page is touched here.
+np.empty(15 * _HUGE_PAGE)
+
 
 def aligned_zeros(*shape: int) -> FloatArray:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    return _aligned(np.zeros, shape)
+    return _aligned(np.zeros(math.prod(shape) + NARROW), shape, NARROW)
 
 
-def allocate(*shape: int) -> FloatArray:
-    """`np.empty`, but quicker to fill when it is large."""
-    return np.empty(shape) if math.prod(shape) < _HUGE_PAGE // 2 else _aligned(np.empty, shape)
+def aligned_empty(*shape: int) -> FloatArray:
+    return _aligned(np.empty(math.prod(shape) + NARROW), shape, NARROW)
 
 
-def _aligned(make: Callable[[int], FloatArray], shape: tuple[int, ...]) -> FloatArray:
-    """Large arrays are laid on whole huge pages: faulting in small ones can cost more than a sum."""
+def scratch(*shape: int) -> FloatArray:
+    """`aligned_empty` for the many short-lived copies that sorting makes. Large ones lie on whole huge pages.
+
+    The allocator hands such bursts back to the system, and faulting in small pages would double their cost.
+    """
     size = math.prod(shape)
-    boundary = NARROW if size < _HUGE_PAGE // 2 else _HUGE_PAGE
-    raw = make(size + 2 * boundary)
+    if size < _HUGE_PAGE:
+        return aligned_empty(*shape)
+    return _aligned(np.empty(size + -size % _HUGE_PAGE + _HUGE_PAGE), shape, _HUGE_PAGE)
+
+
+def _aligned(raw: FloatArray, shape: tuple[int, ...], boundary: int) -> FloatArray:
     return np.ndarray(shape, np.float64, raw, -_address_of(raw) % (8 * boundary))
 
 

@@ -1,4 +1,4 @@
-"""The inner loop of every direct sum: one point against a run of sources.
+"""How direct sums hold sources and results, and the loop of one point against a run of sources.
 
 Sources are held as `columns`: a row for each coordinate, then one of weights, padded to whole
 vectors. Differences are taken before they are scaled, so far from the origin nothing is lost.
@@ -6,8 +6,10 @@ vectors. Differences are taken before they are scaled, so far from the origin no
 
 import math
 
+import numpy as np
+
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import aligned_zeros, allocate, load, load_wide, store
+from itlviz.kernels.memory import aligned_zeros, load, load_wide, scratch, store
 from itlviz.kernels.rows import NO_ROWS, ONES
 from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, fold, full, keep_lanes, total
 from itlviz.kernels.threads import map_shares
@@ -19,7 +21,7 @@ _CACHED_ROWS = 256
 
 def as_columns(points: FloatArray, weights: FloatArray | None) -> FloatArray:
     count, dimensions = points.shape
-    columns = aligned_zeros(dimensions + 1, -(-count // WIDE) * WIDE)
+    columns = scratch(dimensions + 1, -(-count // WIDE) * WIDE)
     _fill_columns(points, ONES if weights is None else weights, columns)
     return columns
 
@@ -33,6 +35,9 @@ def _fill_columns(points: FloatArray, weights: FloatArray, columns: FloatArray) 
                 columns[axis, i] = points[i, axis]
         for i in range(first, last):
             columns[points.shape[1], i] = weights[i] if len(weights) else 1.0
+    for row in range(len(columns)):
+        for i in range(len(points), columns.shape[1]):
+            columns[row, i] = 0.0
 
 
 def new_lanes(dimensions: int) -> FloatArray:
@@ -105,7 +110,7 @@ def as_gauss_sum(
 ) -> GaussSum:
     """Finish the raw sums at these places, or the first so many. A row is an axis; the last is values."""
     count, order = (places, NO_ROWS) if isinstance(places, int) else (len(places), places)
-    values, gradients = allocate(count), allocate(count, len(width))
+    values, gradients = np.empty(count), np.empty((count, len(width)))
     map_shares(
         lambda rows: _finish(raw, order, rows.start, rows.stop, width, *scales, values, gradients),
         count,

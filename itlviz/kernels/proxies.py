@@ -12,7 +12,7 @@ import numpy as np
 
 from itlviz.kernels.cells import Cells
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import aligned_zeros, allocate, load_wide, store
+from itlviz.kernels.memory import aligned_zeros, load_wide, scratch, store
 from itlviz.kernels.rows import ONES
 from itlviz.kernels.simd import WIDE, Vector, fma, full_wide, keep_lanes, total
 from itlviz.kernels.threads import map_shares
@@ -35,10 +35,10 @@ class Proxies:
     def __init__(self, given: FloatArray, width: FloatArray) -> None:
         self._cells = cells = Cells(given, _SIDE * width)
         dimensions, count = len(width), len(cells.keys)
-        self._boxes = allocate(count, dimensions, 2)  # The low corner and the extent.
-        self._orders, self._starts = allocate(count, 3).view(np.int64), allocate(count + 1).view(np.int64)
+        self._boxes = scratch(count, dimensions, 2)  # The low corner and the extent.
+        self._orders, self._starts = scratch(count, 3).view(np.int64), scratch(count + 1).view(np.int64)
         _fit_boxes(cells.points, cells.starts, width, self._boxes, self._orders, self._starts)
-        self.points = allocate(self._starts[-1], dimensions)
+        self.points = scratch(self._starts[-1], dimensions)
         _place_proxies(cells.points, cells.starts, self._boxes, self._orders, self._starts, self.points)
 
     def weigh(self, weights: FloatArray | None) -> FloatArray:
@@ -60,7 +60,7 @@ class Proxies:
         count = len(self._cells.points)
         if len(self.points) == count:
             return at_proxies, self._cells.places
-        at_points = allocate(len(at_proxies), count)
+        at_points = scratch(len(at_proxies), count)
         transfer = partial(self._transfer, at_points=at_points, at_proxies=at_proxies, onto_proxies=False)
         map_shares(transfer, count, count * _NANOSECONDS_PER_POINT)
         return at_points, self._cells.places

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.memory import allocate, load
+from itlviz.kernels.memory import load, scratch
 from itlviz.kernels.simd import NARROW, fma, full, lane, minimum, total
 from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import FloatArray, IntArray
@@ -32,7 +32,7 @@ class Piece(NamedTuple):
 
 def assemble(shape: tuple[int, ...], pieces: Sequence[Piece]) -> FloatArray:
     """The sum of the pieces, as an (N, M) table."""
-    table = allocate(*shape)
+    table = np.empty(shape)
 
     def task(rows: slice) -> None:
         for start in range(rows.start, rows.stop, _CACHED_ROWS):
@@ -53,7 +53,7 @@ def scale_rows(block: FloatArray, factors: FloatArray) -> FloatArray:
 def take_columns(table: FloatArray, columns: list[int]) -> FloatArray:
     if columns == list(range(table.shape[1])):
         return table
-    taken = allocate(len(table), len(columns))
+    taken = np.empty((len(table), len(columns)))
 
     def task(rows: slice) -> None:
         for place, column in enumerate(columns):
@@ -65,7 +65,7 @@ def take_columns(table: FloatArray, columns: list[int]) -> FloatArray:
 
 def take_rows(table: NDArray[Number], rows: IntArray, out: NDArray[Number] | None = None) -> NDArray[Number]:
     """`table[rows]`, for entries of eight bytes."""
-    taken = allocate(len(rows), *table.shape[1:]).view(table.dtype) if out is None else out
+    taken = scratch(len(rows), *table.shape[1:]).view(table.dtype) if out is None else out
     map_shares(lambda some: table.take(rows[some], 0, taken[some], "clip"), len(rows), 3 * len(rows))
     return taken
 
@@ -78,7 +78,7 @@ def put_rows(block: FloatArray, rows: IntArray, table: FloatArray) -> None:
 
 def invert(order: IntArray) -> IntArray:
     """The place of each row in a permutation."""
-    places = allocate(len(order)).view(np.int64)
+    places = scratch(len(order)).view(np.int64)
     places[order] = np.arange(len(order))
     return places
 

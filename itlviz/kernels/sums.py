@@ -1,4 +1,4 @@
-"""The weighted Gauss sum, and the choice between its two paths."""
+"""The weighted Gauss sum, and the choice among the ways to compute it."""
 
 import math
 from functools import cached_property
@@ -8,29 +8,26 @@ from numpy.typing import ArrayLike
 
 from itlviz.kernels.checks import as_points, as_weights, as_width, check_method
 from itlviz.kernels.exact import exact_cost, exact_sums
-from itlviz.kernels.line import Line
 from itlviz.kernels.low_rank import LowRank
-from itlviz.kernels.mesh import Mesh
+from itlviz.kernels.mesh import Line, Mesh, Plane, Tiles, tiles_cost
 from itlviz.kernels.pairs import as_gauss_sum
-from itlviz.kernels.plane import Plane
 from itlviz.kernels.proxies import Proxies
 from itlviz.kernels.rows import ONES, bounds
-from itlviz.kernels.tiles import Tiles, tiles_cost
 from itlviz.kernels.tree import Tree
 from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Method, Sizes, Window
 from itlviz.kernels.windows import peak
 from itlviz.limits import MAX_FAST_DIMENSIONS
 
 # What each fast method costs beyond the exact path before it does any work, in nanoseconds.
-_MESH_OVERHEAD = 15_000
+_MESH_OVERHEAD = 22_000
 _TILES_OVERHEAD = 60_000
-_PROXIES_OVERHEAD = 250_000
+_PROXIES_OVERHEAD = 45_000
 _WORTH_LOW_RANK = 4_000_000  # The exact path's cost, beside which a failed attempt matters little.
 _LOW_RANK_SHARE = 0.3  # Of that cost, the most that an attempt may take.
 _MAX_NODES_PER_POINT = 48
 _POINTS_PER_LINE_NODE = 40
 _POINTS_PER_PLANE_NODE = 9
-_FEW_PROXIES = 2000  # Not worth a tree.
+_FEW_PROXIES = 1200  # Not worth a tree.
 # A gradient, in widths, is trusted down to these shares of the values. Each is over 1e4 times an
 # error: the mesh's near a source, and either fast method's far from one.
 _FAINT_ON_MESH = 1e-2
@@ -41,8 +38,8 @@ class Plan:
     """Sums of one kernel over fixed sources and targets, for any weights.
 
     The kernel's peak is 1, so no normalising constant can overflow. The arrays are trusted to be
-    finite, C-ordered float64; `gauss_sum` is the way in that checks. The path is chosen from sizes
-    and extents alone, never from timings, so the same input always gives the same bits.
+    finite, C-ordered float64; `gauss_sum` is the way in that checks. The path is chosen from the
+    data alone, never from timings, so the same input always gives the same bits.
 
     The mesh errs alike in every sum, so its errors cancel when sums are subtracted. A `rough` plan may
     also use single precision or low rank, which are as accurate in one sum but do not err alike.
@@ -105,11 +102,9 @@ class Plan:
             result = as_gauss_sum(*self._proxy_sums(weights), self.width, scales)
         elif self._fast is None or self.precise:
             raw = self._low_rank_sums(weights) if self._low_rank_budget else None
+            has_own_term = raw is not None
             if raw is None:
-                raw, has_own_term = (
-                    exact_sums(self.sources, weights, self.targets, self.width, self.window),
-                    False,
-                )
+                raw = exact_sums(self.sources, weights, self.targets, self.width, self.window)
             result = as_gauss_sum(raw, self._count, self.width, scales)
         if self.targets is None and has_own_term == leave_one_out:
             own = -scale if leave_one_out else scale

@@ -10,11 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
+from itlviz.kernels.boxes import fit_boxes, spatial_order, squared_gaps
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import aligned_zeros, allocate, load_wide, on_stack, store
+from itlviz.kernels.memory import aligned_zeros, load_wide, on_stack, scratch, store
 from itlviz.kernels.pairs import add_run, as_columns, drain, squared_distances
 from itlviz.kernels.rows import invert, take_rows
-from itlviz.kernels.simd import NARROW, WIDE, Vector, fma, full_wide, if_less, minimum, total, zero_to
+from itlviz.kernels.simd import NARROW, WIDE, Vector, full_wide, if_less, minimum, total, zero_to
 from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import WINDOW_CODES
@@ -23,23 +24,6 @@ FAST_NEGLIGIBLE = 28.0
 _UNDERFLOW = 1420.0  # The squared distance beyond which an unshifted Gaussian is zero.
 _WORTH_SORTING = 24  # For fewer targets, scanning every source is quicker.
 _NANOSECONDS_PER_TARGET = 500
-
-
-def spatial_order(points: FloatArray) -> IntArray:
-    """An order in which each run of WIDE points is compact: sorted slabs, sorted again within.
-
-    This is sort-tile-recursive packing. It uses ranks alone, so no spread of values upsets it.
-    """
-    count, axes = len(points), min(points.shape[1], 3)
-    order = np.argsort(np.ascontiguousarray(points[:, 0]))
-    levels = math.log2(max(count / WIDE, 1))
-    for axis in range(1, axes):
-        slab = WIDE << round(levels * (axes - axis) / axes)
-        keys = np.full(-(-count // slab) * slab, np.inf)
-        keys[:count] = points[:, axis][order]
-        within = np.argsort(keys.reshape(-1, slab), axis=1) + np.arange(0, count, slab)[:, None]
-        order = order[within.ravel()[:count]]
-    return order
 
 
 class Tree:
@@ -62,14 +46,13 @@ class Tree:
         shift: bool = True,
         negligible: float = FAST_NEGLIGIBLE,
     ) -> None:
-        self._count, dimensions = sources.shape
+        self._count = len(sources)
         self._inverse, self._window = 1 / width, WINDOW_CODES[window]
         sort = len(targets) >= _WORTH_SORTING
         self._order = spatial_order(sources) if sort else np.arange(len(sources))
         ordered = take_rows(sources, self._order)
         self._columns = as_columns(ordered, None if weights is None else take_rows(weights, self._order))
-        self._boxes = np.empty((2 << ((len(sources) - 1) // WIDE).bit_length(), 2, dimensions))
-        _fit_boxes(self._columns, len(sources), self._boxes)
+        self._boxes = fit_boxes(self._columns, len(sources))
         visits = self._order if sort and targets is sources else spatial_order(targets)
         self._places = invert(visits)
         # The last target fills up the last packet, and the sources to skip take the place of weights.
@@ -80,7 +63,7 @@ class Tree:
             if skip is None
             else 1.0 * invert(self._order)[skip[self._visits]]
         )
-        self._packets, self._nearest = as_columns(self._points, skips), allocate(len(self._visits))
+        self._packets, self._nearest = as_columns(self._points, skips), scratch(len(self._visits))
         self._parts = count_parts(len(targets) * _NANOSECONDS_PER_TARGET, len(sources))
 
         def find(part: int) -> None:
@@ -112,7 +95,7 @@ class Tree:
         return _take_places(reactions.sum(axis=0), invert(self._order))
 
     def _add_terms(self, weights: FloatArray, reactions: FloatArray) -> FloatArray:
-        sums = allocate(len(self._columns), len(self._places))
+        sums = scratch(len(self._columns), len(self._places))
 
         def task(part: int) -> None:
             mine = share(len(self._visits) // WIDE, part, self._parts)
@@ -127,7 +110,7 @@ class Tree:
 
 
 def _take_places(raw: FloatArray, places: IntArray) -> FloatArray:
-    taken = allocate(len(raw), len(places))
+    taken = scratch(len(raw), len(places))
     for row, out in zip(raw, taken, strict=True):
         take_rows(row, places, out)
     return taken
@@ -140,35 +123,6 @@ def reach(nearest: FloatArray, window: Window, negligible: float) -> FloatArray:
     if window == "laplace":
         return (np.sqrt(nearest) + negligible) ** 2 * (1 + 1e-13)
     return np.full_like(nearest, np.inf)
-
-
-@kernel
-def _fit_boxes(columns: FloatArray, count: int, boxes: FloatArray) -> None:
-    """Node n has children 2n and 2n + 1, and the second half of the nodes are the leaves."""
-    leaves = len(boxes) // 2
-    for node in range(len(boxes) - 1, 0, -1):
-        for axis in range(boxes.shape[2]):
-            low, high = math.inf, -math.inf
-            if node < leaves:
-                low = min(boxes[2 * node, 0, axis], boxes[2 * node + 1, 0, axis])
-                high = max(boxes[2 * node, 1, axis], boxes[2 * node + 1, 1, axis])
-            else:
-                for j in range((node - leaves) * WIDE, min((node - leaves + 1) * WIDE, count)):
-                    low, high = min(low, columns[axis, j]), max(high, columns[axis, j])
-            boxes[node, 0, axis], boxes[node, 1, axis] = low, high
-
-
-@inline
-def _squared_gaps(targets: FloatArray, at: int, boxes: FloatArray, node: int, inverse: FloatArray) -> Vector:
-    """From a packet to a box. It rounds as `squared_distances` does, so no source in it can seem nearer."""
-    squared = full_wide(0.0)
-    for axis in range(len(inverse)):
-        along = load_wide(targets[axis], at)
-        gap = (
-            minimum(minimum(along - boxes[node, 0, axis], boxes[node, 1, axis] - along), 0.0) * inverse[axis]
-        )
-        squared = fma(gap, gap, squared)
-    return squared
 
 
 @inline
@@ -195,11 +149,11 @@ def _find_nearest(
         while depth > 0:
             depth -= 1
             node = stack[depth]
-            if not _any_less(_squared_gaps(targets, at, boxes, node, inverse), best):
+            if not _any_less(squared_gaps(targets, at, boxes, node, inverse), best):
                 continue
             if node < leaves:
-                left = total(_squared_gaps(targets, at, boxes, 2 * node, inverse))
-                closer = 2 * node + (total(_squared_gaps(targets, at, boxes, 2 * node + 1, inverse)) < left)
+                left = total(squared_gaps(targets, at, boxes, 2 * node, inverse))
+                closer = 2 * node + (total(squared_gaps(targets, at, boxes, 2 * node + 1, inverse)) < left)
                 stack[depth], stack[depth + 1] = closer ^ 1, closer
                 depth += 2
                 continue
@@ -233,7 +187,7 @@ def _add_near_terms(
     for at in range(start * WIDE, stop * WIDE, WIDE):
         node, last = 1, min(at + WIDE, len(points))
         while node > 0:
-            store(gaps, 0, _squared_gaps(targets, at, boxes, node, inverse))
+            store(gaps, 0, squared_gaps(targets, at, boxes, node, inverse))
             if _any_less(load_wide(gaps, 0), load_wide(reach, at)):
                 if node < leaves:
                     node *= 2

@@ -9,13 +9,12 @@ from itlviz.kernels.sums import Plan
 
 def warm_up() -> None:
     """Compile every kernel, or load it from the disk cache, by running a small case of each."""
-    width = np.ones(1)
-    cloud = np.linspace(0, 1, 200)[:, None]
+    width, cloud = np.ones(1), np.linspace(0, 1, 200)[:, None]
     grid_sum(cloud, width, [cloud[:, 0]])
     LogSum(cloud, width, method="exact")
-    LogSum(cloud, width, method="fast")
-    Plan(np.tile(cloud, (40, 4)), np.full(4, 100.0), rough=True).sum()  # Of low rank.
-    LogSum(np.vstack([np.tile(cloud, (50, 1)), [[9.0]]]), width, leave_one_out=True)  # Moments, and a stray.
-    Plan(np.tile(cloud, (200, 2)), np.ones(2), rough=True).sum()  # Moments in the plane.
     # An outlier calls for tiles and the tree, and a collapsed cloud for proxies.
     LogSum(np.vstack([cloud * 1e-9, [[1e9]]]), width, leave_one_out=True, method="fast")
+    # A crowded line with one stray sample, a crowded plane, and a kernel of low rank.
+    LogSum(np.vstack([np.tile(cloud, (50, 1)), [[9.0]]]), width, leave_one_out=True)
+    Plan(np.tile(cloud, (200, 2)), np.ones(2), rough=True).sum()
+    Plan(np.tile(cloud, (40, 4)), np.full(4, 100.0), rough=True).sum()

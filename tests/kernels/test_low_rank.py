@@ -54,6 +54,18 @@ def test_low_rank_is_right_or_declines(name):
             assert relative_error(found.gradients, true.gradients) < 1e-4
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_rare_clusters_that_no_pivot_comes_from_are_caught(seed):
+    generator = np.random.default_rng(seed)
+    centres = 4 * normal(5, 9, seed)[generator.choice(5, COUNT, p=[0.9, 0.08, 0.017, 0.002, 0.001])]
+    y, width = centres + 0.05 * normal(COUNT, 9, seed), np.full(9, 250.0)
+    targets = 1.5 * y + 100
+    found = Plan(y, width, targets=targets, rough=True).sum().values
+    rare = np.argsort(np.linalg.norm(y - y.mean(axis=0), axis=1))[-200:]
+    true = Plan(y, width, targets=targets[rare], method="exact").sum().values
+    assert np.linalg.norm(found[rare] - true) < 1e-6 * np.linalg.norm(found)
+
+
 def test_a_narrow_kernel_falls_back_on_the_exact_path():
     y = normal(5000, 6)
     fast, exact = (itlviz.information_potential(y, method=method) for method in ("fast", "exact"))

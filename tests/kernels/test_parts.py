@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from itlviz.kernels import LogSum, Plan
 from itlviz.kernels.cells import Cells
-from itlviz.kernels.plane import Plane
+from itlviz.kernels.mesh import Plane
 from itlviz.kernels.rows import ONES, bounds
 from tests.kernels.support import awkward, differences, normal, relative_error
 

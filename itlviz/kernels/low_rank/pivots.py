@@ -26,7 +26,7 @@ class Pivots:
     def extend(self, candidates: FloatArray, rank: int) -> FloatArray:
         """Add pivots up to this rank. Returns the share of each candidate's kernel that was unexplained."""
         if rank + _BAND > len(self.points):
-            room = 2 * rank + _BAND - len(self.points)
+            room = rank + _BAND - len(self.points)
             self.points, self._factor = (
                 np.pad(self.points, [(0, room), (0, 0)]),
                 np.pad(self._factor, (0, room)),

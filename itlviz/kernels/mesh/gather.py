@@ -1,135 +1,20 @@
-"""Between points and a grid: spreading weights before the blur, and gathering results after it.
-
-A grid always has three axes, the unused leading ones of length 1. A `frame` places points on it,
-with a row for each coordinate: position = (x - ORIGIN) * SCALE + SHIFT, in cells up to LAST.
-Points go through in batches, one short stage at a time, so that the processor can overlap them.
-Scratch rows are indexed by `back`, the axis counted from the last.
-"""
+"""From a blurred grid back to points: values and gradients."""
 
 import numpy as np
 
 from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import load, on_stack, store, store_first, transpose
+from itlviz.kernels.mesh.frames import BATCH, BATCH_LANES, SCALE, interleave, locate_batch
+from itlviz.kernels.mesh.stencil import DEGREE, SHARE_SLOPES, SHARES
 from itlviz.kernels.simd import (
     NARROW,
     Vector,
-    evens,
     fma,
     full,
     keep_lanes,
-    lane,
-    minimum,
-    odds,
     total,
-    truncate,
-    zip_high,
-    zip_low,
 )
-from itlviz.kernels.stencil import DEGREE, SHARE_SLOPES, SHARES
 from itlviz.kernels.types import FloatArray
-
-ORIGIN, SCALE, SHIFT, LAST = range(4)
-
-_BATCH = 16
-_BATCH_LANES = _BATCH * NARROW
-
-
-@inline
-def locate(coordinates: Vector, frame: FloatArray, axis: int) -> tuple[Vector, Vector]:
-    """Each coordinate's cell, and its offset from the cell's centre."""
-    position = fma(coordinates - frame[axis, ORIGIN], frame[axis, SCALE], frame[axis, SHIFT])
-    cell = truncate(minimum(position, frame[axis, LAST]))
-    return cell, position - 0.5 - cell
-
-
-@inline
-def _separate(points: FloatArray, places: FloatArray) -> None:
-    """Copy each column of a batch into the row `back` of `places`."""
-    if points.shape == (_BATCH, 2):
-        for at in range(0, _BATCH, NARROW):
-            first, second = load(points, 2 * at), load(points, 2 * at + NARROW)
-            store(places[1], at, evens(first, second))
-            store(places[0], at, odds(first, second))
-        return
-    for back in range(points.shape[1]):
-        for i in range(len(points)):
-            places[back, i] = points[i, points.shape[1] - 1 - back]
-
-
-@inline
-def _interleave(places: FloatArray, points: FloatArray) -> None:
-    """The reverse of `_separate`."""
-    if points.shape == (_BATCH, 2):
-        for at in range(0, _BATCH, NARROW):
-            first, second = load(places[1], at), load(places[0], at)
-            store(points, 2 * at, zip_low(first, second))
-            store(points, 2 * at + NARROW, zip_high(first, second))
-        return
-    for back in range(points.shape[1]):
-        for i in range(len(points)):
-            points[i, points.shape[1] - 1 - back] = places[back, i]
-
-
-@inline
-def _locate_batch(
-    dimensions: int, points: FloatArray, frame: FloatArray, grid: FloatArray, margin: int, places: FloatArray
-) -> None:
-    """For each point, its offset from its cell's centre on each axis, then its first node's flat index."""
-    _separate(points, places)
-    stride = 1.0
-    for back in range(dimensions):
-        for at in range(0, len(points), NARROW):
-            cell, offset = locate(load(places[back], at), frame, dimensions - 1 - back)
-            store(places[back], at, offset)
-            store(
-                places[3], at, fma(cell + float(margin), stride, load(places[3], at) if back else full(0.0))
-            )
-        stride *= grid.shape[2 - back]
-
-
-@inline
-def _shares(offset: float) -> Vector:
-    result = load(SHARES, DEGREE * NARROW)
-    for power in range(DEGREE - 1, -1, -1):
-        result = fma(result, offset, load(SHARES, power * NARROW))
-    return result
-
-
-@inline
-def _add_plane(grid: FloatArray, at: int, across: Vector, along: Vector) -> None:
-    for row in range(NARROW):
-        node = at + row * grid.shape[2]
-        store(grid, node, fma(along, lane(across, row), load(grid, node)))
-
-
-@kernel
-def spread(points: FloatArray, weights: FloatArray, frame: FloatArray, margin: int, grid: FloatArray) -> None:
-    """Add each point's weight to the 8, 64 or 512 nodes around it, `margin` nodes in from the corner."""
-    dimensions, plane = len(frame), grid.shape[1] * grid.shape[2]
-    places = on_stack(4, _BATCH)
-    shares = on_stack(4, _BATCH_LANES)
-    for first in range(0, len(points), _BATCH):
-        size = min(_BATCH, len(points) - first)
-        _locate_batch(dimensions, points[first : first + size], frame, grid, margin, places)
-        for back in range(dimensions):
-            for i in range(size):
-                store(shares[back], i * NARROW, _shares(places[back, i]))
-        for i in range(size):
-            at, along = int(places[3, i]), load(shares, i * NARROW)
-            if len(weights):
-                along = along * weights[first + i]
-            if dimensions == 1:
-                store(grid, at, load(grid, at) + along)
-            elif dimensions == 2:
-                _add_plane(grid, at, load(shares[1], i * NARROW), along)
-            else:
-                for layer in range(NARROW):
-                    _add_plane(
-                        grid,
-                        at + layer * plane,
-                        load(shares[1], i * NARROW),
-                        along * shares[2, i * NARROW + layer],
-                    )
 
 
 @inline
@@ -253,12 +138,12 @@ def _gather(
     squares: FloatArray,
 ) -> None:
     value_scale, gradient_scale = scales
-    places, lines = on_stack(4, _BATCH), on_stack(3, _BATCH_LANES)
-    shares, slopes = on_stack(3, _BATCH_LANES), on_stack(3, _BATCH_LANES)
+    places, lines = on_stack(4, BATCH), on_stack(3, BATCH_LANES)
+    shares, slopes = on_stack(3, BATCH_LANES), on_stack(3, BATCH_LANES)
     value_squares = gradient_squares = full(0.0)
-    for first in range(0, len(points), _BATCH):
-        size = min(_BATCH, len(points) - first)
-        _locate_batch(dimensions, points[first : first + size], frame, grid, 0, places)
+    for first in range(0, len(points), BATCH):
+        size = min(BATCH, len(points) - first)
+        locate_batch(dimensions, points[first : first + size], frame, grid, 0, places)
         for back in range(dimensions):
             _fill_stencils(places[back], size, shares[back], slopes[back])
         _read_lines(grid, places[3], size, dimensions, shares, slopes, lines)
@@ -272,6 +157,6 @@ def _gather(
             value = _contract(lines[0], shares[0], at, size - at)
             value_squares = fma(value, value, value_squares)
             store_first(values, first + at, size - at, value * value_scale)
-        _interleave(places, gradients[first : first + size])
+        interleave(places, gradients[first : first + size])
     squares[0] += total(value_squares)
     squares[1] += total(gradient_squares)

@@ -10,10 +10,10 @@ from functools import partial
 
 from itlviz.kernels.compiler import kernel
 from itlviz.kernels.memory import aligned_zeros, load, on_stack, store, transpose
-from itlviz.kernels.mesh import Mesh
+from itlviz.kernels.mesh.frames import SCALE, locate
+from itlviz.kernels.mesh.stencil import DEGREE, RADIUS, SHARES
+from itlviz.kernels.mesh.whole import Mesh
 from itlviz.kernels.simd import NARROW, fma, full, total
-from itlviz.kernels.stencil import DEGREE, RADIUS, SHARES
-from itlviz.kernels.transfer import SCALE, locate
 from itlviz.kernels.types import FloatArray
 
 _BATCH = 8 * NARROW

@@ -14,8 +14,8 @@ from numpy.polynomial import chebyshev
 
 from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import (
+    aligned_empty,
     aligned_zeros,
-    allocate,
     load,
     load_singles,
     on_stack,
@@ -24,12 +24,12 @@ from itlviz.kernels.memory import (
     store,
     transpose,
 )
-from itlviz.kernels.mesh import Mesh
+from itlviz.kernels.mesh.frames import SCALE, locate
+from itlviz.kernels.mesh.stencil import DEGREE, RADIUS, SHARES
+from itlviz.kernels.mesh.whole import Mesh
 from itlviz.kernels.rows import bounds
 from itlviz.kernels.simd import NARROW, SINGLES, evens, fma, full, odds, to_single, total, zip_high, zip_low
-from itlviz.kernels.stencil import DEGREE, RADIUS, SHARES
 from itlviz.kernels.traced import Lines, Value, traced
-from itlviz.kernels.transfer import SCALE, locate
 from itlviz.kernels.types import FloatArray, IntArray
 
 _GROUPS = 4  # Of SINGLES points, one to a lane.
@@ -62,7 +62,7 @@ class Plane(Mesh):
 
     def _batch_gatherer(self, grid: FloatArray) -> Callable[..., None]:
         rows, columns = self._cells
-        unit, series = _largest(grid), allocate(rows, columns + 1, _TERMS // 2).view(np.float32)
+        unit, series = _largest(grid), aligned_empty(rows, columns + 1, _TERMS // 2).view(np.float32)
         _fit(grid[0], 1 / unit, aligned_zeros(NARROW, columns, NARROW), series)
         return partial(_gather, self._frame, series, unit)
 

@@ -1,4 +1,4 @@
-"""The mesh: spread weights onto a grid, blur them, and gather values and gradients back."""
+"""One grid over all the points, for data that is compact."""
 
 import math
 from collections.abc import Callable
@@ -6,16 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from itlviz.kernels.blur import blur
-from itlviz.kernels.memory import aligned_zeros, allocate
+from itlviz.kernels.memory import aligned_zeros
+from itlviz.kernels.mesh.blur import blur
+from itlviz.kernels.mesh.frames import LAST
+from itlviz.kernels.mesh.gather import gather
+from itlviz.kernels.mesh.spread import spread
+from itlviz.kernels.mesh.stencil import RADIUS, SPACING
 from itlviz.kernels.simd import NARROW
-from itlviz.kernels.stencil import RADIUS, SPACING
 from itlviz.kernels.threads import count_parts, run_parts, share
-from itlviz.kernels.transfer import LAST, gather, spread
 from itlviz.kernels.types import FloatArray, GaussSum, Sizes
 
 _NANOSECONDS_PER_POINT = (0.0, 3.0, 6.0, 35.0)  # To spread or to gather, by dimension.
-_NANOSECONDS_PER_NODE = 0.8  # For each axis.
+_NANOSECONDS_PER_NODE = 0.8  # To blur along one axis.
+_NANOSECONDS_TO_CLEAR = 0.4
 
 
 def grid_shape(cells: list[int]) -> tuple[int, ...]:
@@ -48,7 +51,9 @@ class Mesh:
     def cost(self, points: int) -> float:
         """Predicted nanoseconds on one core, for this many sources and targets together."""
         dimensions = len(self._frame)
-        return points * _NANOSECONDS_PER_POINT[dimensions] + self.nodes * dimensions * _NANOSECONDS_PER_NODE
+        blurred = math.prod(count + NARROW for count in self._cells) * dimensions
+        on_nodes = blurred * _NANOSECONDS_PER_NODE + self.nodes * _NANOSECONDS_TO_CLEAR
+        return points * _NANOSECONDS_PER_POINT[dimensions] + on_nodes
 
     def sum(self, weights: FloatArray, scales: tuple[float, float]) -> tuple[GaussSum, Sizes]:
         """Values and gradients times their `scales`, and their sizes without."""
@@ -73,7 +78,7 @@ class Mesh:
             run_parts(partial(blur, grid, axis, RADIUS, strips), strips)
         gatherers: list[Callable[..., None]] = [self._batch_gatherer(grid), partial(gather, frame, grid)]
         parts = count_parts(len(targets) * per_point)
-        values, gradients, squares = allocate(len(targets)), allocate(*targets.shape), np.zeros((parts, 2))
+        values, gradients, squares = np.empty(len(targets)), np.empty(targets.shape), np.zeros((parts, 2))
 
         def gather_part(part: int) -> None:
             for rows, run in zip(self._split(len(targets), part, parts), gatherers, strict=True):

@@ -7,24 +7,26 @@ takes part in a bounded number of direct pairs.
 
 import numpy as np
 
-from itlviz.kernels.blur import blur
 from itlviz.kernels.cells import Cells, split
 from itlviz.kernels.compiler import inline, kernel
-from itlviz.kernels.memory import aligned_zeros, load, store
-from itlviz.kernels.mesh import grid_shape
+from itlviz.kernels.memory import aligned_zeros, load, scratch, store
+from itlviz.kernels.mesh.blur import blur
+from itlviz.kernels.mesh.frames import LAST, ORIGIN, SCALE, SHIFT
+from itlviz.kernels.mesh.gather import gather
+from itlviz.kernels.mesh.spread import spread
+from itlviz.kernels.mesh.stencil import RADIUS, SPACING
+from itlviz.kernels.mesh.whole import grid_shape
 from itlviz.kernels.pairs import add_run, as_columns, drain, new_lanes
 from itlviz.kernels.rows import sum_of_squares
 from itlviz.kernels.simd import NARROW, full, keep_lanes
-from itlviz.kernels.stencil import RADIUS, SPACING
 from itlviz.kernels.threads import count_parts, run_parts
-from itlviz.kernels.transfer import LAST, ORIGIN, SCALE, SHIFT, gather, spread
 from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Sizes
 from itlviz.kernels.windows import GAUSSIAN
 
 _CELLS = 17  # Along a tile: 6.8 widths, at which the Gaussian is 1e-10.
 _NODES = _CELLS + NARROW - 1
 _CROWDED = (0, 6, 24, 128)  # By dimension: from this many points, a grid is quicker than pairs.
-_NANOSECONDS_PER_POINT = (0.0, 40.0, 130.0, 800.0)
+_NANOSECONDS_PER_POINT = (0.0, 40.0, 110.0, 250.0)
 
 
 def tiles_cost(points: int, dimensions: int) -> float:
@@ -49,7 +51,7 @@ class Tiles:
         grid_of[crowded] = np.arange(len(crowded))
         grids = aligned_zeros(len(crowded), *(1, 1, *[_NODES] * dimensions)[-3:])
         columns = as_columns(sources.points, weights if len(weights) else None)
-        values, gradients = aligned_zeros(count), aligned_zeros(count, dimensions)
+        values, gradients = scratch(count), scratch(count, dimensions)
         parts = count_parts(tiles_cost(count + len(sources.points), dimensions) / 2)
         squares = np.zeros((parts, 2))
         # Each part is a run of tiles with an even share of the points.
@@ -60,6 +62,8 @@ class Tiles:
             _spread_tiles(sources.points, sources.starts, weights, side, crowded, part, parts, frame, grids)
 
         def sum_part(part: int) -> None:
+            rows = slice(*targets.starts[edges[part : part + 2]])
+            values[rows] = gradients[rows] = 0
             _sum_tiles(
                 targets.points, targets.starts, targets.keys, sources.keys, sources.starts,
                 columns, grid_of, grids, side, 1 / self._width, edges[part], edges[part + 1],

@@ -2,8 +2,8 @@
 
 from itlviz.kernels.compiler import kernel
 from itlviz.kernels.memory import load, store
+from itlviz.kernels.mesh.stencil import RADIUS, TAPS
 from itlviz.kernels.simd import NARROW, fma, full
-from itlviz.kernels.stencil import RADIUS, TAPS
 from itlviz.kernels.types import FloatArray
 
 _STRIP = 8 * NARROW  # The columns blurred together, so that their rows stay in cache.
