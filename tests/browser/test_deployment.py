@@ -86,6 +86,7 @@ def test_a_crowded_server_s_playback_glides_and_a_pause_shows_its_exact_step(new
         assert halts == ["", "Settled."]
         lab.scrub(3).play_to_end()
         assert lab.read("clock.step") == end
+        lab.page.close()  # Before its server goes.
 
 
 @pytest.mark.parametrize("route", ["frames", "tables"])
