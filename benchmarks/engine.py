@@ -1,7 +1,8 @@
 """The engine beside its peers, on awkward data, and against its own other path.
 
 Run with `python -m benchmarks.engine [SECTION...]`. Errors are relative: of the value, and of the
-gradient in the 2-norm. A speed-up below 1 is a loss.
+gradient in the 2-norm. A speed-up below 1 is a loss. Memory is what NumPy reserves, including up to
+4 MB for each large array that is only there to align it.
 """
 
 import math

@@ -11,7 +11,6 @@ from itlviz.kernels.simd import WIDE, fma
 from itlviz.kernels.types import FloatArray
 
 ROWS = 32
-BLOCK = ROWS * WIDE
 
 
 @inline
@@ -23,12 +22,18 @@ def fill_distances(
         second = min(first + 1, len(width) - 1)
         x, y = load_wide(columns[first], at), load_wide(columns[second], at)
         x_scale, y_scale = width[0] / width[first], (second - first) * width[0] / width[second]
-        for i in range(0 if first else len(rows)):
-            u, v = x - rows[i, 0], (y - rows[i, second]) * y_scale
-            store(block, i * WIDE, fma(u, u, v * v))
-        for i in range(len(rows) if first else 0):
-            u, v = (x - rows[i, first]) * x_scale, (y - rows[i, second]) * y_scale
-            store(block, i * WIDE, fma(u, u, fma(v, v, load_wide(block, i * WIDE))))
+        if first:
+            for i in range(len(rows)):
+                u, v = (x - rows[i, first]) * x_scale, (y - rows[i, second]) * y_scale
+                store(block, i * WIDE, fma(u, u, fma(v, v, load_wide(block, i * WIDE))))
+        elif y_scale == 1:
+            for i in range(len(rows)):
+                u, v = x - rows[i, 0], y - rows[i, second]
+                store(block, i * WIDE, fma(u, u, v * v))
+        else:
+            for i in range(len(rows)):
+                u, v = x - rows[i, 0], (y - rows[i, second]) * y_scale
+                store(block, i * WIDE, fma(u, u, v * v))
 
 
 @inline

@@ -1,7 +1,8 @@
 """How kernels are compiled: serial, without the GIL, and cached on disk.
 
 Kernels never allocate; their callers pass in every array. That lets them run without Numba's
-reference counting, which would slow both the inner loops and the compiler.
+reference counting, which would slow both the inner loops and the compiler. That option and the three
+attributes replaced below are private to Numba, so check them when its version moves.
 """
 
 import gc

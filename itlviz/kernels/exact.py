@@ -2,7 +2,7 @@
 
 import math
 
-from itlviz.kernels.blocks import BLOCK, ROWS, apply_gaussian, fill_distances
+from itlviz.kernels.blocks import ROWS, apply_gaussian, fill_distances
 from itlviz.kernels.compiler import inline, kernel
 from itlviz.kernels.memory import aligned_zeros, load, load_wide, on_stack, store
 from itlviz.kernels.pairs import as_columns, drain
@@ -11,6 +11,8 @@ from itlviz.kernels.simd import NARROW, WIDE, fma, fold, full_wide, keep_lanes
 from itlviz.kernels.threads import count_parts, run_parts
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import GAUSSIAN, WINDOW_CODES, evaluate
+
+_LARGEST_BLOCK = 2 * ROWS * WIDE
 
 
 def exact_cost(sources: int, targets: int | None, dimensions: int) -> float:
@@ -45,9 +47,11 @@ def exact_sums(
     parts = count_parts(cost, 2 * columns.size if mutual else 0)
     sums = aligned_zeros(parts if mutual else 1, dimensions + 1, columns.shape[1] if mutual else len(points))
     code, plain = WINDOW_CODES[window], mutual and weights is None and window == "gaussian"
+    # Taller blocks are quicker while their running sums fit in the first-level cache.
+    height = 2 * ROWS if plain and dimensions <= 2 and not len(stops) else ROWS
 
     def task(part: int) -> None:
-        lanes, out = aligned_zeros(dimensions + 1, ROWS * NARROW), sums[part % len(sums)]
+        lanes, out = aligned_zeros(dimensions + 1, height * NARROW), sums[part % len(sums)]
         _add_pairs(points, columns, count, stops, width, code, mutual, plain, part, parts, lanes, out)
 
     run_parts(task, parts)
@@ -70,14 +74,14 @@ def _add_pairs(
     sums: FloatArray,
 ) -> None:
     """`lanes` holds a running vector for each sum of each row. `plain` sums are mutual and unweighted."""
-    dimensions, blocks = len(width), on_stack(2, BLOCK)
-    pulls, pushes = blocks[0], blocks[1]
-    for first in range(part * ROWS, len(points), parts * ROWS):
-        rows = points[first : first + ROWS]
+    dimensions, blocks = len(width), on_stack(2, _LARGEST_BLOCK)
+    pulls, pushes, height = blocks[0], blocks[1], lanes.shape[1] // NARROW
+    for first in range(part * height, len(points), parts * height):
+        rows = points[first : first + height]
         soonest, latest = (stops[first], stops[first + len(rows) - 1]) if len(stops) else (count, count)
         for at in range(first if mutual else 0, latest, WIDE):
             fill_distances(rows, columns, at, width, pulls)
-            if (mutual and at == first) or at + WIDE > soonest:
+            if (mutual and at < first + height) or at + WIDE > soonest:
                 for i in range(len(rows)):
                     start, stop = first + i + 1 if mutual else 0, stops[first + i] if len(stops) else count
                     store(
