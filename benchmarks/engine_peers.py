@@ -89,6 +89,13 @@ def cholesky_peer(
     variants that reach it by rank `most`, with their ranks. Each is told the least rank for free.
     """
     from scipy.linalg import blas, lapack
+    from threadpoolctl import ThreadpoolController
+
+    pools = ThreadpoolController()
+
+    def product(a: FloatArray, b: FloatArray, out: FloatArray | None = None) -> FloatArray:
+        """By SciPy's BLAS like the rest, since the threads of NumPy's own copy would fight it."""
+        return blas.dgemm(1.0, b.T, a.T, c=None if out is None else out.T, overwrite_c=1).T
 
     def factorise(block: int, greedy: bool, factor: FloatArray) -> Iterator[int]:
         z, generator = (y - y.mean(axis=0)) / (2 * sigma), np.random.default_rng(0)
@@ -99,11 +106,11 @@ def cholesky_peer(
             merit = residuals if greedy else residuals / generator.exponential(size=len(y))
             picks = np.argpartition(merit, -3 * block)[-3 * block :]
             known = factor[:rank, picks]
-            corner = np.exp(left[picks] @ right[:, picks]) - known.T @ known
+            corner = np.exp(product(left[picks], right[:, picks])) - (product(known.T, known) if rank else 0)
             lower, order, kept, _ = lapack.dpstrf(corner, lower=1, tol=1e-3 * corner.diagonal().max())
             kept = max(min(kept, block, len(factor) - rank), 1)
             order, rows = order[:kept] - 1, factor[rank : rank + kept]
-            np.exp(np.matmul(left[picks[order]], right, out=rows), out=rows)
+            np.exp(product(left[picks[order]], right, rows), out=rows)
             if rank:
                 blas.dgemm(-1.0, factor[:rank].T, known[:, order], 1.0, rows.T, overwrite_c=1)
             inverse = lapack.dtrtri(lower[:kept, :kept], lower=1)[0]
@@ -114,22 +121,26 @@ def cholesky_peer(
             if rank >= 256 and residuals.mean() ** (len(factor) / rank) > 1e-4:
                 return  # Even at this pace, which only slows, it would not get there.
 
-    def run(block: int, greedy: bool, rank: int) -> Result:
-        factor = np.empty((rank, len(y)))
-        *_, rank = factorise(block, greedy, factor)
-        return _finish(((factor[:rank] @ _with_ones(y)).T @ factor[:rank]).T, y, sigma)
+    def apply(factor: FloatArray) -> FloatArray:
+        return product(product(factor, _with_ones(y)).T, factor).T
+
+    def run(block: int, greedy: bool, rank: int, threads: int | None) -> Result:
+        with pools.limit(limits=threads):
+            factor = np.empty((rank, len(y)))
+            *_, rank = factorise(block, greedy, factor)
+            return _finish(apply(factor[:rank]), y, sigma)
 
     variants: list[list[tuple[int, Callable[[], Result]]]] = [[] for _ in goals]
     for block, greedy, limit in ((64, False, most), (64, True, most // 3), (8, True, most // 8)):
-        factor, moments, done = np.empty((limit, len(y))), _with_ones(y), 0
-        sums, open_goals = np.zeros_like(moments), dict(enumerate(goals))
+        factor, done = np.empty((limit, len(y))), 0
+        sums, open_goals = 0 * _with_ones(y), dict(enumerate(goals))
         for rank in factorise(block, greedy, factor):
             for stop in range(done + 1, rank + 1):
                 if stop == rank or stop % (1 + rank // 12) == 0:
-                    sums += factor[done:stop].T @ (factor[done:stop] @ moments)
+                    sums += apply(factor[done:stop])
                     done, result = stop, _finish(sums, y, sigma)
                     for index in [index for index, goal in open_goals.items() if goal(result)]:
-                        variants[index].append((stop, partial(run, block, greedy, stop)))
+                        variants[index] += [(stop, partial(run, block, greedy, stop, n)) for n in (1, None)]
                         del open_goals[index]
             if not open_goals:
                 break

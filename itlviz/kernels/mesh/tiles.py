@@ -26,7 +26,7 @@ from itlviz.kernels.windows import GAUSSIAN
 _CELLS = 17  # Along a tile: 6.8 widths, at which the Gaussian is 1e-10.
 _NODES = _CELLS + NARROW - 1
 _CROWDED = (0, 6, 24, 128)  # By dimension: from this many points, a grid is quicker than pairs.
-_NANOSECONDS_PER_POINT = (0.0, 40.0, 110.0, 250.0)
+_NANOSECONDS_PER_POINT = (0.0, 40.0, 110.0, 450.0)
 
 
 def tiles_cost(points: int, dimensions: int) -> float:
