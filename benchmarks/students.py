@@ -181,6 +181,8 @@ class Student(Page):
                 await self._move_slider(step, latest)
             elif self.halted and step >= self.reached:
                 self.restart(**{**self.given, "seed": next(SEEDS)})
+            elif step > self.reached:
+                await self._fetch(step, 3, playing="now")
             elif not self.halted and spare <= 0:
                 await self._fetch(
                     self.reached + 1, min(CHUNK, 2 * (self.reached + 1 - step) + 1), playing="ahead"

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 # A request gives way at its first chance after a turn. If none comes within the grace, others start anyway.
-TURN_SECONDS, GRACE_SECONDS = 0.008, 0.004
+TURN_SECONDS, GRACE_SECONDS = 0.012, 0.004
 # Bounds the working memory of long requests.
 MOST_RUNNING = 6
 LONGEST_WAIT_SECONDS = 1.5
@@ -66,7 +66,7 @@ class Turns:
         if held > TURN_SECONDS and len(self._queue) + len(self._running_since) > 1:
             self._give_up()
             # Long steps are spent in kernels, without the GIL, so nobody need keep out of their way.
-            self._take(math.inf, alone=held < 3 * TURN_SECONDS)
+            self._take(math.inf, alone=held < 2 * TURN_SECONDS)
 
     def _take(self, deadline: float, alone: bool = True) -> None:
         with self._lock:

@@ -1,7 +1,9 @@
 """The production server: it listens, says where, and stops cleanly."""
 
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import socket
 import sys
@@ -19,11 +21,15 @@ logger = logging.getLogger("itlviz")
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 # For the health check, static files and refusals, while every admitted request holds a thread.
 SPARE_THREADS = 16
+M_ARENA_MAX = -8
 
 
 def serve(server: Flask, open_browser: bool) -> None:
     backend: Backend = server.extensions["itlviz"][0]
     config = backend.config
+    if platform.libc_ver()[0] == "glibc":
+        # With its default of eight heaps a core, the threads strand hundreds of megabytes between them.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     try:
         listener = waitress.create_server(
             server,
