@@ -27,18 +27,18 @@ export class Log {
     return { ...Object.fromEntries(Object.entries(settings).filter(stays)), ...values };
   }
 
-  /** Makes what follows one step of undo, unless it continues the same gesture. */
-  begin(gesture, step) {
+  /** Makes what follows one step of undo, unless it continues the same gesture. It also brings back any `look`. */
+  begin(gesture, step, look) {
     if (gesture === this.gesture) return;
     this.gesture = gesture;
-    this.undoable = [...this.undoable.slice(1 - UNDO_DEPTH), { run: this.run, step }];
+    this.undoable = [...this.undoable.slice(1 - UNDO_DEPTH), { run: this.run, step, look }];
   }
 
-  /** Returns the step to go back to. */
+  /** Returns the step and the look to go back to. */
   undo() {
-    const { run, step } = this.undoable.at(-1);
+    const { run, ...place } = this.undoable.at(-1);
     Object.assign(this, { run, undoable: this.undoable.slice(0, -1), gesture: null });
-    return step;
+    return place;
   }
 
   /** Editing after scrubbing back discards the later steps, but a comparison `keepsLater` edits. */

@@ -91,7 +91,7 @@ export class Player {
   open({ settings, edits, step, shown, view }) {
     this.pause();
     this.session.submit("open", () => {
-      this.log.begin(Symbol("open"), this.clock.step);
+      this.log.begin(Symbol("open"), this.clock.step, { shown: this.shown, view: this.view });
       this.log.run = { settings, edits };
       this.#startOver(step);
       Object.assign(this, { shown, view });
@@ -163,7 +163,15 @@ export class Player {
   undo() {
     this.controls.forgetRefused();
     this.address.acted(Symbol("undo"));
-    this.session.submit("undo", () => this.log.undoable.length && this.#startOver(this.log.undo()));
+    this.session.submit("undo", () => this.takeBack());
+  }
+
+  /** Undoes at once, so it is for when no request is in flight. */
+  takeBack() {
+    if (!this.log.undoable.length) return;
+    const { step, look } = this.log.undo();
+    Object.assign(this, look);
+    this.#startOver(step);
   }
 
   look(changes) {
@@ -218,14 +226,15 @@ export class Player {
     const saved = recall(this.address.memoryKey);
     this.log = new Log(controls, saved?.run ?? { settings, edits: guide?.edits ?? [] });
     if (!saved) return this.clock.jump(guide?.step ?? 0);
+    const look = { shown: saved.shown, view: { ...this.view, ...saved.view, selected: null } };
     if (guide || !location.search || settingsQuery() === saved.query || Object.keys(problems).length) {
-      this.shown = saved.shown;
+      Object.assign(this, look);
       this.clock.jump(saved.step, saved.reached);
       return saved;
     }
     // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
     const uploads = Object.entries(saved.run.settings).filter(([name]) => "source" in controls[name]);
-    this.log.begin(Symbol("link"), saved.step);
+    this.log.begin(Symbol("link"), saved.step, look);
     this.log.restart({ ...settings, ...Object.fromEntries(uploads) });
     const visited = this.address.scene;
     if (!visited) return;
@@ -239,6 +248,7 @@ export class Player {
     const saved = {
       run: this.accepted,
       shown: this.shown,
+      view: this.view,
       step,
       reached,
       query: this.address.query,

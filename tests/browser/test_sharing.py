@@ -43,7 +43,8 @@ def test_a_link_reproduces_the_run_and_undo_brings_back_the_tabs_own(new_lab):
     own = student.points()
     student.page.goto(link)
     assert picture(student.wait("itlviz.clock.step === 12")) == picture(sender)
-    assert np.allclose(student.press("Undo").points(), own, atol=1e-3)  # The new zoom rounds them anew.
+    assert np.allclose(student.press("Undo").points(), own)
+    assert student.read("view.zoom") == 1
 
     # Only the fragment changes, so the page does not load again.
     student.page.evaluate("hash => { location.hash = hash; }", link.partition("#")[2])
