@@ -137,7 +137,7 @@ def profile(nets: FloatArray, groups: IntArray, title: str, border: Lines) -> Dr
     for group in np.unique(groups):
         density = grid_sum(along[groups == group], 0.1, [ticks]) / len(along)
         marks.append(hill(ticks, density, CLASS_COLOURS[group] if group >= 0 else GUIDE))
-    x, y = Axis("deviations from the border", -3, 3), Axis("density", 0, 0.8)
+    x, y = Axis("deviations from border", -3, 3), Axis("density", 0, 0.8)
     return Drawing(x, y, marks, title=title, equal_scales=False)
 
 
@@ -145,7 +145,7 @@ class Bingo(TrainedExhibit[BingoSettings, Problem]):
     name = "bingo"
     title = "Binary information gain"
     place = "probabilistic"
-    invitation = "A node looks for the best yes-or-no question, and finds front and back vowels."
+    invitation = "Press Play: a node seeks the best yes-or-no question, and finds front and back vowels."
     story = (
         "Each node answers yes with probability z, and gains information when its answers are sure for each "
         "row yet evenly split overall. Watch the border swing into the gap between the clusters and the "
@@ -228,7 +228,7 @@ class Bingo(TrainedExhibit[BingoSettings, Problem]):
                     x,
                     y,
                     [*marks, *(replace(mark, glides=False) for mark in dots), rival, own],
-                    title="Deeper shading is a surer answer",
+                    title="Stronger shading is a surer answer",
                 ),
                 "node": profile(nets, groups, "Along the first node", own),
                 "pca": profile(problem.principal(problem.inputs), groups, "Along PCA's first axis", rival),
@@ -244,6 +244,7 @@ class Bingo(TrainedExhibit[BingoSettings, Problem]):
             ],
             notes=sample.notes + cut,
             chosen=sample.chosen,
+            narrow_layout=["plane plane"] * 8 + ["node pca"] * 4,
         )
 
     def sheet(self, name: str, state: Trial[Problem, Progress], settings: BingoSettings) -> Sheet:

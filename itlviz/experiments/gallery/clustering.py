@@ -119,7 +119,7 @@ class Clustering(TrainedExhibit[ClusteringSettings, Problem]):
     name = "clustering"
     title = "Clustering"
     place = "max-information-1"
-    invitation = "Push the clusters' densities apart, whatever their shapes."
+    invitation = "Press Play to push the clusters' densities apart, whatever their shapes."
     story = (
         "Each row belongs partly to every cluster, and shifts its membership so that the clusters' densities "
         "overlap less. Watch grey rows take their neighbours' colour until the border runs through empty "
@@ -215,6 +215,7 @@ class Clustering(TrainedExhibit[ClusteringSettings, Problem]):
             panels,
             ["clusters clusters means", "clusters clusters start"],
             formulas,
+            narrow_layout=["clusters clusters"] * 8 + ["means start"] * 4,
             notes=problem.sample.notes,
             chosen={**problem.sample.chosen, "sigma": sigma},
         )

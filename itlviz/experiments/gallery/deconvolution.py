@@ -181,8 +181,8 @@ def _traces(link: Link, equalisers: dict[str, FloatArray]) -> Drawing:
     for row, (name, colour, values) in enumerate(signals):
         heights = 0.55 * values / (np.abs(values).max() or 1.0) - row
         marks.append(Lines(np.column_stack([rows - first, heights]), 1.8, colour=colour, glides=True))
-        marks.append(Text(-0.015 * len(rows), -row, name, "right", 12, colour=colour))
-    x, y = Axis("", -0.21 * len(rows), len(rows)), Axis("", 0.4 - len(signals), 0.6)
+        marks.append(Text(0, 0.3 - row, name, "left", 12, colour=colour))
+    x, y = Axis("", 0, len(rows)), Axis("", 0.4 - len(signals), 0.6)
     return Drawing(x, y, marks, axes=False, equal_scales=False)
 
 
@@ -199,7 +199,7 @@ class Deconvolution(TrainedExhibit[DeconvolutionSettings, Link]):
     name = "deconvolution"
     title = "Blind deconvolution"
     place = "min-entropy-1"
-    invitation = "Press play, and watch a smeared signal sharpen back into spikes."
+    invitation = "Press Play, and watch a smeared signal sharpen back into spikes."
     story = (
         "A channel mixes each sample with its neighbours, which makes the signal more Gaussian and so raises "
         "its entropy. The equaliser knows neither source nor channel, and only lowers the entropy of its own "

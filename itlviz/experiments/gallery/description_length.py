@@ -147,10 +147,11 @@ def fit_every_degree(samples: Samples, count: int, settings: DescriptionSettings
 def curves(fits: Fits, settings: DescriptionSettings) -> Drawing:
     x, reach = np.linspace(-1, 1, 241), 1.3 + 2.5 * settings.noise
     truth = np.column_stack([x, CURVES[settings.curve](x)])
-    marks: list[Mark] = [Lines(truth, dashed=True, colour=GUIDE, label="True curve")]
+    marks: list[Mark] = [Lines(truth, dashed=True, colour=GUIDE, label="true curve")]
     for method, width in (("Least squares", 2.0), ("Leave one out", 1.5), ("MDL", 3.5)):
         y = legval(x, fits.coefficients[:, fits.chosen[method]]).clip(-3 * reach, 3 * reach)
-        marks.append(Lines(np.column_stack([x, y]), width, colour=COLOURS[method], label=method, glides=True))
+        label = method if method.isupper() else method.lower()
+        marks.append(Lines(np.column_stack([x, y]), width, colour=COLOURS[method], label=label, glides=True))
     marks.append(Points(fits.points, 4 if settings.n < 100 else 2.5, colour=INK))
     title = f"{len(fits.points)} points: the shortest message has degree {fits.chosen['MDL']}"
     return Drawing(Axis("x", -1.02, 1.02), Axis("y", -reach, reach), marks, title=title, equal_scales=False)
@@ -165,12 +166,12 @@ def message_lengths(fits: Fits, degrees: Axis) -> Drawing:
     total = residual + fits.model_bits
     top = 50 * float(np.ceil(1.15 * total.max() / 50))
     marks = [
-        Lines(columns(0 * residual, residual), 1, fill=0.35, colour=GUIDE, label="Residual bits"),
-        Lines(columns(residual, total), 1, fill=0.55, colour=SELECTED, label="Model bits"),
+        Lines(columns(0 * residual, residual), 1, fill=0.35, colour=GUIDE, label="residual bits"),
+        Lines(columns(residual, total), 1, fill=0.55, colour=SELECTED, label="model bits"),
         Text(best, total[best] + 0.07 * top, "▼", size=16, colour=REAL),
     ]
     return Drawing(
-        degrees, Axis("Bits for y", 0, top), marks, title="Length of the message", equal_scales=False
+        degrees, Axis("bits for y", 0, top), marks, title="Length of the message", equal_scales=False
     )
 
 
@@ -247,7 +248,7 @@ class DescriptionLength(Exhibit[DescriptionSettings, Samples, Fits]):
     def picture(self, trial: Trial[Samples, Fits], settings: DescriptionSettings, view: View) -> Picture:
         fits, best, count = trial.learnt, trial.learnt.chosen["MDL"], len(trial.learnt.points)
         model, residual = fits.model_bits[best], fits.residual_bits[best] / count
-        degrees = Axis("Degree d", -0.7, settings.highest + 0.7)
+        degrees = Axis("degree d", -0.7, settings.highest + 0.7)
         price = "" if settings.price == 1 else " at this price"
         return Picture(
             {

@@ -172,14 +172,14 @@ def landscape_panel(problem: Problem, landscape: FloatArray, widths: Widths) -> 
         Points(np.log10(problem.rule)[None], 5, colour=VIRTUAL, label="rule of thumb"),
         Points(path[-1:], 5, colour=REAL, label="likelihood", glides=True),
     ]
-    return Drawing(x, y, marks, title="Entropy H; white is lowest", equal_scales=False)
+    return Drawing(x, y, marks, title="The valley of entropy H", equal_scales=False)
 
 
 class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
     name = "kernel-size"
     title = "Kernel size"
     place = "nonparametric"
-    invitation = "Let the data choose the kernel's width, and watch the blur come into focus."
+    invitation = "Press Play: the data choose the kernel's width, and the blur comes into focus."
     story = (
         "Each row is explained by the kernels on all the others, and each width moves towards the typical "
         "distance to the rows that do the explaining. Watch the blur come into focus as the kernel takes a "
@@ -257,6 +257,7 @@ class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
         if problem.landscape is not None:
             panels["landscape"] = landscape_panel(problem, problem.landscape, widths)
             layout.append("density density density landscape landscape")
+        below = "rule landscape" if "landscape" in panels else "rule rule"
         others, count = (r"j \ne i", "N-1") if settings.leave_one_out else ("j", "N")
         listed = vector((widths.sigma * scale)[:3], 3) + " …" * (len(scale) > 3)
         more = (f"The first two of {len(scale)} columns are drawn. Download the widths for all.",)
@@ -277,6 +278,7 @@ class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
             ],
             notes=problem.sample.notes + more * (len(scale) > 2),
             chosen=problem.sample.chosen,
+            narrow_layout=["density density"] * 8 + [below] * 5,
         )
 
     def sheet(self, name: str, state: Trial[Problem, Widths], settings: KernelSizeSettings) -> Sheet:

@@ -121,9 +121,11 @@ def valleys(cloud: Ellipse, runs: Runs, rule: str, scales: Mapping[str, float]) 
         marks += [
             Lines(outline, 1.5, fill=0.18, colour=colour),
             Text(0, lane + 0.88, f"×{number(scale, 2)}: {number(depth, 3)} deep", size=12),
-            Points(np.array([[angle, np.interp(angle, DEGREES, ground)]]), 8, colour=colour, label=rule),
+            Points(
+                np.array([[angle, np.interp(angle, DEGREES, ground)]]), 8, colour=colour, label=rule.lower()
+            ),
         ]
-    across = Axis("Degrees off", -90, 90, ticks=[-90, -45, 0, 45, 90])
+    across = Axis("degrees off", -90, 90, ticks=[-90, -45, 0, 45, 90])
     up = Axis("", 0, len(scales), ticks=[])
     return Drawing(across, up, marks, title=f"Descending the {rule.lower()}", equal_scales=False)
 
@@ -131,7 +133,7 @@ def valleys(cloud: Ellipse, runs: Runs, rule: str, scales: Mapping[str, float]) 
 def compass(cloud: Ellipse, weights: Mapping[str, FloatArray], scale: float) -> Drawing:
     marks: list[Mark] = [
         Points(cloud.points, 2, colour=GUIDE, opacity=0.55),
-        Lines(np.outer([-5, 5], cloud.thin), dashed=True, colour=CROSS, label="Thinnest direction"),
+        Lines(np.outer([-5, 5], cloud.thin), dashed=True, colour=CROSS, label="thinnest direction"),
     ]
     for width, (rule, weight) in zip((5.0, 2.5), weights.items(), strict=True):
         both_ways = np.outer([-2.4, 2.4], weight)
@@ -225,7 +227,7 @@ class LogVariance(Exhibit[LogVarianceSettings, Ellipse, Runs]):
                 Formula(r"\nabla H=\langle yx\rangle/\operatorname{var}y", f"η = {number(settings.rate)}"),
                 Formula(r"\operatorname{var}y", f"orange: {vector(variances, 2)}"),
             ],
-            narrow_layout=[*["log log"] * 7, *["plain plain"] * 7, *["Small Unit"] * 5, *["Large ."] * 5],
+            narrow_layout=[*["log log log"] * 7, *["plain plain plain"] * 7, *["Small Unit Large"] * 4],
         )
 
 

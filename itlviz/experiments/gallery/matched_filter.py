@@ -150,7 +150,7 @@ class MatchedFilter(Exhibit[MatchedFilterSettings, Record, Evidence]):
     name = "matched-filter"
     title = "Matched filter"
     place = "max-information-2"
-    invitation = "Press play, and watch a template find chirps that a linear filter misses."
+    invitation = "Press Play, and watch a template find chirps that a linear filter misses."
     story = (
         "A known chirp slides along the received signal, which holds one in each grey band. Where they meet, "
         "the dots fall on a curve, and quadratic mutual information (QMI) peaks whatever its shape. The "

@@ -151,7 +151,7 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
     name = "novelty"
     title = "Novelty filter"
     place = "min-entropy-2"
-    invitation = "Find the rule that most rows obey, and the rule-breakers stand out."
+    invitation = "Press Play to find the rule that most rows obey, and the rule-breakers stand out."
     story = (
         "The filter turns until its output has the least entropy, from a random direction that passed a "
         "quick trial. Watch the cloud flatten into a line: that is a rule which the usual rows obey, and a "
@@ -231,6 +231,7 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
             ],
             notes=notes,
             chosen=sample.chosen,
+            narrow_layout=["filter filter"] * 7 + ["pca density"] * 5,
         )
 
     def sheet(self, name: str, state: Trial[Problem, Progress], settings: NoveltySettings) -> Sheet:

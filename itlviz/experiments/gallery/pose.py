@@ -121,7 +121,7 @@ class Pose(TrainedExhibit[PoseSettings, Views]):
     name = "pose"
     title = "Pose estimation"
     place = "max-information-3"
-    invitation = "Press play, and watch grainy images sort themselves into a ring by their angle."
+    invitation = "Press Play, and watch grainy images sort themselves into a ring by their angle."
     story = (
         "Each image of a turned block is boiled down to two numbers, which place it on the map; its tint "
         "shows the true angle. Raising the quadratic mutual information (QMI) between those numbers and the "

@@ -182,7 +182,7 @@ def bars(distributions: Mapping[str, FloatArray]) -> Drawing:
         lefts = np.arange(3) + 0.12 + 0.27 * place
         boxes = [rectangle(left, 0, left + 0.22, share) for left, share in zip(lefts, shares, strict=True)]
         marks.append(Lines(broken_path(boxes), 1, fill=0.85, colour=colour))
-    across, up = Axis("Outcome", 0, 3, ticks=[]), Axis("Probability", -0.14, 1.02)
+    across, up = Axis("outcome", 0, 3, ticks=[]), Axis("probability", -0.14, 1.02)
     return Drawing(across, up, marks, title="The three points as odds", equal_scales=False)
 
 
@@ -194,7 +194,7 @@ def spectrum(p: FloatArray, alpha: float) -> Drawing:
         Points(curve[-2:-1], 5, hollow=True, glides=True),
         Text(0, curve[-2, 1] + 0.12, "Shannon", size=11),
     ]
-    across, up = Axis("log₁₀ α", -1.8, 1.4), Axis("Nats", -0.05, 1.35)
+    across, up = Axis("log₁₀ α", -1.8, 1.4), Axis("nats", -0.05, 1.35)
     return Drawing(across, up, marks, title="Entropy of p at every order", equal_scales=False)
 
 
@@ -265,8 +265,8 @@ class Simplex(Exhibit[SimplexSettings, Placed, Walk]):
             Lines(every_temperature @ CORNERS, dashed=True, colour=SELECTED),
             Lines(walk.ordinary @ CORNERS, 5, colour=VIRTUAL, opacity=0.7),
             Lines(walk.path @ CORNERS, 2),
-            Points(walk.ordinary[-1:] @ CORNERS, 6, colour=VIRTUAL, label="Least squares", glides=True),
-            Points(softened[None] @ CORNERS, 5, colour=SELECTED, label="Softmax z", glides=True),
+            Points(walk.ordinary[-1:] @ CORNERS, 6, colour=VIRTUAL, label="least squares", glides=True),
+            Points(softened[None] @ CORNERS, 5, colour=SELECTED, label="softmax z", glides=True),
         ]
         for layer, (name, odds, colour) in enumerate((("p", p, INK), ("q", q, CROSS))):
             x, y = odds @ CORNERS

@@ -137,8 +137,10 @@ def terraces() -> IntArray:
     return np.clip(4.9 - 4.4 * np.maximum(np.abs(up), np.abs(across)), 0, 2 * REACH).astype(np.int64)
 
 
-def photograph(pixels: FloatArray, title: str) -> Drawing:
-    image = Images(pixels.swapaxes(0, 1)[None], np.array([[0.0, 0, WIDTH, HEIGHT]]), photographic=True)
+def image_panel(pixels: FloatArray, title: str, photographic: bool = False) -> Drawing:
+    image = Images(
+        pixels.swapaxes(0, 1)[None], np.array([[0.0, 0, WIDTH, HEIGHT]]), photographic=photographic
+    )
     return Drawing(Axis("", 0, WIDTH), Axis("", 0, HEIGHT), [image], title=title, axes=False)
 
 
@@ -150,8 +152,8 @@ def tuning_curves(reader: Reader) -> Drawing:
             Lines(curve, 2.2, colour=COLOURS[depth], glides=True),
             Points(curve[[depth]], 5, colour=COLOURS[depth]),
         ]
-    across = Axis("Disparity, in dots", -REACH - 0.2, REACH + 0.2, ticks=DISPARITIES.tolist())
-    up = Axis("Patches won", -0.04, 1.08)
+    across = Axis("disparity, in dots", -REACH - 0.2, REACH + 0.2, ticks=DISPARITIES.tolist())
+    up = Axis("patches won", -0.04, 1.08)
     return Drawing(across, up, marks, title="Each node's tuning curve", equal_scales=False)
 
 
@@ -224,11 +226,11 @@ class Stereo(TrainedExhibit[StereoSettings, Stereogram]):
         seen = problem.seen_by(nodes).repeat(2, axis=0).repeat(2, axis=1)
         return Picture(
             {
-                "depth": photograph(palette[seen], "Depth, by the quietest node"),
-                "left": photograph(left, "Left eye"),
-                "right": photograph(right, "Right eye"),
-                "truth": photograph(palette[problem.depths[:, shown]], "True depth"),
-                "pca": photograph(palette[problem.seen_by(problem.minor_axes)], "Depth by PCA"),
+                "depth": image_panel(palette[seen], "Depth, by the quietest node"),
+                "left": image_panel(left, "Left eye", photographic=True),
+                "right": image_panel(right, "Right eye", photographic=True),
+                "truth": image_panel(palette[problem.depths[:, shown]], "True depth"),
+                "pca": image_panel(palette[problem.seen_by(problem.minor_axes)], "Depth by PCA"),
                 "tuning": tuning_curves(reader),
                 "weights": weight_strips(nodes, reader),
             },

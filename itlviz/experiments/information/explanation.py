@@ -69,7 +69,7 @@ def particle_details(cloud: Cloud, settings: InformationSettings, index: int) ->
             title, [] if forces.parts else ["Choose a quadratic measure to split the force."], rows
         )
     lines = [
-        "The cross part weights a pair by ½(Bᵢ + Bⱼ). The tutorial's equations 28 and 29 are misprinted."
+        "The cross part weights a pair by ½(Bᵢ + Bⱼ). Principe's tutorial misprints it (equations 28, 29)."
     ]
     if settings.hold_marginals:
         hold = (cloud.reading.forces[index] - forces.whole[0]).round(12)
