@@ -18,6 +18,9 @@ export class Controls {
     for (const [name, message] of Object.entries(player.spec.problems)) this.say(name, message);
     this.#display(player.settings, {});
     keepNamed(player);
+    for (const control of player.element.querySelectorAll("[data-control]")) {
+      control.classList.toggle("sliding", Boolean(this.specs[control.dataset.control].slider));
+    }
     player.element.querySelector(".settings").classList.remove("loading");
   }
 

@@ -125,12 +125,22 @@ const PAINTERS = {
     }
   },
 
-  Text({ context, px, py }, { x, y, text, align, size }) {
+  Text(panel, { x, y, text, align, size }) {
+    const { context, px, py, area } = panel;
     Object.assign(context, { font: `600 ${size}px ${FONT}`, textAlign: align, textBaseline: "middle" });
-    Object.assign(context, { strokeStyle: tint(PAPER), lineWidth: 3 }).strokeText(text, px(x), py(y));
-    context.fillText(text, px(x), py(y));
+    const across = panel.contains([x, y]) ? keptWithin(context, text, px(x), area.left, area.width) : px(x);
+    const placed = [text, across, py(y), area.width];
+    Object.assign(context, { strokeStyle: tint(PAPER), lineWidth: 3 }).strokeText(...placed);
+    context.fillText(...placed);
   },
 };
+
+/** The place nearest to `x` at which `text` is not cut off, in the context's font and alignment. */
+export function keptWithin(context, text, x, left, room) {
+  const width = Math.min(context.measureText(text).width, room);
+  const before = width * { left: 0, center: 0.5, right: 1 }[context.textAlign];
+  return Math.max(left + before, Math.min(x, left + room - width + before));
+}
 
 export function drawColourBar({ context, area }, { shades, low, high, label }) {
   const [left, top, height] = [area.left + area.width + 8, area.top + 0.15 * area.height, 0.7 * area.height];

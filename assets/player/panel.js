@@ -1,6 +1,6 @@
 // One drawing: Plotly's axes underneath, and a canvas over them for everything that moves.
 
-import { drawColourBar, drawMark, FONT, INK } from "./marks.js";
+import { drawColourBar, drawMark, FONT, INK, keptWithin } from "./marks.js";
 import { tint, tinted } from "./tint.js";
 
 export class Panel {
@@ -70,13 +70,14 @@ export class Panel {
       textAlign: "center",
       textBaseline: "bottom",
     });
-    context.fillText(drawing.title, area.left + area.width / 2, area.top - 4, this.width - 4);
+    const middle = keptWithin(context, drawing.title, area.left + area.width / 2, 2, this.width - 4);
+    context.fillText(drawing.title, middle, area.top - 4, this.width - 4);
   }
 
   #fit(colourBar) {
     const { x, y, axes, title, equal_scales: equalScales, editable, plotly } = this.drawing;
     const { clientWidth: width, clientHeight: height } = this.element;
-    const margin = { l: axes ? 52 : 6, r: colourBar ? 62 : 8, t: title ? 22 : 8, b: axes ? 40 : 6 };
+    const margin = { l: axes ? 52 : 6, r: colourBar ? 62 : 8, t: title ? 26 : 8, b: axes ? 40 : 6 };
     const room = [Math.max(width - margin.l - margin.r, 20), Math.max(height - margin.t - margin.b, 20)];
     const spans = [x.high - x.low, y.high - y.low];
     const scale = Math.min(room[0] / spans[0], room[1] / spans[1]);

@@ -80,7 +80,10 @@ export class Readouts {
     const labelled = marks.filter((mark) => mark.label && mark.type !== "Field");
     const entries = [
       ...new Map(
-        labelled.map(({ label, type, colour, hollow }) => [label, { type: hollow ? "Rings" : type, colour }]),
+        labelled.map(({ label, type, colour, hollow, dashed }) => [
+          label,
+          { type: hollow ? "Rings" : dashed ? "Dashes" : type, colour },
+        ]),
       ),
     ];
     if (this.#changed("legend", entries)) {

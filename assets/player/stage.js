@@ -7,6 +7,9 @@ import { Panel } from "./panel.js";
 const TRAIL_STEPS = 24;
 const PHONE = matchMedia("(max-width: 699px)");
 const NARROW_ROW_PIXELS = 36;
+// Several panels need this much room for their labels. With less, the stage is scaled down as a whole.
+const ROOMY = { width: 680, height: 450 };
+const SMALLEST_SCALE = 0.7;
 
 export class Stage {
   constructor(player, element) {
@@ -15,6 +18,7 @@ export class Stage {
     this.panels = new Map();
     this.hints = new Hints(player, this);
     this.resizes = new ResizeObserver(() => this.invalidate());
+    this.resizes.observe(element.parentNode);
     player.on(window, "themechange", () => this.invalidate());
     player.on(player.listeners.signal, "abort", () => this.resizes.disconnect());
   }
@@ -28,8 +32,10 @@ export class Stage {
     const fraction = position < next?.step ? (position - frame.step) / (next.step - frame.step) : 0;
     const state = [frame, next, fraction, window.devicePixelRatio, window.Plotly];
     if (this.drawn?.every((part, index) => part === state[index])) return;
+    const resized = !this.drawn;
     this.drawn = state;
     this.#arrange(frame);
+    if (resized) this.#scale();
     const earlier = [];
     while (earlier.length < TRAIL_STEPS && earlier.length <= frame.step) {
       const before = nearest(frames, frame.step - earlier.length, -1);
@@ -48,6 +54,13 @@ export class Stage {
     this.hints.show();
   }
 
+  #scale() {
+    const { clientWidth, clientHeight } = this.element.parentNode;
+    const fit = Math.min(clientWidth / ROOMY.width, clientHeight / ROOMY.height);
+    const crowded = this.panels.size > 1 && !PHONE.matches;
+    this.element.style.setProperty("--fit", crowded ? Math.max(fit, SMALLEST_SCALE).toFixed(2) : "");
+  }
+
   #arrange({ layout: wide, narrow_layout: narrow, panels }) {
     const stacked = narrow.length > 0 && PHONE.matches;
     const layout = stacked ? narrow : wide;
@@ -57,7 +70,6 @@ export class Stage {
     this.element.style.gridTemplateAreas = areas;
     this.element.parentNode.style.height = stacked ? `${NARROW_ROW_PIXELS * layout.length}px` : "";
     this.element.classList.toggle("stacked", stacked);
-    this.element.classList.toggle("crowded", Object.keys(panels).length > 2);
     for (const [name, panel] of this.panels) {
       if (name in panels) continue;
       this.resizes.unobserve(panel.element);
@@ -69,5 +81,6 @@ export class Stage {
       this.panels.set(name, panel);
       this.resizes.observe(panel.element);
     }
+    this.#scale();
   }
 }

@@ -14,6 +14,7 @@ export class Tools {
     if (key === this.key) return;
     this.key = key;
     const { pointer } = this.player;
+    this.element.classList.add("known");
     for (const button of this.element.querySelectorAll("[data-needs]")) {
       button.hidden = !tools.includes(button.dataset.needs);
     }

@@ -133,6 +133,11 @@ export class Recorder {
     this.stroke();
   }
 
+  measureText(text) {
+    const { font, textBaseline } = this;
+    return Object.assign(this.ruler, { font, textBaseline }).measureText(text);
+  }
+
   fillText(...text) {
     this.#text(this.#filled(), ...text);
   }
@@ -190,10 +195,10 @@ export class Recorder {
 
   #text(style, text, x, y, room = Infinity) {
     if (!text) return;
-    const { font, textBaseline, textAlign } = this;
+    const { font, textAlign } = this;
     const [, weight, size, family] = font.match(/^(?:(\w+) )?([\d.]+)px (.+)$/);
     // Many editors ignore SVG's own baselines, so the text is placed by its alphabetic one.
-    const { width, alphabeticBaseline } = Object.assign(this.ruler, { font, textBaseline }).measureText(text);
+    const { width, alphabeticBaseline } = this.measureText(text);
     const anchor = { left: "start", center: "middle", right: "end" }[textAlign] ?? textAlign;
     const squeezed = width > room && { textLength: room, lengthAdjust: "spacingAndGlyphs" };
     this.#add(
