@@ -175,7 +175,9 @@ class Student(Page):
             moving = self.crowded and still < MOVING_SECONDS
             seconds = 0.02 if moving else min(LOOKAHEAD_SECONDS, MOVING_SECONDS + still)
             spare = self.reached - (step + math.ceil(STEPS_PER_SECOND * seconds))
-            if now >= due:
+            if now >= due and moving:
+                await asyncio.sleep(MOVING_SECONDS - still)
+            elif now >= due:
                 while now >= due:  # Changes that waited for a reply share a request.
                     latest, (due, sigma) = sigma, next(changes)
                 await self._move_slider(step, latest)

@@ -5,7 +5,7 @@ import { readFrame, unpack } from "./wire.js";
 const MOST_BYTES = 200e6;
 const MOST_TRIES = 20;
 // A busy server draws only some steps, at most this far apart.
-const LONGEST_STRIDE = 8;
+const LONGEST_STRIDE = 16;
 
 /** The server's answer to input that it cannot use. */
 export class Refusal extends Error {

@@ -39,6 +39,9 @@ export class Session {
     // An action overtakes a request that only fetches ahead, or that waits for a long job.
     const { flight } = this;
     if (this.blocked || (flight?.before && !flight.long) || (flight && !this.queue.length)) return;
+    // Playback on a crowded server takes ten changes a second; those in between join the next.
+    const justActed = performance.now() - this.actedAt < 1000 * MOVING_SECONDS;
+    if (this.queue.length && justActed && this.feed.crowded && this.player.clock.playing) return;
     const committed = this.queue.length ? this.#commit() : null;
     const before = flight?.before ?? committed;
     const wanted = this.#wanted(Boolean(before));

@@ -37,7 +37,7 @@ class Config(BaseSettings):
 
     job_workers: int = Field(default=2, ge=1, le=256)
     most_requests: int = Field(default=120, ge=1, le=500)
-    frames_per_second: int = Field(default=300, ge=1)
+    frames_per_second: int = Field(default=200, ge=1)
 
     redis_url: str = Field(default="", pattern=r"^$|^rediss?://", repr=False)
     secret: SecretStr = SecretStr("")

@@ -20,7 +20,7 @@ from itlviz.web.wire import pack, picture_content
 CHUNK_SECONDS = 0.08
 REPLAY_SECONDS = 0.5
 # What follows an edit is mostly discarded by the next, so that reply does not go far.
-LONGEST_STRIDE_NOW = 4
+LONGEST_STRIDE_NOW = 6
 # Other replicas keep a step for longer once in this many, for a run that is paused or scrubbed back.
 LASTING_EVERY = 100
 

@@ -4,7 +4,7 @@ import math
 import time
 
 # Powers of two, so that pages at different strides share frames. `assets/player/feed.js` knows the last.
-STRIDES = (1, 2, 4, 8)
+STRIDES, STRIDE_WHEN_BEHIND = (1, 2, 4, 8), 16
 MEMORY_SECONDS = 2.0
 # One page never has this many requests waiting.
 CROWD = 3
@@ -19,7 +19,9 @@ class Pace:
 
     def stride(self, requests_waiting: int) -> int:
         # A server that falls behind plays fewer steps, and must not take that for a smaller audience.
-        rate = math.inf if requests_waiting >= CROWD else self._steps_per_second()
+        if requests_waiting >= CROWD:
+            return STRIDE_WHEN_BEHIND
+        rate = self._steps_per_second()
         return next((stride for stride in STRIDES if rate <= stride * self._budget), STRIDES[-1])
 
     def played(self, steps: int) -> None:

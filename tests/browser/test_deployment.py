@@ -79,7 +79,7 @@ def test_a_crowded_server_s_playback_glides_and_a_pause_shows_its_exact_step(new
         expect(lab.page.locator("#formula [data-numbers]")).to_have_text(numbers(exact))
 
         shown = lab.page.evaluate("shown")
-        assert all(0 <= each["position"] - each["step"] < 9 for each in shown)
+        assert all(0 <= each["position"] - each["step"] < 17 for each in shown)
         assert len({each["x"] for each in shown}) > len({each["step"] for each in shown})
         end = lab.play_to_end().read("clock.step")
         halts = [api.frame(**lab.read(f"request({at})"))["halt"] for at in (end - 1, end)]

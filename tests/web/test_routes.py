@@ -149,11 +149,11 @@ def test_the_stride_follows_the_audience():
         pace.played(steps)
         strides.append(pace.stride(requests_waiting=0))
     assert strides == [1, 2, 4, 8]
-    assert Pace(frames_per_second=100).stride(requests_waiting=5) == 8
+    assert Pace(frames_per_second=100).stride(requests_waiting=5) == 16
 
 
 @pytest.mark.parametrize(
-    ("playing", "count", "steps"), [("ahead", 12, [8, 16]), ("now", 3, [3, 7]), (None, 3, [3, 4, 5])]
+    ("playing", "count", "steps"), [("ahead", 12, [8, 16]), ("now", 3, [3, 9]), (None, 3, [3, 4, 5])]
 )
 def test_a_crowded_server_draws_fewer_steps_of_playback(crowded, monkeypatch, playing, count, steps):
     monkeypatch.setattr("itlviz.web.frames.CHUNK_SECONDS", 1e9)
