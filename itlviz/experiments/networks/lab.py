@@ -27,7 +27,7 @@ class NetworkLab(Experiment[NetworkSettings, State]):
     path = "/networks"
     title = "Networks"
     order = 2
-    invitation = "Press Play: forces between the outputs, not errors, flow back and train the network."
+    invitation = "Press Play: information forces flow back from the outputs and train the network."
     downloads = ("weights", "outputs", "curves")
     settings_type = NetworkSettings
 

@@ -46,7 +46,7 @@ def output_panel(state: State, model: Model) -> Drawing:
     reach = BOUNDED_REACH if model.network.layers[index].activation in ("tanh", "sigmoid") else FREE_REACH
     width, sigma = shown.shape[1], model.sigma_at(state.step)
     names = numbered("y" if index == last else "h", width)
-    title = "Outputs" if index == last else f"Layer {index + 1}"
+    title = "Outputs" if index == last else f"Layer {index + 1}'s outputs"
     title += f", 2 of {width}," if width > 2 else ""
     forces, x = reading.forces[:, :2], Axis(names[0], -reach, reach)
     if width > 1:
