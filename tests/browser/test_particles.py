@@ -123,7 +123,7 @@ def test_upload_choose_columns_and_play(lab):
     lab.choose("y", "id")
     lab.expect("y", "id").press("Preview")
     expect(lab.page.locator("#preview-dialog")).to_contain_text("40 rows of 4 columns")
-    assert lab.page.locator("img").count() == 0
+    assert lab.page.locator("img:not(#share-code img)").count() == 0
     lab.press("Close").choose("dimensions", "1-D")
     end = lab.expect("dimensions", 1).play_to_end().points()
     assert lab.reload().points() == end
