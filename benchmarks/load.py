@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -154,12 +155,14 @@ def links(server):
         "A separation in a room": ("separation", 0, {"data": "room"}),
     }
     for name, (experiment, step, settings) in cases.items():
-        first, second = next(SEEDS), next(SEEDS)
-        one, together, again = (
-            cpu_to_open(server, size, experiment, step, seed=seed, **settings)
-            for size, seed in ((1, first), (GOAL, second), (GOAL, second))
+        cpu = partial(cpu_to_open, server, experiment=experiment, step=step, **settings)
+        one, seed = min(cpu(1, seed=next(SEEDS)) for _ in range(2)), next(SEEDS)
+        together, again = cpu(GOAL, seed=seed), cpu(GOAL, seed=seed)
+        yield (
+            name,
+            *(f"{seconds:.2f} s" for seconds in (one, together, again)),
+            f"{(together - again) / one:.1f}",
         )
-        yield name, *(f"{cpu:.2f} s" for cpu in (one, together, again)), f"{(together - again) / one:.1f}"
 
 
 def first_visit_bytes(server):
