@@ -20,6 +20,11 @@ window.dash_clientside = {
       });
       return "application";
     },
+    /** The last tab that is marked, or the exhibit after it, names the page. */
+    entitle(tabs) {
+      const named = tabs?.findLast(({ props }) => props.className || !props.href);
+      document.title = named ? `${named.props.children} · itlviz` : "itlviz";
+    },
     optionsCame() {
       window.itlviz?.controls.optionsCame();
     },

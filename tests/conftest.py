@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import Frame, Page
 
 from tests.api import Api
 from tests.deployment.services import missing_for_cluster, running_cluster
@@ -20,20 +19,6 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="itlviz-data-", ignore_cleanup_errors=True)
     config.add_cleanup(folder.cleanup)
     os.environ["ITLVIZ_DATA_FOLDER"] = folder.name
-
-
-@pytest.fixture(scope="session", autouse=True)
-def waits_within_the_content_security_policy():
-    """Playwright polls a bare expression with eval, which the app forbids, but compiles a function once."""
-    with pytest.MonkeyPatch.context() as patch:
-        for kind in (Page, Frame):
-
-            def wait(self, expression, *, original=kind.wait_for_function, **options):
-                called = f"arg => (it => typeof it === 'function' ? it(arg) : it)({expression})"
-                return original(self, called, **options)
-
-            patch.setattr(kind, "wait_for_function", wait)
-        yield
 
 
 @pytest.fixture(scope="session")

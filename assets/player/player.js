@@ -29,7 +29,6 @@ export class Player {
   constructor(element, spec, widgets) {
     this.spec = spec;
     this.element = element;
-    document.title = `${spec.title} · itlviz`;
     this.listeners = new AbortController();
     this.clock = new Clock();
     this.view = { ...WHOLE_VIEW, selected: null };
@@ -75,7 +74,6 @@ export class Player {
   stop() {
     if (!this.stopped) this.save();
     this.listeners.abort();
-    document.title = "itlviz";
   }
 
   request(step) {

@@ -15,8 +15,8 @@ export class Tools {
     this.key = key;
     const { pointer } = this.player;
     this.element.classList.add("known");
-    for (const button of this.element.querySelectorAll("[data-needs]")) {
-      button.hidden = !tools.includes(button.dataset.needs);
+    for (const part of this.player.element.querySelectorAll("[data-needs]")) {
+      part.hidden = !tools.includes(part.dataset.needs);
     }
     if (!tools.includes(pointer.tool)) pointer.choose(tools[0] ?? "add");
     const choose = (chosen) => {

@@ -14,11 +14,13 @@ from itlviz.experiments.shared.settings import Value
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest
 from itlviz.web.cache import size_in_bytes
+from itlviz.web.jobs import Pending
 from itlviz.web.wire import pack, picture_content
 
 # A reply ends early after this long, so that an edit never queues behind much work.
 CHUNK_SECONDS = 0.08
 REPLAY_SECONDS = 0.5
+REPLAYING = "Replaying step {:,} of {:,}…"
 # What follows an edit is mostly discarded by the next, so that reply does not go far.
 LONGEST_STRIDE_NOW = 6
 # Other replicas keep a step for longer once in this many, for a run that is paused or scrubbed back.
@@ -39,13 +41,21 @@ class FramesRequest(RunRequest):
     view: View = View()
 
 
+def reached(run: Run, step: int) -> Moment:
+    """A long replay is cut short, and the next request goes on from where it came to."""
+    moment = run.at(step, time.monotonic() + REPLAY_SECONDS)
+    if moment.step < step:
+        raise Pending(REPLAYING.format(moment.step, step))
+    return moment
+
+
 def frames_reply(backend: Backend, run: Run, asked: FramesRequest) -> dict[str, Any]:
     replay = partial(run.at, asked.step, time.monotonic() + REPLAY_SECONDS)
     moment = backend.shelves.together(f"replay/{run.key(asked.step)}", replay)
     if moment.step < asked.step:
         if size_in_bytes(moment) > backend.config.recent_megabytes * 10**6:
             raise InputError("This server's cache is too small to replay the run. Reset starts it again.")
-        reply: dict[str, Any] = {"waiting": f"Replaying step {moment.step:,} of {asked.step:,}…"}
+        reply: dict[str, Any] = {"waiting": REPLAYING.format(moment.step, asked.step)}
     else:
         frames, moment = _chunk(backend, run, moment, asked)
         reply = {

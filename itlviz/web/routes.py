@@ -15,7 +15,7 @@ from itlviz.experiments.shared.resources import NeedsMore, UploadedFile
 from itlviz.experiments.shared.sheets import as_csv
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
 from itlviz.web.backend import Backend, RunRequest, UploadGone, parse_request
-from itlviz.web.frames import REPLAY_SECONDS, FramesRequest, frames_reply
+from itlviz.web.frames import FramesRequest, frames_reply, reached
 from itlviz.web.jobs import Pending
 from itlviz.web.wire import pack
 
@@ -49,9 +49,7 @@ def api_routes(backend: Backend) -> Blueprint:
     def sheet() -> Response:
         asked = parse_request(SheetRequest, request.get_data())
         run = backend.open_run(asked)
-        moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
-        if moment.step < asked.step:
-            return Response(status=202)
+        moment = reached(run, asked.step)
         return Response(as_csv(run.sheet(asked.sheet, moment)), mimetype="text/csv")
 
     @api.post("/api/tables")

@@ -81,7 +81,10 @@ class Lab:
         return self.wait()
 
     def wait(self, condition="true"):
-        """Until the condition holds and the picture answers everything done so far."""
+        """Until the condition holds and the picture answers everything done so far.
+
+        Playwright would poll a bare expression with eval, which the app forbids, so every wait is a function.
+        """
         self.page.wait_for_function(f"() => ({ANSWERED})() && ({condition})")
         return self
 

@@ -15,7 +15,7 @@ def test_two_runs_share_a_timeline_and_a_chart(lab):
     expect(lab.page.locator("#pinned .differences")).to_contain_text("Kernel size σ: 0.3")
     expect(lab.page.locator("#current .differences")).to_contain_text("Kernel size σ: 0.9")
     step = lab.read("clock.step")
-    lab.page.wait_for_function(f"curves.data.filter(trace => trace.y.length > {step}).length === 2")
+    lab.page.wait_for_function(f"() => curves.data.filter(trace => trace.y.length > {step}).length === 2")
     for trace, sigma in zip(lab.page.evaluate("curves.data.map(trace => trace.y)"), (0.3, 0.9), strict=True):
         run = Run(find_experiment("particles"), {"n": 30, "sigma": sigma})
         assert run.to_end().step <= step
@@ -25,7 +25,7 @@ def test_two_runs_share_a_timeline_and_a_chart(lab):
     lab.reload().wait(f"{PINNED}?.frame?.settings.sigma === 0.3")
     lab.press("Unpin")
     expect(lab.page.locator("#pinned")).to_be_hidden()
-    lab.page.wait_for_function("curves.data?.length === 1")
+    lab.page.wait_for_function("() => curves.data?.length === 1")
 
 
 def test_a_change_is_the_only_difference_even_after_edits_in_mid_run(lab):

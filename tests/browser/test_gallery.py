@@ -19,5 +19,5 @@ def test_every_exhibit_opens_from_the_map_and_plays(lab):
         assert lab.page.evaluate("document.documentElement.scrollHeight") == 768
         lab.page.get_by_role("link", name="Gallery").click()
     lab.page.wait_for_function(
-        "document.images.length && [...document.images].every(image => image.naturalWidth)"
+        "() => document.images.length && [...document.images].every(image => image.naturalWidth)"
     )

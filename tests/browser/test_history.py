@@ -25,7 +25,7 @@ def test_back_returns_from_another_page_and_survives_a_reload(lab):
     expect(lab.page).to_have_url(f"{lab.address}/?n=40&seed=5")
     lab.page.get_by_role("link", name="Information").click()
     lab.wait("itlviz.spec.experiment === 'information'")
-    assert lab.page.url == f"{lab.address}/information"
+    assert (lab.page.url, lab.page.title()) == (f"{lab.address}/information", "Information · itlviz")
     lab.reload().page.go_back()
     lab.wait("itlviz.spec.experiment === 'particles'").expect("seed", 5)
     lab.page.go_back()

@@ -25,7 +25,7 @@ def test_the_first_example_learns_fits_the_screen_and_replays(lab):
     lab.play_to_end()
     expect(lab.page.locator("#status")).to_have_text("Finished.")
     assert held_out(lab) > 95 > held_out(lab, 3)
-    lab.page.wait_for_function("document.querySelector('#curves-2').data?.[1]?.y.length === 301")
+    lab.page.wait_for_function("() => document.querySelector('#curves-2').data?.[1]?.y.length === 301")
     lab.page.locator("#curves-2").hover()
     expect(lab.page.locator("#curves-2 .hoverlayer")).to_contain_text("held out")
     assert lab.scrub(0).read("frame.score") == first

@@ -24,7 +24,7 @@ def test_plays_until_settled_then_replays_the_same_run(lab):
     expect(lab.page.locator("#status")).to_have_text("Settled.")
     end, last = lab.points(), lab.read("clock.step")
     assert np.std(end) > 1.3 * start.std()
-    lab.page.wait_for_function(f"document.querySelector('#curves').data[0].y.length === {last + 1}")
+    lab.page.wait_for_function(f"() => document.querySelector('#curves').data[0].y.length === {last + 1}")
     assert lab.scrub(0).points() == near(start, 0)
     assert lab.press("Step").read("frame.step") == 1
     assert lab.press("Reset").play_to_end().points() == end

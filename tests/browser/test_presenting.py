@@ -45,7 +45,7 @@ def test_frames_of_a_course_page_keep_their_own_runs_and_leave_its_history_alone
     lab.page.goto(f"{lab.address}/healthz")
     lab.page.set_content(frames)
     first, second = lab.page.frames[1:]
-    first.wait_for_function("window.itlviz?.frame?.settings.n === 12")
+    first.wait_for_function("() => window.itlviz?.frame?.settings.n === 12")
     entries = lab.page.evaluate("history.length")
     first.locator("input[type=text]:visible").fill("0.8")
     lab.page.keyboard.press("Enter")
@@ -53,7 +53,7 @@ def test_frames_of_a_course_page_keep_their_own_runs_and_leave_its_history_alone
     assert lab.page.evaluate("history.length") == entries
     with second.expect_navigation():
         second.evaluate("location.reload()")
-    second.wait_for_function("window.itlviz?.frame?.settings.n === 300")
+    second.wait_for_function("() => window.itlviz?.frame?.settings.n === 300")
     assert second.evaluate("document.documentElement.scrollHeight <= innerHeight")
 
 

@@ -18,7 +18,9 @@ def test_one_click_plays_and_tracks_switch_at_the_same_position(lab):
     assert lab.page.evaluate("document.documentElement.scrollHeight") == 768
     lab.click(3, -1, panel(lab, "result")).press("Result 2")
     assert "source-2.wav" in lab.page.evaluate(f"{HEARD}.audio.src")
-    first_heard = lab.page.wait_for_function(f"{HEARD}.audio.readyState > 1 && [{HEARD}.audio.currentTime]")
+    first_heard = lab.page.wait_for_function(
+        f"() => {HEARD}.audio.readyState > 1 && [{HEARD}.audio.currentTime]"
+    )
     assert first_heard.json_value()[0] > 2.9
 
     knob = lab.read("frame.panels.angle.marks.at(-1).y")

@@ -42,7 +42,7 @@ _LABELS = Column(
 
 def data_choice(help: str, presets: Mapping[str, str], resets: tuple[str, ...] = ()) -> Choice:
     options = {**presets, "table": "Your table"}
-    return Choice("Data", help, options, effect="restart", first=True, resets=resets)
+    return Choice("Samples", help, options, effect="restart", first=True, resets=resets)
 
 
 class TableSettings(ExhibitSettings):

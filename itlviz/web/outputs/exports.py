@@ -9,7 +9,7 @@ from itlviz.limits import MAX_FILM_BYTES
 from itlviz.scenes.script import write_script
 from itlviz.scenes.stage_sheet import stage_sheet
 from itlviz.web.backend import Backend, RunRequest, parse_request
-from itlviz.web.frames import REPLAY_SECONDS
+from itlviz.web.frames import REPLAY_SECONDS, reached
 from itlviz.web.outputs.film import gif_part, read_pictures, video_file, video_part
 from itlviz.web.outputs.requests import SceneRequest, attachment
 
@@ -25,9 +25,7 @@ def export_routes(backend: Backend) -> Blueprint:
     def stage() -> Response:
         asked = parse_request(SceneRequest, request.get_data())
         run = backend.open_run(asked)
-        moment = run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
-        if moment.step < asked.step:
-            return Response(status=202)
+        moment = reached(run, asked.step)
         return Response(as_csv(stage_sheet(run, moment, asked.shown, asked.view)), mimetype="text/csv")
 
     @routes.post("/api/exports/end")
@@ -35,8 +33,7 @@ def export_routes(backend: Backend) -> Blueprint:
         """Goes on from a step towards the run's end, and says how far it came."""
         asked = parse_request(RunRequest, request.get_data())
         run, deadline = backend.open_run(asked), time.monotonic() + REPLAY_SECONDS
-        if (moment := run.at(asked.step, deadline)).step < asked.step:
-            return Response(status=202)
+        moment = reached(run, asked.step)
         while not run.halt(moment):
             moment = run.after(moment)
             if time.monotonic() > deadline:

@@ -37,6 +37,7 @@ ACTIONS = {
     "present": Button("Present", "Large type, with only the stage and the controls that you choose", "P"),
     "theme": Button("◐", "Switch between light and dark", "T", "Theme"),
 }
+ZOOMS = ("zoom-out", "zoom-in", "zoom-reset")
 TOOLS = {
     "add": Button("Add", "Click to add a particle; drag one to move it, or click it to inspect it", "A"),
     "move": Button("Select", "Click a particle to inspect it; drag it, or drag the background to pan", "S"),

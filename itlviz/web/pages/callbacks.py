@@ -1,6 +1,5 @@
 """The Dash callbacks. Each is a method that tests can call directly."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -21,6 +20,7 @@ from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Column, Value
 from itlviz.limits import InputError
 from itlviz.web.backend import Backend, RunRequest, parse_request
+from itlviz.web.frames import reached
 from itlviz.web.jobs import Pending
 from itlviz.web.pages.calls import checked, refuse_malformed_calls
 from itlviz.web.pages.controls import data
@@ -29,7 +29,6 @@ from itlviz.web.pages.gallery import GALLERY_PATH, gallery_page
 from itlviz.web.pages.lab import experiment_page
 from itlviz.web.pages.lessons import LESSONS_PATH, LessonPages
 from itlviz.web.pages.preview import table_preview
-from itlviz.web.routes import REPLAY_SECONDS
 
 
 class TablesRequest(BaseModel):
@@ -74,6 +73,7 @@ class Callbacks:
             State(columns, "id"),
             prevent_initial_call=True,
         )(checked(self.show_tables))
+        app.clientside_callback(ClientsideFunction("itlviz", "entitle"), Input("navigation", "children"))
         # Dash runs a callback for a new page only if it has an output there.
         app.clientside_callback(
             ClientsideFunction("itlviz", "mount"),
@@ -163,7 +163,7 @@ class Callbacks:
 
     def _replayed(self, asked: RunRequest) -> tuple[Run, Moment]:
         run = self._backend.open_run(asked)
-        return run, run.at(asked.step, deadline=time.monotonic() + REPLAY_SECONDS)
+        return run, reached(run, asked.step)
 
     def _preview(
         self, experiment: Experiment[Any, Any], table: Table, asked: TablesRequest

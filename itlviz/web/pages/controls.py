@@ -33,9 +33,20 @@ def aria(**attributes: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in attributes.items()}
 
 
+def in_panel_order(settings: Settings) -> dict[str, Control]:
+    controls, sections = settings.controls(), [*settings.sections, FOLDED_SECTION]
+
+    def place(name: str) -> tuple[int, bool, int]:
+        control = controls[name]
+        # Toggles are short, so they share a section's last rows.
+        return sections.index(control.section), isinstance(control, Toggle), control.last - control.first
+
+    return {name: controls[name] for name in sorted(controls, key=place)}
+
+
 def control_panel(settings: Settings, chosen: Sequence[str] | None = None) -> list[Component]:
     """With `chosen`, only those controls show, and the rest fold away."""
-    controls = settings.controls()
+    controls = in_panel_order(settings)
 
     def section(title: str | None) -> Component:
         names = [
@@ -43,10 +54,6 @@ def control_panel(settings: Settings, chosen: Sequence[str] | None = None) -> li
             for name, control in controls.items()
             if title in (None, control.section) and name not in (chosen or ())
         ]
-        # Toggles are short, so they share the last rows.
-        names.sort(
-            key=lambda name: (isinstance(controls[name], Toggle), controls[name].last - controls[name].first)
-        )
         return html.Div([_control(name, settings) for name in names], className="controls")
 
     if chosen is not None:

@@ -6,7 +6,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from itlviz.experiments.shared.settings import Control
-from itlviz.web.pages.buttons import ACTIONS, MENUS, TOOLS, key_label
+from itlviz.web.pages.buttons import ACTIONS, MENUS, TOOLS, ZOOMS, key_label
+from itlviz.web.pages.controls import data
 from itlviz.web.pages.dialogs import dialog
 
 STAGE_KEYS = {
@@ -19,12 +20,18 @@ STAGE_KEYS = {
 
 
 def help_dialog(controls: Mapping[str, Control]) -> Component:
-    keys = [(button.key, button.help) for button in (*ACTIONS.values(), *MENUS.values()) if button.key]
+    keys = {name: (button.key, button.help) for name, button in (ACTIONS | MENUS).items() if button.key}
+    zoom = [keys.pop(name) for name in ZOOMS]
     tools = [(button.key, f"{button.label}: {button.help.lower()}") for button in TOOLS.values()]
     lines = dict.fromkeys((control.label, control.help) for control in controls.values())
     sections = [
-        _keys("Keys", keys),
-        html.Div([_keys("Tools", tools), _keys("On the stage, once Tab has reached it", STAGE_KEYS.items())]),
+        html.Div([_keys("Keys", keys.values()), html.Div(_keys("Zoom", zoom), **data(needs="zoom"))]),
+        html.Div(
+            [
+                html.Div(_keys("Tools", tools), **data(needs="add")),
+                _keys("On the stage, once Tab has reached it", STAGE_KEYS.items()),
+            ]
+        ),
         _listed("This page's controls", lines),
     ]
     return dialog("help", "Help", [html.Div(sections, className="help-sheet", tabIndex="0")])

@@ -12,8 +12,8 @@ from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
-from itlviz.web.pages.buttons import TOOLS, action
-from itlviz.web.pages.controls import aria, control_panel, control_specs, data
+from itlviz.web.pages.buttons import TOOLS, ZOOMS, action
+from itlviz.web.pages.controls import aria, control_panel, control_specs, data, in_panel_order
 from itlviz.web.pages.dialogs import dialog
 from itlviz.web.pages.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
 from itlviz.web.pages.help import help_dialog
@@ -45,7 +45,7 @@ def experiment_page(
 ) -> Component:
     settings, problems = experiment.settings_type.from_query(query)
     key = guide.key if guide else experiment.name
-    controls = settings.controls()
+    controls = in_panel_order(settings)
     no_data = np.empty(0)
     curves = [Series("", no_data, no_data, colour) for colour in (REAL, VIRTUAL, CROSS, FORCE)]
     spec = {
@@ -54,7 +54,6 @@ def experiment_page(
         "guide": guide
         and {"edits": [edit.model_dump() for edit in guide.edits], "step": guide.step, **guide.about},
         "root": root,
-        "title": experiment.title,
         "presented": [name for name in USUALLY_PRESENTED if name in controls],
         "controls": control_specs(experiment.settings_type),
         "settings": vars(settings),
@@ -102,7 +101,7 @@ def _theatre(experiment: Experiment[Any, Any]) -> Component:
     captions = [html.Div(id="legend"), html.P(id="notes"), html.P(id="explainer", **aria(hidden="true"))]
     return html.Div(
         [
-            html.P(experiment.invitation, className="invitation"),
+            html.P([html.B(f"{experiment.title}. "), experiment.invitation], className="invitation"),
             _toolbar(),
             html.Div([html.P(id="status", role="status"), action("cancel")], id="notice"),
             html.Div(
@@ -128,7 +127,7 @@ def _side(name: str, stage: Component) -> Component:
 def _toolbar() -> Component:
     """A button that `needs` a tool shows only while the picture offers it."""
     tools = [button.render(tool=tool, needs=tool) for tool, button in TOOLS.items()]
-    zoom = [action(name, needs="zoom") for name in ("zoom-out", "zoom-in", "zoom-reset")]
+    zoom = [action(name, needs="zoom") for name in ZOOMS]
     return html.Div(
         [
             html.Div(tools, className="group"),

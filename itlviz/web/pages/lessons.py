@@ -1,7 +1,6 @@
 """The lessons' pages: their index, and each step as a guided experiment."""
 
 import hashlib
-import time
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
@@ -18,7 +17,7 @@ from itlviz.limits import InputError
 from itlviz.scenes.link import pack_link
 from itlviz.scenes.scene import Scene
 from itlviz.web.backend import Backend, RunRequest
-from itlviz.web.frames import REPLAY_SECONDS
+from itlviz.web.frames import reached
 from itlviz.web.jobs import Pending
 from itlviz.web.outputs.requests import for_player
 from itlviz.web.pages.controls import aria, data
@@ -69,8 +68,8 @@ class LessonPages:
             plan = dict(enumerate(steps, 1))[attempt.number].plan
             scene = attempt.scene.model_copy(update={"experiment": plan.set_up.experiment})
             # The player has just shown this step, so it is cached. Anything else gets little time.
-            reached = self._open_run(scene).at(scene.step, deadline=time.monotonic() + REPLAY_SECONDS)
-            if reached.step == scene.step and plan.is_done(scene, self._open_run):
+            reached(self._open_run(scene), scene.step)
+            if plan.is_done(scene, self._open_run):
                 return attempt.ticket
         except (ValidationError, KeyError, InputError, Pending):
             # The lesson has changed, or the student has cleared away the numbers that the task is about.
