@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from itlviz.experiments import find_experiment
 
 STEPS_PER_SECOND, LOOKAHEAD_SECONDS, MOVING_SECONDS, CHUNK = 40, 0.6, 0.1, 12
-REPORT_EVERY_SECONDS, REPORT_QUIET_SECONDS = 2.0, 0.25
+REPORT_EVERY_SECONDS, CROWDED_REPORT_EVERY_SECONDS, REPORT_QUIET_SECONDS = 2.0, 6.0, 0.25
 # A student drags σ through this many values in half a second, and then watches for a while.
 DRAG_CHANGES, DRAG_SECONDS, WATCH_SECONDS = 10, 0.5, (3, 7)
 SEEDS = itertools.count(1)
@@ -43,7 +43,9 @@ class Connection:
 
     async def post(self, path, body, tally):
         """Like the page, it tries again while the server is busy."""
-        body = body if isinstance(body, bytes) else json.dumps(body, separators=(",", ":")).encode()
+        body = (
+            body if isinstance(body, bytes | bytearray) else json.dumps(body, separators=(",", ":")).encode()
+        )
         head = (
             f"POST {self.url.path}{path} HTTP/1.1\r\nHost: {self.url.netloc}\r\nAccept-Encoding: gzip\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
@@ -236,4 +238,5 @@ class Student(Page):
         while True:
             while time.monotonic() - self.acted_at < REPORT_QUIET_SECONDS or self.reached < 0:
                 await asyncio.sleep(0.05)
-            await asyncio.gather(self.report(int(self.position)), asyncio.sleep(REPORT_EVERY_SECONDS))
+            every = CROWDED_REPORT_EVERY_SECONDS if self.crowded else REPORT_EVERY_SECONDS
+            await asyncio.gather(self.report(int(self.position)), asyncio.sleep(every))

@@ -41,7 +41,7 @@ def table_of(rows, columns, seed):
 
 def heaviest():
     columns = MAX_TABLE_BYTES // MAX_TABLE_ROWS // len("1.234,")
-    table = table_of(MAX_TABLE_ROWS // 500, columns, 0) * 499
+    table = bytearray(table_of(MAX_TABLE_ROWS // 500, columns, 0) * 499)
     sources = np.random.default_rng(0).laplace(size=(MAX_AUDIO_SAMPLES // 2 // 100, 2))
     sound = encode_wav(np.tile((sources @ [[1, 0.6], [0.4, 1]]).astype(np.float32), (100, 1)), 48_000)
 
@@ -58,7 +58,9 @@ def heaviest():
 
     async def upload(page):
         for number in itertools.count():
-            await page.upload(b"%d" % number + b",0" * (columns - 1) + b"\n" + table)
+            # In place: a copy would hold up the students, who share this process.
+            table[2:5] = b"%03d" % (number % 1000)
+            await page.upload(table)
 
     async def separate(page):
         page.experiment, recording = "separation", await page.upload(sound, "files")

@@ -5,6 +5,7 @@ import { make, setText, tableOf } from "./elements.js";
 
 const REPORT_QUIET_MS = 250;
 const REPORT_EVERY_MS = 2000;
+const CROWDED_REPORT_EVERY_MS = 6000;
 // A larger cloud's report waits for a pause, so that it takes nothing from playback.
 const MOST_BYTES_TO_REPORT_LIVE = 90e3;
 const DESCRIPTION_QUIET_MS = 700;
@@ -130,7 +131,8 @@ export class Readouts {
     const current = this.reported?.run === log.run && this.reported.step === clock.step;
     const live = clock.playing && this.frame.bytes < MOST_BYTES_TO_REPORT_LIVE;
     this.elements.report.classList.toggle("behind", clock.playing && !live);
-    const due = clock.playing ? live && now - this.reportAt > REPORT_EVERY_MS : true;
+    const every = this.player.session.feed.crowded ? CROWDED_REPORT_EVERY_MS : REPORT_EVERY_MS;
+    const due = clock.playing ? live && now - this.reportAt > every : true;
     if (current || !due || pointer.active || now - this.movedAt < REPORT_QUIET_MS) return;
     Object.assign(this, { reportAt: now, reported: { run: log.run, step: clock.step } });
     window.dash_clientside.set_props("snapshot", { data: JSON.stringify(this.player.request(clock.step)) });

@@ -63,7 +63,7 @@ class Backend(Resources):
         self.pace = Pace(config.frames_per_second)
         self.cluster = join_cluster(server, config)
         self.shelves = Shelves(server, config, self.turns)
-        self.jobs = Jobs(config.job_workers)
+        self.jobs = Jobs(config.job_workers, self.pace.rest_after)
         self.ready = threading.Event()
 
     def warm_up_in_background(self) -> None:

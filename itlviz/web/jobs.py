@@ -30,15 +30,19 @@ def progress_text(fraction: float, text: str) -> str:
 
 @dataclass
 class Job:
+    rest_after: Callable[[float], None]
     future: Future[Any] = field(init=False)
     asked_at: float = field(default_factory=time.monotonic)
     status: str = QUEUED
+    working_since: float = math.inf
 
     @property
     def abandoned(self) -> bool:
         return time.monotonic() - self.asked_at > PATIENCE_SECONDS
 
     def report(self, fraction: float, text: str) -> None:
+        self.rest_after(max(time.monotonic() - self.working_since, 0))
+        self.working_since = time.monotonic()
         if self.abandoned:
             raise CancelledError
         self.status = progress_text(fraction, text)
@@ -51,7 +55,8 @@ class Job:
 class Jobs:
     """Cancelling is ceasing to ask. So a closed tab costs nothing, and nobody cancels another's job."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, rest_after: Callable[[float], None] = lambda _: None) -> None:
+        self._rest_after = rest_after
         self._pool = ThreadPoolExecutor(workers, "job", initializer=_give_way)
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
@@ -72,7 +77,7 @@ class Jobs:
             if (job := self._jobs.get(key)) is None:
                 if len(self._jobs) >= MOST_JOBS:
                     raise Busy
-                job = self._jobs[key] = Job()
+                job = self._jobs[key] = Job(self._rest_after)
                 job.future = self._pool.submit(job.run, work)
             job.asked_at = time.monotonic()
         if not wait([job.future], WAIT_SECONDS).done:

@@ -1,4 +1,4 @@
-"""How many steps apart the frames of playback are. Drawing a step costs more than computing it."""
+"""How a server with many viewers saves itself for them: it draws fewer steps, and heavy work rests."""
 
 import math
 import time
@@ -8,6 +8,8 @@ STRIDES, STRIDE_WHEN_BEHIND = (1, 2, 4, 8), 16
 MEMORY_SECONDS = 2.0
 # One page never has this many requests waiting.
 CROWD = 3
+# Beside a class, heavy work rests for this many times as long as it has run, within a bound.
+REST, LONGEST_REST_SECONDS = 4, 5.0
 
 
 class Pace:
@@ -23,6 +25,11 @@ class Pace:
             return STRIDE_WHEN_BEHIND
         rate = self._steps_per_second()
         return next((stride for stride in STRIDES if rate <= stride * self._budget), STRIDES[-1])
+
+    def rest_after(self, seconds: float) -> None:
+        """A low priority is not enough: heavy work also takes the GIL, and libraries' threads keep theirs."""
+        if self._steps_per_second() > self._budget:
+            time.sleep(min(REST * seconds, LONGEST_REST_SECONDS))
 
     def played(self, steps: int) -> None:
         # Threads may overwrite each other's count, which an estimate can bear.

@@ -2,6 +2,7 @@
 
 import io
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -52,16 +53,22 @@ def api_routes(backend: Backend) -> Blueprint:
         moment = reached(run, asked.step)
         return Response(as_csv(run.sheet(asked.sheet, moment)), mimetype="text/csv")
 
+    def take_upload(most_bytes: int, keep: Callable[[bytes], str]) -> Response:
+        request.max_content_length, started = most_bytes, time.monotonic()
+        try:
+            return jsonify(id=keep(_whole_body()))
+        finally:
+            with backend.turns.aside():
+                backend.pace.rest_after(time.monotonic() - started)
+
     @api.post("/api/tables")
     def upload() -> Response:
-        request.max_content_length = MAX_TABLE_BYTES
-        return jsonify(id=backend.keep_table(request.get_data()))
+        return take_upload(MAX_TABLE_BYTES, backend.keep_table)
 
     @api.post("/api/files")
     def upload_file() -> Response:
-        request.max_content_length = MAX_AUDIO_BYTES
         name = request.args.get("name", "The file")[-100:]
-        return jsonify(id=backend.keep_file(UploadedFile(name, request.get_data())))
+        return take_upload(MAX_AUDIO_BYTES, lambda content: backend.keep_file(UploadedFile(name, content)))
 
     @api.get("/api/files/<name>")
     def file(name: str) -> BaseResponse:
@@ -98,6 +105,14 @@ def api_routes(backend: Backend) -> Blueprint:
 
 def too_large_message(limit: int) -> str:
     return f"That is larger than the limit of {limit // 10**6:,} MB."
+
+
+def _whole_body() -> bytes:
+    """In one read, which lets go of the GIL. `get_data` would hold it to copy a large upload twice."""
+    size = request.content_length
+    if size is None or size > (request.max_content_length or 0):
+        return request.get_data()
+    return request.input_stream.read(size)
 
 
 def _packet(content: dict[str, Any], status: int = 200) -> Response:

@@ -6,6 +6,7 @@ import pytest
 from itlviz.limits import InputError
 from itlviz.web import jobs
 from itlviz.web.jobs import Jobs, Pending
+from itlviz.web.pace import Pace
 from itlviz.web.turns import Busy
 
 
@@ -75,3 +76,17 @@ def test_the_queue_of_jobs_is_bounded(monkeypatch):
     finish.set()
     assert result(pool, "first", lambda progress: True)
     assert result(pool, "second", lambda progress: "later") == "later"
+
+
+def test_heavy_work_rests_only_beside_a_class(monkeypatch):
+    rests, pace = [], Pace(frames_per_second=100)
+    monkeypatch.setattr("itlviz.web.pace.time.sleep", rests.append)
+    pace.rest_after(0.5)
+    pace.played(10**6)
+    pace.rest_after(0.5)
+    pace.rest_after(60)
+    assert rests == [2, 5]
+
+    worked = []
+    result(Jobs(1, worked.append), "key", lambda report: report(0.5, "Half") or "done")
+    assert len(worked) == 2

@@ -274,4 +274,4 @@ def _for_each_sound() -> dict[str, Any]:
     return fields
 
 
-ALL_SETTINGS = create_model("AllSeparationSettings", __base__=SeparationSettings, **_for_each_sound())
+ALL_SETTINGS = create_model("ALL_SETTINGS", __base__=SeparationSettings, **_for_each_sound())
