@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]` prints the tables of docs/performance.md."""
+"""`python -m benchmarks [NAME...]` prints the tables of docs/performance.md; `load` prints those of docs/deployment.md."""
 
 import sys
 from importlib import import_module

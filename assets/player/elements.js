@@ -1,7 +1,11 @@
 // Small helpers for the document. All text is set as text.
 
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent === text) return;
+  // A new node would make the browser check every `:has` rule above it, at each frame of playback.
+  if (text && element.childNodes.length === 1 && element.firstChild instanceof Text)
+    element.firstChild.data = text;
+  else element.textContent = text;
 }
 
 export function make(tag, properties, ...children) {

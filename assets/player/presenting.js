@@ -7,6 +7,9 @@ export class Presenting {
     this.player = player;
     this.chosen = player.spec.presented;
     this.#follow();
+    player.listeners.signal.addEventListener("abort", () => {
+      if (!document.querySelector(".lab")) delete document.body.dataset.mode;
+    });
     player.on(window, "popstate", () => this.#follow());
     player.on(document, "click", ({ target }) => {
       const { action, presented } = target.closest("button")?.dataset ?? {};
@@ -32,6 +35,8 @@ export class Presenting {
     this.active = listed !== null;
     if (this.active) this.chosen = listed.split(",").filter(Boolean);
     element.classList.toggle("presenting", this.active);
+    // For the top bar. A `:has` rule so high up would restyle the page whenever a chart is redrawn.
+    document.body.dataset.mode = this.active ? "presenting" : "working";
     for (const part of element.querySelectorAll("[data-control], .toolbar, .readouts")) {
       part.classList.toggle("presented", this.chosen.includes(part.dataset.control ?? part.classList[0]));
     }

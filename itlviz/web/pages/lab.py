@@ -9,6 +9,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from itlviz.experiments.shared.edits import Edit
+from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
@@ -98,10 +99,11 @@ def _theatre(experiment: Experiment[Any, Any]) -> Component:
         tabIndex="0",
         **aria(label="The stage. Arrow keys move a cursor, and Enter clicks.", describedby="description"),
     )
+    name = [html.B(f"{experiment.title}. ")] * isinstance(experiment, Exhibit)
     captions = [html.Div(id="legend"), html.P(id="notes"), html.P(id="explainer", **aria(hidden="true"))]
     return html.Div(
         [
-            html.P([html.B(f"{experiment.title}. "), experiment.invitation], className="invitation"),
+            html.P([*name, experiment.invitation], className="invitation"),
             _toolbar(),
             html.Div([html.P(id="status", role="status"), action("cancel")], id="notice"),
             html.Div(
