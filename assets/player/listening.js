@@ -15,7 +15,7 @@ export class Listening {
     this.seconds = 0;
     this.sounds = new Map();
     player.on(player.stage.element, "click", (event) => this.#seek(event));
-    player.on(player.listeners.signal, "abort", () => this.#forgetSounds());
+    player.onStop(() => this.#forgetSounds());
   }
 
   get track() {

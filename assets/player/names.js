@@ -10,7 +10,7 @@ export function keepNamed(player) {
     subtree: true,
     attributeFilter: ["aria-selected", "aria-valuenow", "aria-expanded"],
   });
-  player.on(player.listeners.signal, "abort", () => observer.disconnect());
+  player.onStop(() => observer.disconnect());
   player.on(document, "focusin", () => name(panel));
   name(panel);
 }

@@ -71,6 +71,11 @@ export class Player {
     target.addEventListener(type, listener, { ...options, signal: this.listeners.signal });
   }
 
+  /** Not through `on`, whose listeners are removed before they could hear of it. */
+  onStop(listener) {
+    this.listeners.signal.addEventListener("abort", listener);
+  }
+
   stop() {
     if (!this.stopped) this.save();
     this.listeners.abort();

@@ -7,7 +7,7 @@ export class Presenting {
     this.player = player;
     this.chosen = player.spec.presented;
     this.#follow();
-    player.listeners.signal.addEventListener("abort", () => {
+    player.onStop(() => {
       if (!document.querySelector(".lab")) delete document.body.dataset.mode;
     });
     player.on(window, "popstate", () => this.#follow());

@@ -20,7 +20,7 @@ export class Stage {
     this.resizes = new ResizeObserver(() => this.invalidate());
     this.resizes.observe(element.parentNode);
     player.on(window, "themechange", () => this.invalidate());
-    player.on(player.listeners.signal, "abort", () => this.resizes.disconnect());
+    player.onStop(() => this.resizes.disconnect());
   }
 
   invalidate() {

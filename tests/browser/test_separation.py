@@ -32,6 +32,14 @@ def test_one_click_plays_and_tracks_switch_at_the_same_position(lab):
     expect(lab.page.locator("#report")).to_contain_text("Learning curve")
 
 
+def test_leaving_the_page_stops_the_sound(lab):
+    lab.open("/separation").press("♪ Listen").wait(f"{HEARD}.audio.currentTime > 0")
+    audio = lab.page.evaluate_handle(f"{HEARD}.audio")
+    lab.page.get_by_role("link", name="Gallery").click()
+    lab.page.wait_for_function("audio => audio.paused", arg=audio)
+    expect(lab.page.get_by_role("button", name="Share")).to_be_hidden()
+
+
 def test_dragging_the_matrix_remixes(lab):
     mixer = panel(lab.open("/separation"), "mixer")
     lab.page.mouse.move(*lab.pixel(1.8, -0.6, mixer))

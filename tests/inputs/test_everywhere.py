@@ -115,8 +115,6 @@ def test_a_slip_is_named_by_row_and_column(use, place, slip):
 def test_a_constant_column_is_left_out_and_the_others_work(use, place):
     names, said, _ = use(place, written(k=[0.3, 0.1 + 0.2] * 120, x=X, y=Y))
     assert names[0] == "x"
-    if place == "networks" and "Constant" not in said:
-        pytest.xfail("Only its preview names the column")
     assert "Constant, so left out: k." in said
 
 

@@ -44,6 +44,7 @@ def uploaded(settings: NetworkSettings, resources: Resources) -> Source:
     notes: tuple[str, ...] = (
         f"{dropped:,} of {table.rows:,} rows left out for missing values{gaps}." * bool(dropped),
         remark,
+        *(() if settings.inputs else table.constant_notes),
     )
     if not settings.inputs and settings.task != "prediction" and set(table.variables) - {*names, target}:
         notes += (f"The first {len(names)} columns of numbers are the inputs; no more fit.",)
