@@ -1,4 +1,4 @@
-"""`python -m benchmarks [NAME...]` prints the tables of docs/performance.md; `load` prints those of docs/deployment.md."""
+"""`python -m benchmarks [NAME...]` prints the tables of docs/performance.md and docs/deployment.md."""
 
 import sys
 from importlib import import_module
