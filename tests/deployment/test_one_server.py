@@ -62,8 +62,8 @@ def test_a_server_serves_a_class_logs_no_ids_and_stops_cleanly(tmp_path, monkeyp
         address = server.ready().address
         monkeypatch.setattr(load, "SETTLING_SECONDS", 1)
         # Playwright keeps an event loop running in the main thread.
-    with ThreadPoolExecutor(1) as elsewhere:
-        assert elsewhere.submit(load.lecture, server, 3, seconds=1).result().errors == 0
+        with ThreadPoolExecutor(1) as elsewhere:
+            assert elsewhere.submit(load.lecture, server, 3, seconds=1).result().errors == 0
 
         upload = client().post(f"{address}/api/files?name=private.wav", data=b"1,2\n").json()["id"]
         run = {"experiment": "separation", "settings": {"data": "recording", "recording": upload}}
