@@ -75,6 +75,8 @@ export class Readouts {
     const tex = formulas.map((formula) => formula.tex);
     if (this.#changed("tex", tex)) window.dash_clientside.set_props("formula-tex", { data: tex });
     setText(elements.explanation, explanation);
+    // A new note, such as rows left out of an upload, must not wait under a control's line of help.
+    if (this.#changed("notes", notes) && notes.join("")) setText(elements.explainer, "");
     setText(elements.notes, notes.join(" "));
 
     const marks = Object.values(panels).flatMap((panel) => panel.marks);
