@@ -70,6 +70,7 @@ class Backend(Resources):
         def warm() -> None:
             try:
                 warm_up()
+                Run(find_experiment("particles"), {}).at(1)  # Particles move in kernels of their own.
             finally:
                 self.ready.set()
 
