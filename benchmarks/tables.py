@@ -81,7 +81,6 @@ def other_rows() -> Iterator[list[str]]:
         yield row("Clean, both from disk", frame, partial(read_table, path), path)
     for name, data in forms(frame):
         yield row(name, frame, partial(read_table, data), clean)
-    yield row("From the cache's bytes", frame, partial(Table.from_bytes, read_table(clean).to_bytes()), clean)
 
 
 def main() -> None:

@@ -25,7 +25,7 @@ class FreeParticles:
         def backward(forces: FloatArray) -> FloatArray:
             pull = forces.copy()
             if self.box:
-                _push_back(np.require(weights, requirements="CW"), np.array(self.box, float), pull)
+                _push_back(np.ascontiguousarray(weights), np.array(self.box, float), pull)
             if self.held is not None:
                 pull[self.held] = 0.0
             return pull

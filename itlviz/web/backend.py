@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from flask import Flask
@@ -78,21 +79,17 @@ class Backend(Resources):
 
     def keep_file(self, file: UploadedFile) -> str:
         """Stores an upload and returns its id, which only someone with the same file can know."""
-        upload = _id_of(file)
-        if not self.shelves.uploads.set(upload, file):
-            raise InputError(f"This server has room for {self.config.upload_megabytes:,} MB of uploads.")
-        self.cluster.keep(f"upload/{upload}", file, replace=True)
-        return upload
+        return self._keep(_id_of(file), file)
 
     def keep_table(self, content: bytes) -> str:
-        file = UploadedFile("", content)
+        upload = _id_of(file := UploadedFile("", content))
         try:
-            self._read_table(_id_of(file), content, "auto")
+            self._read_table(upload, content, "auto")
         except InputError as error:
             # An ambiguous decimal mark is the user's to settle, and that needs the file here.
             if error.setting != "decimal":
                 raise
-        return self.keep_file(file)
+        return self._keep(upload, file)
 
     def file(self, upload: str) -> UploadedFile:
         key = f"upload/{upload}"
@@ -122,11 +119,15 @@ class Backend(Resources):
         host = _Host(self, request)
         return Run(find_experiment(request.experiment), request.settings, request.edits, host, host)
 
-    def _read_table(self, upload: str, content: bytes, decimal: Any) -> Table:
-        def read() -> bytes:
-            return read_table(content, decimal=decimal).to_bytes()
+    def _keep(self, upload: str, file: UploadedFile) -> str:
+        if not self.shelves.uploads.set(upload, file):
+            raise InputError(f"This server has room for {self.config.upload_megabytes:,} MB of uploads.")
+        self.cluster.keep(f"upload/{upload}", file, replace=True)
+        return upload
 
-        return Table.from_bytes(self.shelves.once(self.shelves.results, f"table/{upload}/{decimal}", read))
+    def _read_table(self, upload: str, content: bytes, decimal: Any) -> Table:
+        read = partial(read_table, content, decimal=decimal)
+        return self.shelves.once(self.shelves.results, f"table/{upload}/{decimal}", read)
 
 
 class _Host(Resources):

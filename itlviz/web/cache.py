@@ -11,6 +11,7 @@ from flask import Flask
 from flask_caching import Cache
 from flask_caching.backends.base import BaseCache
 
+from itlviz.data.tables import Table
 from itlviz.web.config import Config
 from itlviz.web.turns import Turns
 
@@ -19,7 +20,7 @@ ENTRY_OVERHEAD = 2048
 
 
 def size_in_bytes(value: Any) -> int:
-    """The arrays, bytes and text that `value` keeps alive. What entries share is counted in each."""
+    """The arrays, tables, bytes and text that `value` keeps alive. What entries share is counted in each."""
     size, seen, waiting = ENTRY_OVERHEAD, set(), [value]
     while waiting:
         part = waiting.pop()
@@ -31,6 +32,8 @@ def size_in_bytes(value: Any) -> int:
                 waiting.append(part.base)
             else:
                 size += part.nbytes
+        elif isinstance(part, Table):
+            size += part.nbytes
         elif isinstance(part, (bytes, str)):
             size += len(part)
         elif isinstance(part, (tuple, list)):

@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from itlviz.data.tables import Table, read_table
+from itlviz.data.tables import read_table
 from itlviz.limits import InputError
 from tests.tables.files import npy, sheet, xlsx, zipped
 
@@ -25,7 +25,7 @@ edits = st.lists(st.tuples(st.integers(0, 10**4), st.integers(0, 255)), min_size
 
 def assert_sound_or_refused(data, decimal="auto"):
     try:
-        table = Table.from_bytes(read_table(data, decimal=decimal).to_bytes())
+        table = read_table(data, decimal=decimal)
     except InputError:
         return
     assert len({column.name for column in table.columns}) == len(table.columns)

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from itlviz.data.tables import Table, read_table
-from itlviz.limits import InputError
+from itlviz.data.tables import read_table
 from tests.tables.files import npy
 
 MIXED = """id,day,x,y,k,group,void
@@ -79,15 +78,7 @@ def test_constant_is_judged_against_magnitude(values, kind):
 def test_users_text_stays_text():
     names = ["<img src=x>", "$x$", "=1+1", "^x.*$", "*"]
     table = read_table(",".join(names) + "\n1,2,3,4,5\n5,4,2,1,0\n")
-    assert Table.from_bytes(table.to_bytes()).select(names).values[1].tolist() == [5, 4, 2, 1, 0]
-
-
-def test_bytes_round_trip():
-    table = read_table("Title\n" + MIXED.replace("2.5", "2.S"))
-    copy = Table.from_bytes(table.to_bytes())
-    assert (copy.columns, copy.notes, copy.preview(9)) == (table.columns, table.notes, table.preview(9))
-    with pytest.raises(InputError, match="damaged"):
-        Table.from_bytes(table.to_bytes()[:-5])
+    assert table.select(names).values[1].tolist() == [5, 4, 2, 1, 0]
 
 
 def test_changing_a_result_leaves_the_table_alone():

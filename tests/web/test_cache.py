@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from flask import Flask
 
+from itlviz.data.tables import read_table
 from itlviz.experiments.particles.lab import ParticleLab
 from itlviz.experiments.separation import work
 from itlviz.web.cache import Shelves, size_in_bytes
@@ -30,6 +31,11 @@ def calls(monkeypatch):
 
         monkeypatch.setattr(ParticleLab, name, counted)
     return calls
+
+
+def test_a_table_counts_for_its_numbers_and_its_text():
+    table = read_table("x,label\n" + "".join(f"{row}.5,{'word' * 8}\n" for row in range(10_000)))
+    assert size_in_bytes(table) == pytest.approx(10_000 * (8 + 16 + 32), rel=0.05)
 
 
 def test_it_is_bounded_in_bytes_and_keeps_what_was_used_last(shelves):

@@ -1,19 +1,16 @@
 """A table that has been read, and the ways to take values from it."""
 
-import io
-import json
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import reduce
 from operator import or_
-from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import MISSING_LABELS, listed, quote, tidy, tidy_all, write_numbers
-from itlviz.data.tables.columns import Column, Contents
+from itlviz.data.tables.columns import Contents
 from itlviz.limits import MAX_MAGNITUDE, InputError, is_constant
 
 
@@ -99,23 +96,14 @@ class Table:
         columns = [_as_text(item.values.head(max(rows, 0))) for item in self._contents.values()]
         return [list(row) for row in zip(*columns, strict=True)]
 
-    def to_bytes(self) -> bytes:
-        """The values as an Arrow file, with all else as JSON in the name of its first column."""
-        about = json.dumps([[astuple(column) for column in self.columns], self.notes])
-        values = (item.values for item in self._contents.values())
-        file = io.BytesIO()
-        pl.DataFrame({str(index or about): each for index, each in enumerate(values)}).write_ipc(file)
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        """The inverse of `to_bytes`, for the program's own caches. Files go through `read_table`."""
-        try:
-            values = pl.read_ipc(data)
-            columns, notes = json.loads(values.columns[0])
-            return cls([Contents(Column(*c), v) for c, v in zip(columns, values, strict=True)], notes)
-        except (ValueError, TypeError, OSError, pl.exceptions.PolarsError) as error:
-            raise InputError("The stored table is damaged. Load the file again.") from error
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the values take."""
+        columns = [item.values for item in self._contents.values()]
+        # polars leaves out the 16 bytes with which it points to each text.
+        return sum(
+            int(each.estimated_size()) + 16 * len(each) * (each.dtype == pl.String) for each in columns
+        )
 
     def _find(self, name: str) -> Contents:
         if found := self._contents.get(name) or self._contents.get(tidy(name)):
