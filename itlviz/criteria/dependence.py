@@ -57,10 +57,10 @@ def independence_test(
     seeds = as_generator(random_state).integers(2**63, size=permutations)
     variables = Variables(y, sigma, groups, None, method)
     count = len(variables.samples)
-    plans = [Plan(*variables.take(group), method=method) for group in variables.groups]
+    plans = [Plan(*variables.take(group), method=method, values_only=True) for group in variables.groups]
     width = np.concatenate([plan.width for plan in plans])
     # Shuffling only reorders each variable's potentials, so the joint term alone needs a new sum.
-    potentials = [plan.sum(refine=False).values / count for plan in plans]
+    potentials = [plan.sum().values / count for plan in plans]
     marginal = sum(math.log(values.mean()) for values in potentials)
     relative = [values / values.mean() for values in potentials]
 
@@ -69,7 +69,7 @@ def independence_test(
         for plan, values, order in zip(plans[1:], relative[1:], orders, strict=True):
             blocks.append(plan.sources.take(order, axis=0))
             products = products * values.take(order)
-        joint = Plan(np.hstack(blocks), width, method=method).sum(refine=False).values.sum() / count**2
+        joint = Plan(np.hstack(blocks), width, method=method, values_only=True).sum().values.sum() / count**2
         return distance(
             kind, math.log(joint), marginal, marginal + math.log(products.mean()), log_peak(width)
         )

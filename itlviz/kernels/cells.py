@@ -20,16 +20,17 @@ _NANOSECONDS_PER_INDEX = 2
 class Cells:
     """Cell c has the lattice index `keys[c]` and holds `points[starts[c] : starts[c + 1]]`.
 
-    Keys are in lexical order. Row i of `given` is row `places[i]` there.
+    Keys are in lexical order. Row i of `given` is row `places[i]` there. The origin lies the share
+    `zero_at` of the way across its cell.
     """
 
-    def __init__(self, given: FloatArray, side: FloatArray) -> None:
+    def __init__(self, given: FloatArray, side: FloatArray, zero_at: float = 0.0) -> None:
         count = len(given)
         indices = scratch(*given.shape).view(np.int64)
 
         def index(rows: slice) -> IntArray:
             extremes = np.empty((2, len(side)), np.int64)
-            _index(given[rows], side, indices[rows], extremes)
+            _index(given[rows], side, zero_at, indices[rows], extremes)
             return extremes
 
         extremes = np.vstack(map_shares(index, count, given.size * _NANOSECONDS_PER_INDEX))
@@ -79,25 +80,27 @@ def _pack_rows(indices: IntArray, order: IntArray, digits: IntArray, words: Any,
 
 
 @inline
-def split(coordinate: float, side: float) -> tuple[int, float]:
+def split(coordinate: float, side: float, zero_at: float) -> tuple[int, float]:
     """A coordinate's cell, and how far across the cell it lies, without losing any of its digits."""
     inverse = 1 / side
     rough = np.floor(coordinate * inverse)
     if abs(rough) >= _LARGEST_INDEX:
         # Out here distinct floats are many cells apart, so any index will do that keeps them apart.
         return int(np.float64(coordinate).view(np.int64)) * _SCRAMBLE, 0.5
-    rest = exact_fma(-rough, side, coordinate) * inverse
+    rest = exact_fma(-rough, side, coordinate) * inverse + zero_at
     correction = np.floor(rest)
     return int(rough) + int(correction), rest - correction
 
 
 @kernel
-def _index(points: FloatArray, side: FloatArray, indices: IntArray, extremes: IntArray) -> None:
+def _index(
+    points: FloatArray, side: FloatArray, zero_at: float, indices: IntArray, extremes: IntArray
+) -> None:
     for axis in range(len(side)):
         length = side[axis]
-        low = high = split(points[0, axis], length)[0]
+        low = high = split(points[0, axis], length, zero_at)[0]
         for i in range(len(points)):
-            indices[i, axis] = index = split(points[i, axis], length)[0]
+            indices[i, axis] = index = split(points[i, axis], length, zero_at)[0]
             low, high = min(low, index), max(high, index)
         extremes[0, axis], extremes[1, axis] = low, high
 

@@ -19,6 +19,7 @@ from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import FloatArray, IntArray
 
 _SIDE = 2.0  # Of a cell, in widths.
+_ZERO_AT = 0.0173  # Of the way across its cell, so that no wall cuts a clump at a round number.
 _MAX_ORDER = 14
 _NANOSECONDS_PER_POINT = 5
 _TOLERANCE = 2e-9  # Relative to a box's radius r, which is the size of the forces within it.
@@ -29,11 +30,16 @@ _RADII = np.array(
 )
 
 
+def count_proxies(clumps: float, radius: float, dimensions: int) -> int:
+    """About how many stand in for so many clumps of this radius, in widths."""
+    return round(clumps * (1 + int(_RADII.searchsorted(radius))) ** dimensions)
+
+
 class Proxies:
     """`points` are the proxies. A cell keeps its own points unless its nodes would be fewer."""
 
     def __init__(self, given: FloatArray, width: FloatArray) -> None:
-        self._cells = cells = Cells(given, _SIDE * width)
+        self._cells = cells = Cells(given, _SIDE * width, _ZERO_AT)
         dimensions, count = len(width), len(cells.keys)
         self._boxes = scratch(count, dimensions, 2)  # The low corner and the extent.
         self._orders, self._starts = scratch(count, 3).view(np.int64), scratch(count + 1).view(np.int64)

@@ -11,8 +11,9 @@ from itlviz.kernels.exact import exact_cost, exact_sums
 from itlviz.kernels.low_rank import LowRank
 from itlviz.kernels.mesh import Line, Mesh, Plane, Tiles, tiles_cost
 from itlviz.kernels.pairs import as_gauss_sum
-from itlviz.kernels.proxies import Proxies
+from itlviz.kernels.proxies import Proxies, count_proxies
 from itlviz.kernels.rows import ONES, bounds
+from itlviz.kernels.ties import find_clumps
 from itlviz.kernels.tree import Tree
 from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Method, Sizes, Window
 from itlviz.kernels.windows import peak
@@ -21,13 +22,13 @@ from itlviz.limits import MAX_FAST_DIMENSIONS
 # What each fast method costs beyond the exact path before it does any work, in nanoseconds.
 _MESH_OVERHEAD = 22_000
 _TILES_OVERHEAD = 60_000
-_PROXIES_OVERHEAD = 45_000
+_PROXIES_OVERHEAD = 50_000
 _WORTH_LOW_RANK = 4_000_000  # The exact path's cost, beside which a failed attempt matters little.
 _LOW_RANK_SHARE = 0.3  # Of that cost, the most that an attempt may take.
 _MAX_NODES_PER_POINT = 48
 _POINTS_PER_LINE_NODE = 40
 _POINTS_PER_PLANE_NODE = 9
-_FEW_PROXIES = 1200  # Not worth a tree.
+_PROXIES_PER_VALUE, _TREE_PER_POINT = 10, 400  # Nanoseconds.
 # A gradient, in widths, is trusted down to these shares of the values. Each is over 1e4 times an
 # error: the mesh's near a source, and either fast method's far from one.
 _FAINT_ON_MESH = 1e-2
@@ -44,8 +45,9 @@ class Plan:
     The mesh errs alike in every sum, so its errors cancel when sums are subtracted. A `rough` plan may
     also use single precision or low rank, which are as accurate in one sum but do not err alike.
     A `precise` plan skips the mesh and uses proxies, which are slower and far more accurate.
-    A plan turns precise by itself once a gradient proves too faint for the mesh. After a fast sum at
-    separate targets, `unseen` is roughly its largest value anywhere, which sets the size of its errors.
+    A plan turns precise by itself on ties, or once a gradient proves too faint for the mesh, unless it is
+    for `values_only`. `is_fast` says whether the sums come from a mesh, tiles or proxies. After a fast sum
+    at separate targets, `unseen` is roughly its largest value anywhere, which sets the size of its errors.
     """
 
     def __init__(
@@ -58,9 +60,11 @@ class Plan:
         window: Window = "gaussian",
         precise: bool = False,
         rough: bool = False,
+        values_only: bool = False,
     ) -> None:
         self.sources, self.width, self.targets, self.window = sources, width, targets, window
-        self.precise, self.unseen, self.is_low_rank = precise, 0.0, False
+        self.precise, self.unseen, self.is_fast, self.is_low_rank = precise, 0.0, False, False
+        self._values_only = values_only
         self._count, dimensions = len(sources if targets is None else targets), len(width)
         cost = exact_cost(len(sources), None if targets is None else len(targets), dimensions)
         self._exact_cost = math.inf if method == "fast" else cost
@@ -68,15 +72,15 @@ class Plan:
         self._low_rank_budget = 0.0
         if method == "exact" or window != "gaussian" or self._exact_cost < _MESH_OVERHEAD:
             return
-        if dimensions <= MAX_FAST_DIMENSIONS:
+        if dimensions > MAX_FAST_DIMENSIONS:
+            if rough and not precise and cost > _WORTH_LOW_RANK:
+                self._low_rank_budget = _LOW_RANK_SHARE * cost
+        elif targets is None and not values_only and (clumps := find_clumps(sources, width)):
+            self.is_fast = self._beats_exact(min(count_proxies(*clumps, dimensions), len(sources)))
+            self.precise |= self.is_fast
+        else:
             self._fast = self._choose_fast(rough)
-        elif rough and not precise and cost > _WORTH_LOW_RANK:
-            self._low_rank_budget = _LOW_RANK_SHARE * cost
-
-    @property
-    def is_fast(self) -> bool:
-        """Whether the sums come from a mesh, tiles or proxies."""
-        return self._fast is not None
+            self.is_fast = self._fast is not None
 
     def sum(
         self,
@@ -85,20 +89,18 @@ class Plan:
         scale: float = 1.0,
         gradient_scale: float | None = None,
         leave_one_out: bool = False,
-        refine: bool = True,
     ) -> GaussSum:
         """The values times `scale`, and the gradients times `gradient_scale`, by default the same.
 
-        `leave_one_out` drops each source's term from its own sum. Without `refine`, a gradient that
-        all but vanishes is left as the mesh gave it, for callers that want only values.
+        `leave_one_out` drops each source's term from its own sum.
         """
         scales = float(scale), float(scale if gradient_scale is None else gradient_scale)
         if self._fast and not self.precise:
             result, sizes = self._fast.sum(ONES if weights is None else weights, scales)
-            self.precise = refine and self._is_faint(sizes, len(result.values))
+            self.precise = not self._values_only and self._is_faint(sizes, len(result.values))
             self.unseen = sizes.unseen
         has_own_term = True
-        if self._fast and self.precise and self._exact_cost > _PROXIES_OVERHEAD:
+        if self.is_fast and self.precise and self._beats_exact(proxies=0):
             result = as_gauss_sum(*self._proxy_sums(weights), self.width, scales)
         elif self._fast is None or self.precise:
             raw = self._low_rank_sums(weights) if self._low_rank_budget else None
@@ -137,6 +139,11 @@ class Plan:
             return Plane(sources, targets, self.width, box)
         return mesh
 
+    def _beats_exact(self, proxies: int) -> bool:
+        """Whether a sum through this many proxies is quicker than the exact one."""
+        cost = _PROXIES_OVERHEAD + _PROXIES_PER_VALUE * self.sources.size
+        return cost + exact_cost(proxies, None, len(self.width)) < self._exact_cost
+
     def _is_faint(self, sizes: Sizes, targets: int) -> bool:
         """Whether a gradient is so small that the fast path's errors would show in it."""
         trusted = _FAINT_ON_MESH**2 * sizes.meshed_squares
@@ -151,10 +158,14 @@ class Plan:
     def _proxy_sums(self, weights: FloatArray | None) -> tuple[FloatArray, IntArray]:
         sources, targets = self._proxies
         masses = sources.weigh(weights)
-        if len(masses) <= _FEW_PROXIES:
-            raw = exact_sums(sources.points, masses, targets.points, self.width, "gaussian")
-        else:
+        cost = exact_cost(len(masses), None if targets is sources else len(targets.points), len(self.width))
+        if cost > _TREE_PER_POINT * max(len(masses), len(targets.points)):
             raw = Tree(sources.points, targets.points, self.width, weights=masses, shift=False).sums
+        elif targets is sources:
+            raw = exact_sums(sources.points, masses, None, self.width, "gaussian")
+            raw[-1, : len(masses)] += masses
+        else:
+            raw = exact_sums(sources.points, masses, targets.points, self.width, "gaussian")
         return targets.interpolate(raw)
 
 

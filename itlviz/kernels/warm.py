@@ -13,7 +13,8 @@ def warm_up() -> None:
     grid_sum(cloud, width, [cloud[:, 0]])
     LogSum(cloud, width, method="exact")
     # An outlier calls for tiles and the tree, and a collapsed cloud for proxies.
-    LogSum(np.vstack([cloud * 1e-9, [[1e9]]]), width, leave_one_out=True, method="fast")
+    for scale in (1.0, 1e-9):
+        LogSum(np.vstack([cloud * scale, [[1e9]]]), width, leave_one_out=True, method="fast")
     # A crowded line with one stray sample, a crowded plane, and a kernel of low rank.
     LogSum(np.vstack([np.tile(cloud, (50, 1)), [[9.0]]]), width, leave_one_out=True)
     Plan(np.tile(cloud, (200, 2)), np.ones(2), rough=True).sum()

@@ -64,12 +64,11 @@ def kernel_means(known: FloatArray, values: FloatArray, asked: FloatArray | None
     """
     count, dimensions = known.shape
     width = np.maximum(known.std(axis=0), 1e-9) * 0.45 * count ** (-1 / (dimensions + 4))
-    plan = Plan(
-        np.ascontiguousarray(known), width, targets=None if asked is None else np.ascontiguousarray(asked)
-    )
+    targets = None if asked is None else np.ascontiguousarray(asked)
+    plan = Plan(np.ascontiguousarray(known), width, targets=targets, values_only=True)
 
     def total(weights: FloatArray | None) -> FloatArray:
-        return plan.sum(weights, leave_one_out=asked is None, refine=False).values
+        return plan.sum(weights, leave_one_out=asked is None).values
 
     # Far from every known output the sums are noise, and the estimate falls back on the mean.
     prior = 1e-6 * count if plan.is_fast else 1e-100

@@ -101,6 +101,21 @@ def test_auto_is_exact_for_few_points_and_fast_for_many():
     assert not Plan(normal(50_000, 4), np.ones(4)).is_fast
 
 
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_ties_skip_the_mesh_unless_they_are_close_enough_to_pull(dimensions):
+    cloud = normal(3000, dimensions)
+    y, width = cloud.round().clip(-1, 1) + 1e-6 * cloud, np.full(dimensions, 0.14)
+    assert Plan(y, width).precise
+    assert_close(gauss_sum(y, width), dense_sum(y, width), "fast")
+    others = (
+        Plan(y, 5 * width),
+        Plan(y, width, values_only=True),
+        Plan(cloud, width),
+        Plan(cloud, width / 1e4),
+    )
+    assert not any(plan.precise for plan in others)
+
+
 @pytest.mark.parametrize("window", ["gaussian", "laplace", "cauchy"])
 @pytest.mark.parametrize(("dimensions", "sphere"), [(1, 2), (2, 2 * np.pi), (3, 4 * np.pi)])
 def test_windows_are_densities(window, dimensions, sphere):

@@ -89,7 +89,7 @@ def _place(member: FloatArray, side: FloatArray, frame: FloatArray) -> None:
     """A tile's frame. It is measured from one of its points, since its corner may not be a float."""
     for axis in range(len(side)):
         frame[axis, ORIGIN], frame[axis, SCALE] = member[axis], _CELLS / side[axis]
-        frame[axis, SHIFT], frame[axis, LAST] = split(member[axis], side[axis])[1] * _CELLS, _CELLS - 1
+        frame[axis, SHIFT], frame[axis, LAST] = split(member[axis], side[axis], 0.0)[1] * _CELLS, _CELLS - 1
 
 
 @kernel
