@@ -48,8 +48,9 @@ def _pairwise_qmi(kind: Kind, outputs: FloatArray, sigmas: FloatArray) -> tuple[
 
 def _infomax(outputs: FloatArray, _: FloatArray) -> tuple[float, FloatArray]:
     """-Σ_i mean log g'(y_i) for the logistic g. With -log|det W| it is minus the entropy of g(y)."""
-    count, size = outputs.shape[1], np.abs(outputs)
-    return float((size + 2 * np.log1p(np.exp(-size))).sum()) / count, np.tanh(outputs / 2) / count
+    count, slopes = outputs.shape[1], np.tanh(outputs / 2)
+    total = np.abs(outputs).sum() - 2 * np.log(0.5 + 0.5 * np.abs(slopes)).sum()
+    return float(total) / count, slopes / count
 
 
 CONTRASTS = {

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from itlviz.kernels import FloatArray
-from itlviz.learning.linear import rotation, unit_rows
+from itlviz.learning.linear import rotation
 from itlviz.separation.contrasts import Contrast
 from itlviz.separation.progress import Tick, ignore
 
@@ -24,13 +24,11 @@ _MOST_ITERATIONS = 100
 
 
 def objective(contrast: Contrast, signals: FloatArray, sigmas: FloatArray) -> Objective:
-    """The contrast of the outputs, less log|det W|, which is zero for a rotation."""
+    """The contrast of the outputs of a rotation."""
 
     def evaluate(unmixing: FloatArray) -> tuple[float, FloatArray]:
         value, gradient = contrast.measure(unmixing @ signals, sigmas)
-        if contrast.pairwise:
-            return value, gradient @ signals.T
-        return value - np.linalg.slogdet(unmixing)[1], gradient @ signals.T - np.linalg.pinv(unmixing).T
+        return value, gradient @ signals.T
 
     return evaluate
 
@@ -57,50 +55,29 @@ def sweep_pairs(
     return path[1:]
 
 
-def descend(cost: Objective, start: FloatArray, tick: Tick = ignore) -> list[FloatArray]:
-    """The iterates of L-BFGS over all matrices, with unit rows."""
-    return [unit_rows(step @ start) for step in _iterates(_relative(cost, start), np.eye(len(start)), tick)]
-
-
 def descend_rotations(cost: Objective, start: FloatArray, tick: Tick = ignore) -> list[FloatArray]:
     """The iterates of L-BFGS over rotations, as Cayley transforms (I - K)⁻¹(I + K) of a skew K."""
-    identity, relative = np.eye(len(start)), _relative(cost, start)
-
-    def turn(skew: FloatArray) -> FloatArray:
-        return np.linalg.inv(identity - skew) @ (identity + skew)
-
-    def evaluate(skew: FloatArray) -> tuple[float, FloatArray]:
-        turned = turn(skew)
-        value, gradient = relative(turned)
-        gradient = np.linalg.solve(identity + skew, gradient) @ (identity + turned).T
-        return value, (gradient - gradient.T) / 2
-
-    return [turn(skew) @ start for skew in _iterates(evaluate, 0 * identity, tick)]
-
-
-def _relative(cost: Objective, start: FloatArray) -> Objective:
-    def evaluate(step: FloatArray) -> tuple[float, FloatArray]:
-        value, gradient = cost(step @ start)
-        return value, gradient @ start.T
-
-    return evaluate
-
-
-def _iterates(cost: Objective, origin: FloatArray, tick: Tick) -> list[FloatArray]:
-    unit = 0.05  # L-BFGS's first step has length 1, which would leave the basin that the search chose.
+    identity = np.eye(len(start))
     iterates: list[FloatArray] = []
+    unit = 0.05  # L-BFGS's first step has length 1, which would leave the basin that the search chose.
+
+    def turn(flat: FloatArray) -> tuple[FloatArray, FloatArray]:
+        skew = unit * flat.reshape(start.shape)
+        return skew, np.linalg.inv(identity - skew) @ (identity + skew)
 
     def evaluate(flat: FloatArray) -> tuple[float, FloatArray]:
         tick(len(iterates) / _MOST_ITERATIONS)
-        value, gradient = cost(origin + unit * flat.reshape(origin.shape))
-        return value, unit * gradient.ravel()
+        skew, turned = turn(flat)
+        value, gradient = cost(turned @ start)
+        gradient = np.linalg.solve(identity + skew, gradient @ start.T) @ (identity + turned).T
+        return value, unit * ((gradient - gradient.T) / 2).ravel()
 
     scipy.optimize.minimize(
         evaluate,
-        np.zeros(origin.size),
+        np.zeros(start.size),
         jac=True,
         method="L-BFGS-B",
-        callback=lambda flat: iterates.append(origin + unit * flat.reshape(origin.shape)),
+        callback=lambda flat: iterates.append(turn(flat)[1] @ start),
         options={"maxiter": _MOST_ITERATIONS, "maxfun": 2 * _MOST_ITERATIONS, "ftol": 1e-9, "gtol": 1e-7},
     )
     return iterates

@@ -13,9 +13,10 @@ from itlviz.kernels.checks import check_choice
 from itlviz.learning.histograms import Histograms
 from itlviz.learning.linear import unit_rows
 from itlviz.limits import MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA, InputError
+from itlviz.separation import infomax
 from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA
-from itlviz.separation.descent import SEARCH_ROWS, descend, descend_rotations, objective, sweep_pairs
+from itlviz.separation.descent import SEARCH_ROWS, descend_rotations, objective, sweep_pairs
 from itlviz.separation.excerpts import thin
 from itlviz.separation.leaks import refine
 from itlviz.separation.progress import Tick, ignore, part
@@ -136,13 +137,9 @@ def _rotate(signals: FloatArray, method: str, sigma: float, tick: Tick) -> Desce
 
 
 def _infomax(signals: FloatArray, tick: Tick) -> Descent:
-    contrast, channels = CONTRASTS["infomax"], len(signals)
-    cost = objective(
-        contrast, thin(signals, min(2 * _DESCENT_VALUES // channels, _MOST_ROWS)), np.ones(channels)
-    )
-    gain = 2.0  # About the standard deviation at which a logistic's output is most nearly uniform.
-    path = [np.eye(channels), *descend(cost, gain * np.eye(channels), tick)]
-    return Descent(path, contrast.label, lambda unmixing: cost(gain * unmixing)[0])
+    some = thin(signals, min(2 * _DESCENT_VALUES // len(signals), _MOST_ROWS))
+    path = infomax.descend_infomax(some, tick)
+    return Descent(path, CONTRASTS["infomax"].label, lambda each: infomax.read(infomax.GAIN * each, some)[0])
 
 
 def _fastica(signals: FloatArray, seed: int, tick: Tick) -> Descent:

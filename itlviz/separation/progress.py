@@ -6,6 +6,8 @@ Progress = Callable[[float, str], object]
 Tick = Callable[[float], object]
 
 _CHUNK = 2**18
+# Parts this small stay in the cache, and BLAS keeps them on one thread. Its threads stall on a busy machine.
+CACHED_VALUES = 2**15
 
 
 def ignore(*_: object) -> None:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import linalg, signal
+from scipy import linalg, optimize, signal, stats
 
 from itlviz import InputError, quadratic_mi, renyi_entropy, shannon_entropy
 from itlviz.learning.histograms import Histograms
@@ -9,6 +9,7 @@ from itlviz.separation import CONTRASTS, amari_error, rotation, rotation_curve, 
 from itlviz.separation.bins import Bins, update_pairs
 from itlviz.separation.cells import Cells, cosine_transform, descend_cells
 from itlviz.separation.descent import objective
+from itlviz.separation.infomax import descend_infomax
 from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.nonlinear import ChannelNetwork
 from itlviz.separation.progress import ignore
@@ -35,6 +36,18 @@ def test_each_contrast_has_the_gradient_of_its_value(name, rng):
     cost = objective(CONTRASTS[name], rng.laplace(size=(3, 80)), np.array([0.3, 0.4, 0.5]))
     matrix = np.eye(3) + 0.3 * rng.normal(size=(3, 3))
     np.testing.assert_allclose(cost(matrix)[1], slopes(lambda at: cost(at)[0], matrix), atol=1e-6)
+
+
+def test_infomax_ends_at_the_most_likely_logistic_sources(rng):
+    signals = stats.ortho_group.rvs(3, random_state=rng) @ rng.laplace(0, 0.5**0.5, (3, 12_000))
+
+    def surprise(flat):
+        matrix = flat.reshape(3, 3)
+        return -3 * stats.logistic.logpdf(matrix @ signals).mean() - np.linalg.slogdet(matrix)[1]
+
+    found = descend_infomax(signals, ignore)[-1]
+    best = optimize.minimize(surprise, 2 * found.ravel()).x.reshape(3, 3)
+    np.testing.assert_allclose(found, unit_rows(best), atol=1e-3)
 
 
 @pytest.mark.parametrize("sigma", [0.02, 0.2, 1.0])
