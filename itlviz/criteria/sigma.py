@@ -10,10 +10,9 @@ from itlviz.kernels import FloatArray, LogSum
 from itlviz.kernels.checks import as_width
 from itlviz.kernels.rows import bounds, dot, take_columns
 from itlviz.kernels.windows import log_peak
-from itlviz.limits import InputError
+from itlviz.limits import ROUNDING, InputError, is_constant
 
-_ROUNDING = 8 * np.finfo(np.float64).eps  # Differences below this share of a value are noise.
-_NOISE_OF_SPREAD = 1e-11  # And so are those below this share of the column's spread.
+_NOISE_OF_SPREAD = 1e-11  # Differences below this share of a column's spread are noise.
 
 
 def choose_sigma(y: ArrayLike, sigma: Sigma = "silverman") -> FloatArray:
@@ -61,11 +60,6 @@ def resolve_sigma(samples: FloatArray, sigma: Sigma, columns: list[int] | None =
     return chosen
 
 
-def is_constant(low: float, high: float) -> bool:
-    """Whether a column with these extremes varies by no more than rounding."""
-    return bool(high - low <= _ROUNDING * max(abs(low), abs(high)))
-
-
 def _spread(values: FloatArray, column: int) -> float:
     """The spread in Silverman's rule. It uses up `values`."""
     low, high = bounds(values[:, None]).ravel()
@@ -102,7 +96,7 @@ def _floor(ordered: FloatArray, spread: float, rule: float) -> float:
     that repeat, and never more than the rule.
     """
     gaps = np.diff(ordered)
-    real = gaps[gaps > _ROUNDING * np.abs(ordered[1:]) + _NOISE_OF_SPREAD * spread / len(ordered) ** 0.5]
+    real = gaps[gaps > ROUNDING * np.abs(ordered[1:]) + _NOISE_OF_SPREAD * spread / len(ordered) ** 0.5]
     if len(real) == 0:
         return rule
     repeats = 1 - len(real) / len(gaps)

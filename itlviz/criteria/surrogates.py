@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from itlviz.criteria.entropy import information_potential
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import RandomState, Sigma, as_count, as_generator, as_samples
-from itlviz.criteria.sigma import is_constant, resolve_sigma
+from itlviz.criteria.sigma import resolve_sigma
 from itlviz.kernels import LogSum, Method
 from itlviz.kernels.checks import check_method
+from itlviz.kernels.rows import bounds
 from itlviz.kernels.windows import log_peak
-from itlviz.limits import InputError
+from itlviz.limits import InputError, is_constant
+
+_CACHED_VALUES = 2**15
 
 
 def stochastic_entropy(
@@ -56,22 +59,32 @@ def log_variance(y: ArrayLike, sigma: Sigma = "silverman", *, method: Method = "
     samples, shape = as_samples(y, at_least=2)
     count, dimensions = samples.shape
     check_method(method)
-    columns = np.array(samples.T, order="C")
-    for index, column in enumerate(columns):
-        if is_constant(column.min(), column.max()):
+    for index, (low, high) in enumerate(bounds(samples).T):
+        if is_constant(low, high):
             raise InputError(f"Column {index} is constant, so its log-variance is -∞. Leave it out.", "y")
-    for _ in range(2):  # The second pass removes the rounding of a large mean.
-        columns -= columns.mean(axis=1, keepdims=True)
-    norms = np.linalg.norm(columns, axis=1)
-    # The SVD of unit columns, since forming the covariance would square its condition number.
-    left, singular, right = np.linalg.svd((columns / norms[:, None]).T, full_matrices=False)
+    # In parts, which stay in the cache and on one of BLAS's threads.
+    size = max(_CACHED_VALUES // dimensions, 1024)
+    rows = [slice(start, start + size) for start in range(0, count, size)]
+    typical = np.sort(samples[[0, count // 2, -1]], axis=0)[1]  # A large mean alone would leave its rounding.
+    parts = [np.subtract(samples[some].T, typical[:, None], order="C") for some in rows]
+    mean, products = sum(part.sum(axis=1) for part in parts) / count, np.zeros((dimensions, dimensions))
+    for part in parts:
+        part -= mean[:, None]
+        products += part @ part.T
+    norms = np.sqrt(products.diagonal())
+    _, squares, right = np.linalg.svd(products / norms / norms[:, None])
+    singular = np.sqrt(squares)
+    if squares[-1] < 1e-3:  # The products have squared the condition number, which now costs digits.
+        _, singular, right = np.linalg.svd(np.linalg.qr(np.hstack(parts).T, "r") / norms, full_matrices=False)
     if count <= dimensions or singular[-1] <= 1e-13 * singular[0]:
         raise InputError(
             "The columns are linearly dependent, so the log-variance is -∞. Drop a column or add samples.",
             "y",
         )
     value = float(np.log(singular).sum() + np.log(norms).sum()) - dimensions / 2 * math.log(count - 1)
-    gradient = left @ (right / singular[:, None] / norms)
+    whitening, gradient = right / singular[:, None] / norms, np.empty_like(samples)
+    for some, part in zip(rows, parts, strict=True):
+        np.matmul((whitening @ part).T, whitening, out=gradient[some])
     return Estimate(value, gradient.reshape(shape), np.zeros(dimensions))
 
 

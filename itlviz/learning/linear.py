@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from itlviz.criteria.sigma import is_constant
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
-from itlviz.limits import MIN_SIGMA
+from itlviz.limits import MIN_SIGMA, is_constant
 
 # Directions with less than this share of the largest variance are rounding noise of dependent columns.
 _LEAST_VARIANCE = 1e-13

@@ -14,6 +14,9 @@ from numpy.random import Generator
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Backward, Diverged, Mapper
 
+# Many rows go through a network in parts, whose layers stay in the processor's cache.
+_CACHED_VALUES, _FEWEST_ROWS = 2**16, 1024
+
 
 class Activation(NamedTuple):
     """`apply` overwrites its argument. `slope` takes the unit's output, which is all that a pass keeps."""
@@ -74,6 +77,18 @@ class Network:
         return signals
 
     def forward(self, weights: FloatArray, inputs: FloatArray) -> tuple[FloatArray, Backward]:
+        size = max(_CACHED_VALUES // max(self.widths), _FEWEST_ROWS)
+        if len(inputs) <= 4 * size:
+            return self._pass(weights, inputs)
+        parts = [slice(start, start + size) for start in range(0, len(inputs), size)]
+        outputs, backwards = zip(*(self._pass(weights, inputs[rows]) for rows in parts), strict=True)
+
+        def backward(forces: FloatArray) -> FloatArray:
+            return np.sum([back(forces[rows]) for back, rows in zip(backwards, parts, strict=True)], axis=0)
+
+        return np.concatenate(outputs), backward
+
+    def _pass(self, weights: FloatArray, inputs: FloatArray) -> tuple[FloatArray, Backward]:
         signals = self.responses(weights, inputs)
 
         def backward(forces: FloatArray) -> FloatArray:

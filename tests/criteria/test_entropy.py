@@ -121,3 +121,12 @@ def test_stochastic_entropy_averages_near_the_entropy_and_follows_its_seed():
 def test_log_variance_is_half_the_log_determinant():
     y = normal(50, 3) @ normal(3, 3, seed=1) * [1e-8, 1, 1e8]
     assert itlviz.log_variance(y).value == pytest.approx(np.linalg.slogdet(np.cov(y.T))[1] / 2)
+
+
+@pytest.mark.parametrize("thickness", [1, 0.05, 1e-7])
+def test_log_variance_of_many_rows_keeps_its_digits_on_a_thin_cloud(thickness):
+    centred = normal(40_000) - normal(40_000).mean(axis=0)
+    basis, shape = np.linalg.qr(centred)[0], np.array([[1, 1], [0, thickness]])
+    found = itlviz.log_variance(basis @ shape)
+    assert found.value == pytest.approx(np.log(thickness / 39_999), rel=1e-10)
+    np.testing.assert_allclose(found.gradient, basis @ np.linalg.inv(shape).T, atol=1e-9 / thickness)

@@ -100,3 +100,14 @@ def test_any_network(layers, columns, seed):
         mapper=network, inputs=inputs, signal=desired, objective=OBJECTIVES["mee"], maximise=False
     )
     assert_pull_is_the_gradient(training, network.initial(rng))
+
+
+def test_many_rows_pull_as_the_sum_of_a_few_at_a_time():
+    rng = np.random.default_rng(0)
+    network = Network(3, (Layer(64), Layer(2)))
+    weights, inputs, forces = network.initial(rng), rng.normal(size=(5000, 3)), rng.normal(size=(5000, 2))
+    outputs, backward = network.forward(weights, inputs)
+    passes = [network.forward(weights, some) for some in np.split(inputs, 10)]
+    np.testing.assert_allclose(outputs, np.vstack([each for each, _ in passes]), atol=1e-12)
+    pulls = [back(some) for (_, back), some in zip(passes, np.split(forces, 10), strict=True)]
+    np.testing.assert_allclose(backward(forces), sum(pulls), atol=1e-9)
