@@ -93,6 +93,15 @@ def test_information_filtering_beats_mse(query, factor):
     assert factor * np.median(ours) < np.median(rivals["MSE"])
 
 
+def test_pursuit_starts_from_a_view_that_mixes_the_clusters():
+    curves = [
+        Run(EXPERIMENT, {"task": "pursuit", "seed": seed}).to_end().curves["Accuracy, % (network), held out"]
+        for seed in (1, *SEEDS)
+    ]
+    assert max(curve[0] for curve in curves) < 85
+    assert min(curve[-1] for curve in curves) > 95
+
+
 def test_the_twin_starts_from_the_same_weights():
     state = Run(EXPERIMENT, {"task": "regression"}).at(0).state
     np.testing.assert_array_equal(state.twin.weights, state.progress.weights)

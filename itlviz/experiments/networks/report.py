@@ -102,7 +102,7 @@ def notes(state: State, model: Model) -> list[str]:
     if batch is not None and batch != settings.batch and batch < len(problem.training):
         remarks.append(f"The criterion has over three dimensions, so each step takes {batch} rows.")
     if settings.starts > 1:
-        remarks.append(f"Playing the best of {settings.starts} starts.")
+        remarks.append(f"This start was chosen from {settings.starts}, after a short trial.")
     if (sigma := model.sigma_at(state.step)) != settings.sigma:
         remarks.append(f"σ is now {sigma:.2f}.")
     if state.weights.size - sum(layer.width for layer in model.network.layers) > MOST_LINKS:

@@ -11,6 +11,7 @@ from itlviz.learning.linear import pca
 from itlviz.learning.loop import Diverged
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import squared_error
+from itlviz.learning.restarts import furthest_good_start
 from itlviz.learning.starts import class_directions, subsets, unusual_directions
 from itlviz.learning.training import Training, value_at
 from itlviz.limits import InputError
@@ -19,6 +20,8 @@ TRIAL_STEPS, TRIAL_BATCH = 40, 400
 GUESS_ROWS = 2_000
 # How far a guess is turned at random, so that the forces still have work to show.
 GUESS_BLUR = 0.7
+# A trial that ends within this share of the best criterion is as good.
+AS_GOOD = 0.005
 
 
 def first_weights(model: Model) -> FloatArray:
@@ -30,6 +33,8 @@ def first_weights(model: Model) -> FloatArray:
     elif isinstance(network, Projection) and task in ("pursuit", "features"):
         for place, guess in enumerate(_guessed_views(model, network, len(starts) // 2)):
             starts[place] = network.constrain(guess + GUESS_BLUR * starts[place])
+        if task == "pursuit" and len(starts) > 1:
+            return _furthest_good_view(model, starts)
     return _most_promising(model, starts, 0)
 
 
@@ -59,6 +64,16 @@ def _most_promising(model: Model, starts: list[FloatArray], step: int) -> FloatA
         return starts[next(iter(_trial(model, step).race(starts, rounds)))]
     except (Diverged, InputError):  # The run itself will show how.
         return starts[0]
+
+
+def _furthest_good_view(model: Model, starts: list[FloatArray]) -> FloatArray:
+    """The most promising view would already show the structure that the run is there to find.
+
+    A far start lies near a watershed, so the trial keeps to the run's own rate and takes the same path.
+    """
+    trial = replace(_trial(model, 0), rate=model.training(0).rate)
+    tolerance = AS_GOOD * abs(trial.read(starts[0]).reading.estimate.value)
+    return furthest_good_start(trial, starts, 3 * TRIAL_STEPS, tolerance)
 
 
 def _guessed_views(model: Model, projection: Projection, most: int) -> list[FloatArray]:
