@@ -2,6 +2,7 @@
 
 import csv
 import io
+import tracemalloc
 from urllib.parse import urlencode
 
 import numpy as np
@@ -13,6 +14,8 @@ from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.tasks import TASKS
 from itlviz.learning.mappers import ACTIVATIONS
 from tests.api import components, marks
+from tests.gallery.tables import uploaded as with_columns
+from tests.tables.files import npy
 
 PRESETS = [(task, data) for task in TASKS for data in TASKS[task].presets]
 
@@ -189,6 +192,49 @@ def test_a_users_text_stays_text_in_a_sheet(api, uploaded):
     assert {row["class"] for row in outputs} == {"'@a", "b", "'-c"}
     assert [row["row"] for row in outputs[6:8]] == ["7", "9"]
     assert sheet(api, "weights", settings=uploaded)[0]["from"] == "'=1+1"
+
+
+def test_a_signed_class_stays_a_number_in_a_sheet(api):
+    rows = sheet(api, "outputs", settings=with_columns(api, **{"-1+1": np.sin(range(60))}, kind=[-1, 1] * 30))
+    assert {row["class"] for row in rows} == {"-1", "1"}
+    assert "'-1+1" in rows[0]
+
+
+def test_pursuit_gives_up_its_colours_for_a_chosen_input(api):
+    chosen = {
+        **with_columns(api, x=np.sin(range(60)), y=np.cos(range(60)), grade=[1, 2, 3] * 20),
+        "starts": 1,
+    }
+    chosen["task"] = "pursuit"
+    assert api.frame("networks", settings=chosen)["chosen"]["target"] == "grade"
+    every = {"inputs": "x\ny\ngrade"}
+    assert api.frame("networks", settings=chosen | every)["chosen"] == {**every, "target": ""}
+
+
+def test_a_target_with_a_ceiling_still_has_classes(api):
+    x = np.sin(range(200))
+    rows = sheet(api, "outputs", settings=with_columns(api, x=x, score=x.clip(max=-0.8)))
+    assert [row["class"] for row in rows] == np.where(x < -0.8, "low", "high").tolist()
+
+
+@pytest.mark.parametrize(("task", "inputs"), [("identification", "u"), ("prediction", "y")])
+def test_a_series_time_is_neither_input_nor_target(api, task, inputs):
+    time = np.arange(60) / 10
+    chosen = with_columns(api, u=np.sin(7 * time), y=np.cos(5 * time), time=time)
+    assert api.frame("networks", settings={**chosen, "task": task})["chosen"] == {
+        "inputs": inputs,
+        "target": "y",
+    }
+
+
+def test_a_long_series_is_cut_before_its_delay_line(api):
+    long = {"data": "table", "table": api.upload(npy(np.sin(np.arange(1_000_000.0))))}
+    tracemalloc.start()
+    frame = api.frame("networks", settings={**long, "task": "prediction", "taps": 32, "batch": 100})
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "Using the first 100,000 of 1,000,000 rows." in frame["notes"]
+    assert peak < 1_000_000 * 32 * 8
 
 
 def test_the_curves_sheet_has_what_the_charts_show(api):

@@ -183,7 +183,9 @@ class NetworkSettings(Settings):
             when=_DELAYED,
         ),
     ] = 5
-    starts: Annotated[int, _setup("Starts", "How many starts to try briefly. A good one is played.", 1, 16)] = 1
+    starts: Annotated[
+        int, _setup("Starts", "How many starts to try briefly. A good one is played.", 1, 16)
+    ] = 1
     n: Annotated[
         int, _setup("Samples N", "How many rows to generate.", 20, MAX_TRAINING_ROWS, "log", when=_GENERATED)
     ] = 400

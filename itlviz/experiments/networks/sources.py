@@ -10,22 +10,16 @@ from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.tasks import PRESETS
 from itlviz.experiments.networks.uploads import uploaded
 from itlviz.experiments.shared.resources import Resources
-from itlviz.limits import MAX_TRAINING_ROWS
 
 
 def open_source(settings: NetworkSettings, resources: Resources) -> Source:
     rng = np.random.default_rng((settings.seed, 0))
-    source = uploaded(settings, resources) if settings.data == "table" else _preset(settings, rng)
-    rows, notes = source.rows, source.notes
-    if len(rows) > MAX_TRAINING_ROWS:
-        how = "the first" if source.series else "a random"
-        notes += (f"Using {how} {MAX_TRAINING_ROWS:,} of {len(rows):,} rows.",)
-        chosen = np.arange(len(rows)) if source.series else rng.permutation(len(rows))
-        rows = rows.take(np.sort(chosen[:MAX_TRAINING_ROWS]))
+    source = uploaded(settings, resources, rng) if settings.data == "table" else _preset(settings, rng)
+    rows = source.rows
     # A series holds out its end, because neighbouring rows overlap.
     rank = np.arange(len(rows)) if source.series else rng.permutation(len(rows))
     held = rank >= max(round(len(rows) * (1 - settings.held_out)), LEAST_ROWS)
-    return replace(source, rows=replace(rows, held=held), notes=notes)
+    return replace(source, rows=replace(rows, held=held))
 
 
 def _preset(settings: NetworkSettings, rng: np.random.Generator) -> Source:

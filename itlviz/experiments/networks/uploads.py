@@ -5,17 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from itlviz.data.datasets import Dataset
-from itlviz.data.tables import Table
+from itlviz.data.tables import Column, Table
 from itlviz.experiments.networks.rows import LEAST_ROWS, Source, delayed, scaled
 from itlviz.experiments.networks.settings import SERIES_TASKS, NetworkSettings
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import blaming, open_table
 from itlviz.kernels.types import IntArray
-from itlviz.limits import MAX_CLASSES, MAX_NETWORK_INPUTS, InputError
+from itlviz.limits import MAX_CLASSES, MAX_NETWORK_INPUTS, MAX_TRAINING_ROWS, InputError
 
 
-def uploaded(settings: NetworkSettings, resources: Resources) -> Source:
+def uploaded(settings: NetworkSettings, resources: Resources, rng: np.random.Generator) -> Source:
     table = open_table(resources, "table", settings.table, settings.decimal)
+    series = settings.task in SERIES_TASKS or (settings.task == "layerwise" and settings.taps > 1)
     with blaming("target"):
         target = (
             (settings.target or _default_target(table, settings)) if settings.job.target != "none" else ""
@@ -25,12 +26,21 @@ def uploaded(settings: NetworkSettings, resources: Resources) -> Source:
         if numeric:
             table.select(numeric)
     with blaming("inputs"):
-        names = [target] if settings.task == "prediction" else _input_names(table, target, settings)
+        names, left_out = _input_names(table, target, settings)
         selection = table.select([*names, *numeric])
-    known = np.ones(len(selection.rows), bool) if labels is None else labels[selection.rows] >= 0
-    values, kept = selection.values[known], selection.rows[known]
-    if len(kept) < LEAST_ROWS:
-        raise InputError(f"Only {len(kept)} rows have all these columns; {LEAST_ROWS} are needed.", "inputs")
+    usable = np.arange(len(selection.rows)) if labels is None else np.flatnonzero(labels[selection.rows] >= 0)
+    count, dropped = len(usable), table.rows - len(usable)
+    if count < LEAST_ROWS:
+        raise InputError(f"Only {count} rows have all these columns; {LEAST_ROWS} are needed.", "inputs")
+    gaps = ", and the series closed up" if series else ""
+    notes = [f"{dropped:,} of {table.rows:,} rows left out for missing values{gaps}." * bool(dropped)]
+    notes += [remark, *left_out]
+    if count > MAX_TRAINING_ROWS:
+        notes.append(
+            f"Using {'the first' if series else 'a random'} {MAX_TRAINING_ROWS:,} of {count:,} rows."
+        )
+        usable = np.sort((usable if series else rng.permutation(usable))[:MAX_TRAINING_ROWS])
+    values, kept = selection.values[usable], selection.rows[usable]
     data = Dataset(
         values[:, : len(names)],
         None if labels is None else labels[kept],
@@ -38,33 +48,30 @@ def uploaded(settings: NetworkSettings, resources: Resources) -> Source:
         tuple(names),
         class_names,
     )
-    series = settings.task in SERIES_TASKS or (settings.task == "layerwise" and settings.taps > 1)
-    dropped = table.rows - len(kept)
-    gaps = ", and the series closed up" if series else ""
-    notes: tuple[str, ...] = (
-        f"{dropped:,} of {table.rows:,} rows left out for missing values{gaps}." * bool(dropped),
-        remark,
-        *(() if settings.inputs else table.constant_notes),
-    )
-    if not settings.inputs and settings.task != "prediction" and set(table.variables) - {*names, target}:
-        notes += (f"The first {len(names)} columns of numbers are the inputs; no more fit.",)
     source = scaled(data, target)
     columns = {"inputs": "\n".join(names), "target": target}
-    source = replace(source, rows=replace(source.rows, numbers=kept + 1), notes=notes, columns=columns)
+    source = replace(source, rows=replace(source.rows, numbers=kept + 1), notes=tuple(notes), columns=columns)
     return delayed(source, settings) if series else source
 
 
-def _usable(table: Table) -> list[str]:
-    return [column.name for column in table.columns if column.kind == "number" and not column.problem]
+def _variables(table: Table, settings: NetworkSettings) -> list[Column]:
+    """The columns to choose from. In a series, one that only rises is its time, unless all do."""
+    numbers = [column for column in table.columns if column.kind == "number"]
+    if settings.task not in SERIES_TASKS:
+        return numbers
+    signals = [each for each in numbers if each.problem or (np.diff(table.numbers(each.name)) <= 0).any()]
+    return signals or numbers
 
 
 def _default_target(table: Table, settings: NetworkSettings) -> str:
     """The first column of labels or a last one of few distinct numbers, or else the last of many."""
-    numbers = _usable(table)
+    # Colours are optional, so they give way to a column that was chosen as an input.
+    taken = settings.inputs.split("\n") if settings.job.target == "colours" else []
+    numbers = [column.name for column in _variables(table, settings) if not column.problem]
     if settings.job.target != "desired":
         texts = [column.name for column in table.columns if column.kind == "label"]
         for name in (*texts, *numbers[:-3:-1]):
-            if 2 <= len(table.labels(name)[1]) <= min(MAX_CLASSES, table.rows // 2):
+            if name not in taken and 2 <= len(table.labels(name)[1]) <= min(MAX_CLASSES, table.rows // 2):
                 return name
     if not numbers:
         table.select(table.variables)  # Raises, with the reason.
@@ -93,20 +100,24 @@ def _classes(
         return None, (), ""
     values = table.numbers(target)
     thirds = np.searchsorted(np.nanquantile(values, [1 / 3, 2 / 3]), values)
+    thirds[values == np.nanmax(values)] = 2  # A ceiling that most rows reach would leave one class.
     note = (
         f"{target} has {len(names):,} values, so its thirds are the classes. Regression would fit it whole."
     )
     return np.where(labels < 0, -1, thirds), ("low", "middle", "high"), note
 
 
-def _input_names(table: Table, target: str, settings: NetworkSettings) -> list[str]:
-    chosen = settings.inputs.split("\n") if settings.inputs else []
-    if target in chosen:
-        raise InputError(f"Column {target!r} is the target, so it cannot be an input too.")
-    if len(chosen) > MAX_NETWORK_INPUTS:
-        raise InputError(f"A network takes at most {MAX_NETWORK_INPUTS} inputs.")
-    room = MAX_NETWORK_INPUTS // (settings.taps if settings.task in SERIES_TASKS else 1)
-    names = chosen or [name for name in table.variables if name != target][:room]
+def _input_names(table: Table, target: str, settings: NetworkSettings) -> tuple[list[str], list[str]]:
+    """The inputs, and notes on the columns that were left out for the user."""
+    if settings.task == "prediction":
+        return [target], table.constant_notes
+    if settings.inputs:
+        if target in (chosen := settings.inputs.split("\n")):
+            raise InputError(f"Column {target!r} is the target, so it cannot be an input too.")
+        return chosen, []
+    names = [column.name for column in _variables(table, settings) if column.name != target]
     if not names:
         raise InputError("No other column holds numbers. For a single series, choose Series prediction.")
-    return names
+    room = MAX_NETWORK_INPUTS // (settings.taps if settings.task in SERIES_TASKS else 1)
+    crowded = f"The first {room} columns of numbers are the inputs; no more fit." * (len(names) > room)
+    return names[:room], [*table.constant_notes, crowded]

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -11,7 +12,8 @@ from itlviz.kernels import FloatArray
 
 # Columns by name. A list of pairs, because a user's column may share its name with one of ours.
 Sheet = list[tuple[str, Iterable[object]]]
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# A signed number, such as the class -1, is no formula.
+_FORMULA = re.compile(r"\s*(?![-+][0-9.]+\Z)[-+=@]")
 
 
 def curves_sheet(curves: Mapping[str, FloatArray], step: int) -> Sheet:
@@ -41,5 +43,5 @@ def as_csv(sheet: Sheet) -> bytes:
 def _cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+        return f"'{value}" if _FORMULA.match(value) else value
     return "" if value != value else value
