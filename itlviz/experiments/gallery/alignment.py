@@ -10,7 +10,7 @@ from itlviz.criteria import Estimate, shannon_mi, stochastic_entropy
 from itlviz.data.images import read_image
 from itlviz.data.pictures import blurred, head_slice, pixel_centres, stretched
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
-from itlviz.experiments.shared.exhibit_marks import rectangle
+from itlviz.experiments.shared.marks import rectangle
 from itlviz.experiments.shared.picture import (
     REAL,
     REAL_SHADES,

@@ -9,7 +9,6 @@ from numpy.random import Generator
 
 from itlviz.criteria import Estimate
 from itlviz.data.datasets import Dataset, vowels
-from itlviz.experiments.shared.cloud_marks import contours
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
 from itlviz.experiments.shared.exhibit_marks import group_dots, hill, plane_of, wash
 from itlviz.experiments.shared.exhibit_tables import (
@@ -20,6 +19,7 @@ from itlviz.experiments.shared.exhibit_tables import (
     preset_sample,
     table_sample,
 )
+from itlviz.experiments.shared.marks import contours
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
     GUIDE,

@@ -7,7 +7,6 @@ from typing import Annotated
 import numpy as np
 
 from itlviz.data.datasets import Dataset, Maker, cloud, polar
-from itlviz.experiments.shared.cloud_marks import grid, kernel_outline
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
 from itlviz.experiments.shared.exhibit_marks import group_dots, plane_of, wash
 from itlviz.experiments.shared.exhibit_tables import (
@@ -17,6 +16,7 @@ from itlviz.experiments.shared.exhibit_tables import (
     preset_sample,
     table_sample,
 )
+from itlviz.experiments.shared.marks import grid, kernel_outline
 from itlviz.experiments.shared.picture import Axis, Drawing, Formula, Picture, View, number
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Choice, Number, Value

@@ -11,7 +11,7 @@ from itlviz.data.audio import read_audio_or_table
 from itlviz.data.datasets import delay_line
 from itlviz.data.signals import Signal, one_signal
 from itlviz.data.tables import DecimalMark
-from itlviz.experiments.shared.cloud_settings import CloudSettings
+from itlviz.experiments.shared.common_settings import DECIMAL
 from itlviz.experiments.shared.exhibit import ExhibitSettings, Score, TrainedExhibit, Trial
 from itlviz.experiments.shared.exhibit_marks import hill
 from itlviz.experiments.shared.picture import (
@@ -82,7 +82,7 @@ class DeconvolutionSettings(ExhibitSettings):
     column: Annotated[
         str, Column("Column", "The table's column to sharpen.", "signal", effect="restart", when=OWN)
     ] = ""
-    decimal: Annotated[DecimalMark, replace(CloudSettings.controls()["decimal"], when=OWN)] = "auto"
+    decimal: Annotated[DecimalMark, replace(DECIMAL, when=OWN)] = "auto"
     entropy: Annotated[
         str,
         Choice(

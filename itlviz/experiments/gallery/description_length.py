@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legval, legvander
 
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial, preset_choice
-from itlviz.experiments.shared.exhibit_marks import rectangle
+from itlviz.experiments.shared.marks import rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,

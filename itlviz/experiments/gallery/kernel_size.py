@@ -12,7 +12,6 @@ from itlviz.criteria.sigma import entropy_and_slope, fixed_point_step, tie_floor
 from itlviz.data.datasets import Dataset
 from itlviz.data.presets import PRESETS as CLOUDS
 from itlviz.data.tables.cells import quote
-from itlviz.experiments.shared.cloud_marks import CIRCLE, contours, dots, grid, stage_axes
 from itlviz.experiments.shared.exhibit import Exhibit, Score, Trial
 from itlviz.experiments.shared.exhibit_marks import PLANE_REACH, hill
 from itlviz.experiments.shared.exhibit_tables import (
@@ -22,6 +21,7 @@ from itlviz.experiments.shared.exhibit_tables import (
     preset_sample,
     table_sample,
 )
+from itlviz.experiments.shared.marks import CIRCLE, contours, dots, grid, stage_axes
 from itlviz.experiments.shared.picture import (
     FORCE,
     GUIDE,

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from itlviz.criteria import DistanceEstimate, quadratic_mi
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
-from itlviz.experiments.shared.exhibit_marks import rectangle
+from itlviz.experiments.shared.marks import rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,

@@ -7,9 +7,8 @@ import numpy as np
 
 from itlviz.criteria import renyi_entropy
 from itlviz.data.datasets import Dataset
-from itlviz.experiments.shared.cloud_marks import dots
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
-from itlviz.experiments.shared.exhibit_marks import hill, rectangle
+from itlviz.experiments.shared.exhibit_marks import hill
 from itlviz.experiments.shared.exhibit_tables import (
     USE_LABELS,
     LabelledTableSettings,
@@ -18,6 +17,7 @@ from itlviz.experiments.shared.exhibit_tables import (
     preset_sample,
     table_sample,
 )
+from itlviz.experiments.shared.marks import dots, rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     FORCE,

@@ -8,11 +8,10 @@ from typing import Annotated
 import numpy as np
 
 from itlviz.criteria import discrete
-from itlviz.experiments.shared.cloud_marks import contours
-from itlviz.experiments.shared.cloud_settings import Goal
+from itlviz.experiments.shared.common_settings import Goal
 from itlviz.experiments.shared.edits import Drag, PointEdit
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial, preset_choice
-from itlviz.experiments.shared.exhibit_marks import rectangle
+from itlviz.experiments.shared.marks import contours, rectangle
 from itlviz.experiments.shared.picture import (
     CROSS,
     GUIDE,

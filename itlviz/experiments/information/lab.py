@@ -15,7 +15,6 @@ from itlviz.experiments.information.criterion import Forces, measure, objective,
 from itlviz.experiments.information.diagrams import density_vectors, force_chain
 from itlviz.experiments.information.settings import InformationSettings
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
-from itlviz.experiments.shared.cloud_marks import selected
 from itlviz.experiments.shared.picture import GUIDE, Chart, Matrix, Picture, Series, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
@@ -77,7 +76,7 @@ class InformationLab(CloudExperiment[InformationSettings]):
         return {settings.symbol: state.reading.estimate.measure.value} if state.reading else {}
 
     def draw(self, state: Cloud, settings: InformationSettings, view: View) -> Picture:
-        index = selected(state, view)
+        index = state.selected(view)
         terms = quadratic_terms(state, settings) if state.reading else None
         panels = stage.panels(state, settings, view)
         panels["vectors"] = density_vectors(terms, settings)

@@ -3,7 +3,8 @@
 from typing import Annotated, Literal
 
 from itlviz.criteria import Kind
-from itlviz.experiments.shared.cloud_settings import SOURCES, CloudSettings, Count, Goal, Source, layer
+from itlviz.experiments.shared.cloud_settings import SOURCES, CloudSettings, Count, Source
+from itlviz.experiments.shared.common_settings import Goal, layer
 from itlviz.experiments.shared.settings import Choice, Column, Toggle, Upload
 
 ONE_CLOUD = {"mode": ["dependence"]}

@@ -7,7 +7,7 @@ import numpy as np
 from itlviz.experiments.information.criterion import Forces
 from itlviz.experiments.information.diagrams import chained_arrows
 from itlviz.experiments.information.settings import TARGET_LAYER, InformationSettings
-from itlviz.experiments.shared import cloud_marks as shared
+from itlviz.experiments.shared import marks as shared
 from itlviz.experiments.shared.cloud import Cloud
 from itlviz.experiments.shared.picture import (
     GUIDE,
@@ -59,7 +59,7 @@ def panels(cloud: Cloud, settings: InformationSettings, view: View) -> dict[str,
         replace(axis, low=axis.low - MARGIN * axis.span)
         for axis in shared.stage_axes(cloud.units, view, REACH)
     )
-    sigma, index = cloud.sigma_now(settings), shared.selected(cloud, view)
+    sigma, index = cloud.sigma_now(settings), cloud.selected(view)
     grids = [shared.grid(axis, size, 160) for axis, size in zip((x, y), sigma, strict=True)]
     real = Density.of(cloud.points, sigma, grids)
     marginals = _marginals(real, grids, x, y, REAL)
@@ -177,7 +177,7 @@ def _forces(cloud: Cloud, settings: InformationSettings, height: float) -> list[
             strong = np.quantile(lengths(np.vstack([forces.whole, *forces.parts.values()])), 0.95)
             scale = min(
                 1.6 * shared.ARROW_LENGTH * height / max(strong, 1e-300),
-                2 * shared.arrow_scale(cloud, height),
+                2 * cloud.arrow_scale(height),
             )
             *parts, total = chained_arrows(cloud.points[rows], forces, scale, 1.4)
             sampled = f" (on {MOST_SPLIT} of them)" * (len(rows) < len(cloud.points))
@@ -185,4 +185,4 @@ def _forces(cloud: Cloud, settings: InformationSettings, height: float) -> list[
     if not settings.arrows:
         return []
     whole = Forces.on(cloud, settings, slice(None)).whole
-    return [shared.force_arrows(cloud.points, whole, shared.arrow_scale(cloud, height), height)]
+    return [shared.force_arrows(cloud.points, whole, cloud.arrow_scale(height), height)]

@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from itlviz.experiments.networks.marks import input_plane, is_planar, outline, reach_of, timeline
+from itlviz.experiments.networks.marks import input_plane, is_planar, reach_of, timeline
 from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.rows import numbered
 from itlviz.experiments.networks.state import State
+from itlviz.experiments.shared.marks import rectangle
 from itlviz.experiments.shared.picture import (
     FORCE,
     GUIDE,
@@ -59,8 +60,8 @@ def network_diagram(state: State, model: Model, height: float) -> Drawing:
                 marks.append(Text(x, box[1::2].mean(), label, align, 12 if len(label) < 4 else 10))
     if model.settings.task == "layerwise":
         column = boxes[model.layer_at(state.step) + 1]
-        corners = np.array([column[-1, 0] - 4, column[-1, 1] - 3, column[0, 2] + 4, column[0, 3] + 3])
-        marks.append(Lines(outline(corners), 2, colour=FORCE, label="layer in training"))
+        corners = rectangle(column[-1, 0] - 4, column[-1, 1] - 3, column[0, 2] + 4, column[0, 3] + 3)
+        marks.append(Lines(corners, 2, colour=FORCE, label="layer in training"))
     return Drawing(Axis("", 0, WIDTH), Axis("", 0, height), marks, axes=False)
 
 
@@ -128,9 +129,9 @@ def switch_diagram(position: int) -> Drawing:
     """After figure 3 of the tutorial: the criterion takes the outputs, and by a switch one more signal."""
     contacts, pivot = np.array([[262, 54], [262, 32], [262, 10]], np.float64), np.array([226.0, 32])
     marks: list[Mark] = [
-        Lines(outline(np.array([2.0, 14, 66, 50])), 1.2, fill=0.08, colour=GUIDE),
+        Lines(rectangle(2, 14, 66, 50), 1.2, fill=0.08, colour=GUIDE),
         Text(34, 32, "network", size=12),
-        Lines(outline(np.array([138.0, 14, 206, 50])), 1.2, fill=0.08, colour=GUIDE),
+        Lines(rectangle(138, 14, 206, 50), 1.2, fill=0.08, colour=GUIDE),
         Text(172, 32, "criterion", size=12),
         Arrows(np.array([[68.0, 39], [226, 32]]), np.array([[68.0, 0], [-19, 0]]), 1.5),
         Text(102, 50, "outputs", size=11),

@@ -9,7 +9,7 @@ from itlviz.experiments.networks import marks as common
 from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.scoring import shares
 from itlviz.experiments.networks.state import TWIN, State
-from itlviz.experiments.shared.cloud_marks import contours
+from itlviz.experiments.shared.marks import contours, scatter
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
     GUIDE,
@@ -76,7 +76,7 @@ def _plane(state: State, model: Model) -> Drawing:
                 lines = contours(grids, values.reshape(ACROSS, UP), levels)
                 marks.append(Lines(lines, 1, colour=GUIDE, opacity=0.6, label="equal output"))
     shown, held = (
-        rows.inputs[:, :2] if columns > 1 else np.column_stack([rows.inputs, 2 * common.scatter(len(rows))])
+        rows.inputs[:, :2] if columns > 1 else np.column_stack([rows.inputs, 2 * scatter(len(rows))])
         for rows in (problem.shown, problem.held)
     )
     marks += common.row_dots(problem, model.settings, shown, held)

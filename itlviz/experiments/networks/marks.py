@@ -78,13 +78,3 @@ def row_dots(
     if settings.show_held and len(held):
         marks.append(Points(held[:0], hollow=True, label="held out"))
     return marks
-
-
-def scatter(count: int) -> FloatArray:
-    """Offsets within ±½ that tell apart dots on one axis."""
-    return (np.arange(count) * (5**0.5 - 1) / 2 + 0.5) % 1 - 0.5
-
-
-def outline(box: FloatArray) -> FloatArray:
-    """The path round a box given as left, bottom, right and top."""
-    return box[np.array([[0, 1], [2, 1], [2, 3], [0, 3], [0, 1]])]

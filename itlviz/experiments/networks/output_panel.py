@@ -9,7 +9,7 @@ from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.rows import numbered
 from itlviz.experiments.networks.scoring import Result
 from itlviz.experiments.networks.state import TWIN, Assessment, State
-from itlviz.experiments.shared.cloud_marks import box_outline, force_arrows, kernel_outline
+from itlviz.experiments.shared.marks import box_outline, force_arrows, kernel_outline, rectangle, scatter
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
     GUIDE,
@@ -85,7 +85,7 @@ def baseline_panel(name: str, result: Result, model: Model, large: bool) -> Draw
         y = Axis(names[1], -FREE_REACH, FREE_REACH)
     marks += common.row_dots(model.problem, model.settings, shown, held, size=1.0 if large else 0.6)
     if not large:
-        corners = common.outline(np.array([x.low, y.low, x.high, y.high]))
+        corners = rectangle(x.low, y.low, x.high, y.high)
         marks.append(Lines(corners, 1.5, colour=GUIDE, opacity=0.5))
     return Drawing(x, y, marks, title=name, axes=large, equal_scales=y is not NO_SCALE)
 
@@ -120,7 +120,7 @@ def _arrows(state: State, model: Model, xy: FloatArray, forces: FloatArray, x: A
 
 
 def _in_band(values: FloatArray, centre: float = BAND_CENTRE, height: float = BAND_HEIGHT) -> FloatArray:
-    return np.column_stack([values[:, 0], centre + height * common.scatter(len(values))])
+    return np.column_stack([values[:, 0], centre + height * scatter(len(values))])
 
 
 def _densities(model: Model, values: FloatArray, x: Axis, sigma: float) -> list[Mark]:

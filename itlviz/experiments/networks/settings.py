@@ -1,13 +1,14 @@
 """The networks page's settings. The switch leads the task, the task the data, and the data the rest."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
 from itlviz.experiments.networks.criteria import CRITERIA
 from itlviz.experiments.networks.suggestions import suggestions
 from itlviz.experiments.networks.tasks import PRESETS, TASKS, Task
-from itlviz.experiments.shared.cloud_settings import UPLOADED, Decimal, TableUpload, layer
+from itlviz.experiments.shared.common_settings import DECIMAL, SEED, UPLOADED, TableUpload, layer
 from itlviz.experiments.shared.settings import Choice, Column, Columns, Layers, Number, Settings, Value
 from itlviz.limits import MAX_NETWORK_INPUTS, MAX_STEPS, MAX_TRAINING_ROWS
 
@@ -192,8 +193,8 @@ class NetworkSettings(Settings):
     held_out: Annotated[
         float, _setup("Held-out share", "The share of rows that are scored but never learnt from.", 0.0, 0.9)
     ] = 0.25
-    seed: Annotated[int, _setup("Seed", "Sets the data, split and weights.", 0, 2**32 - 1, None)] = 1
-    decimal: Decimal = "auto"
+    seed: Annotated[int, replace(SEED, help="Sets the data, split and weights.", section="More")] = 1
+    decimal: Annotated[str, DECIMAL] = "auto"
     arrows: Annotated[bool, layer("Forces", "An arrow for the force on each output.", "More")] = True
     show_held: Annotated[bool, layer("Held-out rows", "Draw the held-out rows as rings.", "More")] = True
 

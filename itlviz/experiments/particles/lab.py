@@ -8,7 +8,6 @@ from itlviz.experiments.particles.explanation import explanation, formulas, part
 from itlviz.experiments.particles.settings import ParticleSettings
 from itlviz.experiments.particles.stage import BOX, stage
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
-from itlviz.experiments.shared.cloud_marks import selected
 from itlviz.experiments.shared.picture import Chart, Picture, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
@@ -44,7 +43,7 @@ class ParticleLab(CloudExperiment[ParticleSettings]):
         return {f"{settings.symbol} (nats)": state.reading.estimate.value} if state.reading else {}
 
     def draw(self, state: Cloud, settings: ParticleSettings, view: View) -> Picture:
-        index = selected(state, view)
+        index = state.selected(view)
         return Picture(
             panels={"stage": stage(state, settings, view)},
             layout=["stage"],

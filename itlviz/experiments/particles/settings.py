@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Annotated
 
-from itlviz.experiments.shared.cloud_settings import UPLOADED, CloudSettings, layer
+from itlviz.experiments.shared.cloud_settings import CloudSettings
+from itlviz.experiments.shared.common_settings import UPLOADED, layer
 from itlviz.experiments.shared.settings import Choice, Number
 from itlviz.kernels import Window
 

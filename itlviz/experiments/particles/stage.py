@@ -7,7 +7,7 @@ import numpy as np
 
 from itlviz.criteria import pair_terms
 from itlviz.experiments.particles.settings import ParticleSettings
-from itlviz.experiments.shared import cloud_marks as shared
+from itlviz.experiments.shared import marks as shared
 from itlviz.experiments.shared.cloud import Cloud
 from itlviz.experiments.shared.picture import (
     FORCE,
@@ -34,17 +34,16 @@ MOST_PAIRS = 12
 MAGNIFICATIONS = (3, 10, 30, 100, 300, 1000, 3000, 10_000)
 # In one dimension the curve stands on FLOOR, and the particles are spread over a band below to be told apart.
 FLOOR, BAND_CENTRE, BAND_HEIGHT = -1.5, -2.35, 1.2
-GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
 def stage(cloud: Cloud, settings: ParticleSettings, view: View) -> Drawing:
     x, *rest = shared.stage_axes(cloud.units, view, REACH)
-    index = shared.selected(cloud, view)
+    index = cloud.selected(view)
     if rest:
         y, xy = rest[0], cloud.points
         marks = _plane(cloud, settings, x, y)
     else:
-        offsets = (np.arange(len(cloud.points)) * GOLDEN_RATIO + 0.5) % 1 - 0.5
+        offsets = shared.scatter(len(cloud.points))
         xy = np.column_stack([cloud.points[:, 0], BAND_CENTRE + BAND_HEIGHT * offsets])
         y, marks = _line(cloud, settings, x, index)
     if settings.box:
@@ -53,7 +52,7 @@ def stage(cloud: Cloud, settings: ParticleSettings, view: View) -> Drawing:
     if cloud.reading and settings.force_field:
         marks.append(_force_field(cloud, settings, x, y))
     if cloud.reading and settings.arrows:
-        arrows = shared.force_arrows(xy, cloud.reading.forces, shared.arrow_scale(cloud, height), height)
+        arrows = shared.force_arrows(xy, cloud.reading.forces, cloud.arrow_scale(height), height)
         marks.append(arrows if index is None else replace(arrows, opacity=0.3))
     marks.append(shared.dots(xy, label="particle", trails=settings.trails))
     # Arrows would vanish under a crowd.
@@ -147,7 +146,7 @@ def _pair_forces(
         return [shared.selection_ring(xy[index])]
     others, forces, _ = strongest_pairs(cloud, settings, index, MOST_PAIRS)
     net = cloud.reading.forces[index][None]
-    weakest_shown = 0.3 / shared.arrow_scale(cloud, 1 / shared.ARROW_LENGTH)
+    weakest_shown = 0.3 / cloud.arrow_scale(1 / shared.ARROW_LENGTH)
     strongest_pair = max(lengths(forces).max(initial=0), 1e-300)
     longest = max(strongest_pair, lengths(net)[0], weakest_shown)
     scale = 0.16 * height / longest

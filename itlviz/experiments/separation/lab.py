@@ -41,7 +41,7 @@ DEPENDENCE = "CS-QMI"
 
 
 @dataclass(frozen=True)
-class Scene:
+class State:
     study: Study
     step: int
 
@@ -50,7 +50,7 @@ class Scene:
         return self.study.views[self.step] @ self.study.features
 
 
-class SeparationLab(Experiment[SeparationSettings, Scene]):
+class SeparationLab(Experiment[SeparationSettings, State]):
     name = "separation"
     path = "/separation"
     title = "Separation"
@@ -58,28 +58,28 @@ class SeparationLab(Experiment[SeparationSettings, Scene]):
     invitation = "Press Listen for the mixture, then a Result. Play shows how the sounds came apart."
     settings_type = ALL_SETTINGS
 
-    def start(self, settings: SeparationSettings, resources: Resources) -> Scene:
-        return Scene(study(outcome(settings, resources), settings), 0)
+    def start(self, settings: SeparationSettings, resources: Resources) -> State:
+        return State(study(outcome(settings, resources), settings), 0)
 
-    def step(self, state: Scene, settings: SeparationSettings) -> Scene:
-        return Scene(state.study, min(state.step + 1, LAST_STEP))
+    def step(self, state: State, settings: SeparationSettings) -> State:
+        return State(state.study, min(state.step + 1, LAST_STEP))
 
-    def edit(self, state: Scene, settings: SeparationSettings, edits: list[Edit]) -> Scene:
+    def edit(self, state: State, settings: SeparationSettings, edits: list[Edit]) -> State:
         return state
 
-    def halt(self, state: Scene, settings: SeparationSettings) -> str:
+    def halt(self, state: State, settings: SeparationSettings) -> str:
         return "This is the result. Play shows the way there again." if state.step == LAST_STEP else ""
 
-    def scores(self, state: Scene, settings: SeparationSettings) -> dict[str, float]:
+    def scores(self, state: State, settings: SeparationSettings) -> dict[str, float]:
         return {DEPENDENCE: _dependence(state.outputs)}
 
-    def results(self, state: Scene, settings: SeparationSettings) -> dict[str, float]:
+    def results(self, state: State, settings: SeparationSettings) -> dict[str, float]:
         return state.study.summary.results
 
-    def report(self, state: Scene, settings: SeparationSettings) -> dict[str, Chart]:
+    def report(self, state: State, settings: SeparationSettings) -> dict[str, Chart]:
         return state.study.summary.charts
 
-    def draw(self, state: Scene, settings: SeparationSettings, view: View) -> Picture:
+    def draw(self, state: State, settings: SeparationSettings, view: View) -> Picture:
         study, summary = state.study, state.study.summary
         by_hand = not isinstance(settings.turn, str)
         if isinstance(settings.turn, str):
@@ -159,14 +159,14 @@ def _file_name(group: str, index: int) -> str:
     return f"{'source' if group == RESULT else group.lower()}-{index + 1}.wav"
 
 
-def _phase(scene: Scene) -> tuple[str, str]:
-    if scene.step == 0:
+def _phase(state: State) -> tuple[str, str]:
+    if state.step == 0:
         return "The mixture", "channel"
-    if scene.step <= WHITENING_STEPS:
+    if state.step <= WHITENING_STEPS:
         return "Whitening", "output"
-    if scene.step == LAST_STEP:
+    if state.step == LAST_STEP:
         return "The result", "output"
-    return "Turning onto the axes" if scene.study.turning else "Fading into the result", "output"
+    return "Turning onto the axes" if state.study.turning else "Fading into the result", "output"
 
 
 def _tracks(study: Study, gains: FloatArray | None, by_hand: bool) -> list[Track]:

@@ -9,7 +9,7 @@ from pydantic import create_model
 
 from itlviz.data.audio import SOUNDS
 from itlviz.data.tables import DecimalMark
-from itlviz.experiments.shared.cloud_settings import CloudSettings
+from itlviz.experiments.shared.common_settings import DECIMAL, SEED
 from itlviz.experiments.shared.settings import Choice, Columns, Files, Number, Settings, Toggle, Value
 from itlviz.kernels import FloatArray
 from itlviz.limits import (
@@ -71,7 +71,7 @@ class SeparationSettings(Settings):
         str,
         Columns("Columns", "The table's columns to separate.", "recording", effect="restart", when=RECORDED),
     ] = ""
-    decimal: Annotated[DecimalMark, replace(CloudSettings.controls()["decimal"], when=RECORDED)] = "auto"
+    decimal: Annotated[DecimalMark, replace(DECIMAL, when=RECORDED)] = "auto"
     count: Annotated[
         int,
         Choice(
@@ -199,15 +199,7 @@ class SeparationSettings(Settings):
             when={"data": ["matrix", "room"]},
         ),
     ] = 0.0
-    seed: Annotated[
-        int,
-        replace(
-            CloudSettings.controls()["seed"],
-            help="Sets the noise and the unmixer's start.",
-            section="More",
-            when={},
-        ),
-    ] = 0
+    seed: Annotated[int, replace(SEED, help="Sets the noise and the unmixer's start.", section="More")] = 0
 
     def offered(self) -> dict[str, Collection[Value]]:
         return {"count": [2]} if self.data == "nonlinear" else {"count": [2, 3, 4]}

@@ -13,7 +13,8 @@ from itlviz.data.units import Units
 from itlviz.experiments.shared.cloud_settings import SIGMA, CloudSettings
 from itlviz.experiments.shared.edits import Change, Drag, Edit, Erase
 from itlviz.experiments.shared.experiment import Experiment
-from itlviz.experiments.shared.picture import Chart, Series, number, vector
+from itlviz.experiments.shared.marks import ARROW_LENGTH
+from itlviz.experiments.shared.picture import Chart, Series, View, number, vector
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import Sheet, particles_sheet
@@ -63,6 +64,14 @@ class Cloud:
 
     def sigma_now(self, settings: CloudSettings) -> FloatArray:
         return self.sigma * settings.anneal ** max(0.0, 1 - self.annealed / settings.anneal_steps)
+
+    def selected(self, view: View) -> int | None:
+        return view.selected if view.selected is not None and view.selected < len(self.points) else None
+
+    def arrow_scale(self, height: float) -> float:
+        """Stage lengths per unit of force. Forces too weak to move anything stay short."""
+        negligible = 0.01 / (len(self.points) * float(self.sigma.max()))
+        return ARROW_LENGTH * height / max(self.strong_force, negligible * self.size)
 
 
 class CloudExperiment(Experiment[CloudSettingsT, Cloud]):

@@ -1,14 +1,15 @@
 """Settings that the pages of free particles share."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from itlviz.data.presets import PRESETS
-from itlviz.experiments.shared.settings import Choice, Column, Number, Settings, Toggle, Upload
+from itlviz.experiments.shared.common_settings import DECIMAL, SEED, UPLOADED, Goal, TableUpload, layer
+from itlviz.experiments.shared.settings import Choice, Column, Number, Settings, Toggle
 from itlviz.limits import MAX_PARTICLES
 
 SOURCES = {**{name: preset.label for name, preset in PRESETS.items()}, "table": "Your table"}
 GENERATED = {"data": [name for name in PRESETS if name != "empty"]}
-UPLOADED = {"data": ["table"]}
 
 SIGMA = Number(
     "Kernel size σ",
@@ -27,41 +28,6 @@ Count = Annotated[
     int,
     Number("Particles N", "How many to generate.", 1, MAX_PARTICLES, "log", effect="restart", when=GENERATED),
 ]
-Goal = Annotated[
-    str,
-    Choice(
-        "Goal",
-        "Forces follow the criterion's gradient uphill or downhill.",
-        {"max": "Maximise", "min": "Minimise"},
-        buttons=True,
-        section="Criterion",
-    ),
-]
-TableUpload = Annotated[
-    str,
-    Upload(
-        "Upload a table",
-        "CSV, text, XLSX or NPY. Or drop it on the page.",
-        "data",
-        effect="restart",
-        replaces=0,
-    ),
-]
-Decimal = Annotated[
-    str,
-    Choice(
-        "Decimal mark",
-        "Settles whether the table's 1,234 is a fraction or a thousand.",
-        {"auto": "Detect", "point": "Point", "comma": "Comma"},
-        buttons=True,
-        effect="restart",
-        when=UPLOADED,
-    ),
-]
-
-
-def layer(label: str, help: str, section: str = "Show", **when: list[str]) -> Toggle:
-    return Toggle(label, help, section=section, effect="view", when=when)
 
 
 class CloudSettings(Settings):
@@ -84,20 +50,9 @@ class CloudSettings(Settings):
             "Up", "The column on the vertical axis.", "table", effect="restart", replaces=0, when=UPLOADED
         ),
     ] = ""
-    decimal: Decimal = "auto"
+    decimal: Annotated[str, DECIMAL] = "auto"
     n: Count = 300
-    seed: Annotated[
-        int,
-        Number(
-            "Seed",
-            "The same seed gives the same points.",
-            0,
-            2**32 - 1,
-            None,
-            effect="restart",
-            when=GENERATED,
-        ),
-    ] = 1
+    seed: Annotated[int, replace(SEED, when=GENERATED)] = 1
     goal: Goal = "max"
     sigma: Annotated[float | str, SIGMA] = 0.3
     box: Annotated[

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
-from itlviz.experiments.shared.cloud_settings import CloudSettings
+from itlviz.experiments.shared.common_settings import SEED
 from itlviz.experiments.shared.edits import Change, Edit, PointEdit
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, REAL, VIRTUAL, Curve, CurveChart, Details, Picture, View
@@ -16,10 +16,6 @@ from itlviz.experiments.shared.settings import Choice, Settings, Value
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged
 from itlviz.learning.training import Progress, Training
-
-_SEED = replace(
-    CloudSettings.controls()["seed"], help="The same seed gives the same run.", when={}, last=True
-)
 
 
 def preset_choice(options: Mapping[str, str], resets: tuple[str, ...]) -> Choice:
@@ -35,7 +31,7 @@ class ExhibitSettings(Settings):
     presets: ClassVar[Mapping[str, dict[str, Value]]] = {}
     preset_by: ClassVar[str] = "preset"
 
-    seed: Annotated[int, _SEED] = 1
+    seed: Annotated[int, replace(SEED, last=True)] = 1
 
     @classmethod
     def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:

@@ -6,19 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from itlviz.data.units import Units
-from itlviz.experiments.shared.cloud_marks import dots, stage_axes
 from itlviz.experiments.shared.exhibit_tables import Sample
+from itlviz.experiments.shared.marks import dots, stage_axes
 from itlviz.experiments.shared.picture import CLASS_COLOURS, GUIDE, Axis, Images, Lines, Mark, View, rgb
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
 from itlviz.learning.linear import Affine, pca
 
 PLANE_REACH = (2.9, 2.9)
-
-
-def rectangle(left: float, bottom: float, right: float, top: float) -> FloatArray:
-    """The corners, as a closed path."""
-    return np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]], np.float64)
 
 
 def plane_of(sample: Sample) -> tuple[Affine, list[Axis]]:

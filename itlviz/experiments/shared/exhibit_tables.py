@@ -11,7 +11,7 @@ from itlviz.data.datasets import Dataset
 from itlviz.data.tables import Selection, Table
 from itlviz.data.tables.cells import listed, quote
 from itlviz.data.units import Units
-from itlviz.experiments.shared.cloud_settings import UPLOADED, Decimal, TableUpload
+from itlviz.experiments.shared.common_settings import DECIMAL, UPLOADED, TableUpload
 from itlviz.experiments.shared.exhibit import ExhibitSettings
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Choice, Column, Columns, Toggle, Value
@@ -53,7 +53,7 @@ class TableSettings(ExhibitSettings):
     data: Annotated[str, data_choice("Where the rows come from.", {})] = "table"
     table: TableUpload = ""
     columns: Annotated[str, _COLUMNS] = ""
-    decimal: Decimal = "auto"
+    decimal: Annotated[str, DECIMAL] = "auto"
 
 
 class LabelledTableSettings(TableSettings):

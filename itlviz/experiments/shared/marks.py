@@ -1,4 +1,4 @@
-"""Marks that the pages of free particles share."""
+"""Axes and marks that pages of every kind draw."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,7 +7,6 @@ import numpy as np
 from contourpy import LineType, contour_generator
 
 from itlviz.data.units import Units
-from itlviz.experiments.shared.cloud import Cloud
 from itlviz.experiments.shared.picture import (
     FORCE,
     GUIDE,
@@ -54,6 +53,11 @@ def contours(grids: Sequence[FloatArray], values: FloatArray, levels: FloatArray
     return broken_path(paths)
 
 
+def scatter(count: int) -> FloatArray:
+    """Offsets within ±½ that tell apart dots on one axis."""
+    return (np.arange(count) * (5**0.5 - 1) / 2 + 0.5) % 1 - 0.5
+
+
 def dots(
     xy: FloatArray, *, colour: str = INK, layer: int | None = 0, label: str = "", trails: bool = False
 ) -> Points:
@@ -62,12 +66,6 @@ def dots(
     radius = float(np.clip(22 / count**0.33, 0.5, 5.5))
     opacity = float(np.clip(60 / count**0.5, 0.25, 1.0))
     return Points(xy, radius, layer, trails, colour=colour, opacity=opacity, label=label, glides=True)
-
-
-def arrow_scale(cloud: Cloud, height: float) -> float:
-    """Stage lengths per unit of force. Forces too weak to move anything stay short."""
-    negligible = 0.01 / (len(cloud.points) * float(cloud.sigma.max()))
-    return ARROW_LENGTH * height / max(cloud.strong_force, negligible * cloud.size)
 
 
 @lru_cache(32)
@@ -92,9 +90,13 @@ def planar(vectors: FloatArray) -> FloatArray:
     return np.pad(vectors, ((0, 0), (0, 1))) if vectors.shape[1] == 1 else vectors
 
 
+def rectangle(left: float, bottom: float, right: float, top: float) -> FloatArray:
+    """The corners, as a closed path."""
+    return np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]], np.float64)
+
+
 def box_outline(box: Sequence[float]) -> Lines:
-    corners = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
-    return Lines(corners * np.array(box), colour=GUIDE)
+    return Lines(rectangle(-1, -1, 1, 1) * box, colour=GUIDE)
 
 
 def kernel_outline(sigma: FloatArray, x: Axis, y: Axis, around: FloatArray | None) -> list[Mark]:
@@ -112,7 +114,3 @@ def kernel_outline(sigma: FloatArray, x: Axis, y: Axis, around: FloatArray | Non
 
 def selection_ring(position: FloatArray) -> Points:
     return Points(position[None], 6.0, colour=SELECTED, glides=True)
-
-
-def selected(cloud: Cloud, view: View) -> int | None:
-    return view.selected if view.selected is not None and view.selected < len(cloud.points) else None

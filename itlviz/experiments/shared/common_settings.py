@@ -1,0 +1,41 @@
+"""Settings that pages of every kind have."""
+
+from typing import Annotated
+
+from itlviz.experiments.shared.settings import Choice, Number, Toggle, Upload
+
+UPLOADED = {"data": ["table"]}
+SEED = Number("Seed", "The same seed gives the same run.", 0, 2**32 - 1, None, effect="restart")
+DECIMAL = Choice(
+    "Decimal mark",
+    "Settles whether the table's 1,234 is a fraction or a thousand.",
+    {"auto": "Detect", "point": "Point", "comma": "Comma"},
+    buttons=True,
+    effect="restart",
+    when=UPLOADED,
+)
+
+Goal = Annotated[
+    str,
+    Choice(
+        "Goal",
+        "Forces follow the criterion's gradient uphill or downhill.",
+        {"max": "Maximise", "min": "Minimise"},
+        buttons=True,
+        section="Criterion",
+    ),
+]
+TableUpload = Annotated[
+    str,
+    Upload(
+        "Upload a table",
+        "CSV, text, XLSX or NPY. Or drop it on the page.",
+        "data",
+        effect="restart",
+        replaces=0,
+    ),
+]
+
+
+def layer(label: str, help: str, section: str = "Show", **when: list[str]) -> Toggle:
+    return Toggle(label, help, section=section, effect="view", when=when)
