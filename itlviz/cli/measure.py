@@ -1,13 +1,13 @@
 """`itlviz measure`: a table's entropies and pairwise mutual information, in its own units."""
 
 import argparse
-import csv
 import json
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from itlviz.cli.tables import add_table_options
 from itlviz.limits import MAX_FAST_DIMENSIONS, MAX_MEASURED_PAIR_COLUMNS, MAX_MEASURED_WIDE_ROWS, InputError
 
 if TYPE_CHECKING:
@@ -17,15 +17,12 @@ if TYPE_CHECKING:
 def add_parser(commands: Any) -> None:
     parser = commands.add_parser("measure", help="print a table's entropies and pairwise mutual information")
     parser.add_argument("file", help="CSV, TSV, padded text, XLSX or NPY")
-    parser.add_argument("--columns", metavar="A,B", help="default: every column of varying numbers")
+    add_table_options(parser, "every column of varying numbers")
     parser.add_argument(
         "--sigma",
         default="silverman",
         metavar="S",
         help="a number, one per column (0.3,5), silverman (the default) or ml",
-    )
-    parser.add_argument(
-        "--decimal", choices=("auto", "point", "comma"), default="auto", help="the decimal mark"
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.set_defaults(command=run)
@@ -45,7 +42,7 @@ def _choose_rows(options: argparse.Namespace) -> tuple["FloatArray", tuple[str, 
     table = read_table(Path(options.file), decimal=options.decimal)
     notes = list(table.notes)
     if options.columns:
-        selection = table.select(next(csv.reader([options.columns], skipinitialspace=True)))
+        selection = table.select(options.columns)
     else:
         selection = table.select(table.variables)
         others = (each for each in table.columns if each.kind not in ("number", "constant"))

@@ -1,14 +1,13 @@
 """`itlviz separate`: recordings in, one WAV for each source out."""
 
 import argparse
-import csv
 import re
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from itlviz.cli.tables import add_table_options
 from itlviz.limits import InputError
 
 if TYPE_CHECKING:
@@ -38,12 +37,7 @@ def add_parser(commands: Any) -> None:
         "--sigma", type=float, metavar="S", help="the window, in an output's standard deviations"
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    parser.add_argument(
-        "--columns", metavar="A,B", help="of a table; default: every column of numbers but time"
-    )
-    parser.add_argument(
-        "--decimal", choices=("auto", "point", "comma"), default="auto", help="a table's decimal mark"
-    )
+    add_table_options(parser, "every column of a table's numbers but time")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
     parser.set_defaults(command=run)
 
@@ -86,32 +80,18 @@ def _earlier_results(options: argparse.Namespace) -> list[Path]:
 
 
 def _separate(options: argparse.Namespace) -> tuple["Recording", "Separation"]:
-    from itlviz.data.audio import join
+    from itlviz.data.audio.channels import read_channels
     from itlviz.separation import separate
 
     try:
-        recording = join(_read(options), _show)
+        files = [(file.name, file) for file in options.files]
+        recording = read_channels(files, options.columns, options.decimal, _show)
+        if options.columns and recording.is_sound:
+            raise InputError(f"--columns is for tables, and {options.files[0].name} is audio.")
         settings = {name: getattr(options, name) for name in ("mixing", "method", "sigma", "seed")}
         return recording, separate(recording, progress=_show, **settings)
     finally:
         _rewrite_line("")
-
-
-def _read(options: argparse.Namespace) -> Iterator["Recording"]:
-    from itlviz.data.audio import from_table, read_audio_or_table
-    from itlviz.data.tables import Table
-
-    columns = next(csv.reader([options.columns], skipinitialspace=True)) if options.columns else None
-    for file in options.files:
-        content = read_audio_or_table(file, file.name, decimal=options.decimal, progress=_show)
-        if isinstance(content, Table):
-            if len(options.files) > 1:
-                raise InputError(f"{file.name} is not audio. A table is separated alone, column by column.")
-            yield from_table(content, columns)
-        elif columns:
-            raise InputError(f"--columns is for tables, and {file.name} is audio.")
-        else:
-            yield content
 
 
 def _write(result: "Separation", is_sound: bool, folder: Path, earlier: list[Path]) -> list[str]:

@@ -92,3 +92,8 @@ def test_a_subsample_is_announced(tmp_path, capsys, monkeypatch):
 
 def test_a_name_cannot_command_the_terminal(tmp_path, capsys):
     assert "\x1b" not in measured(tmp_path, capsys, "x\x1b[2J,g\x1b[2J\n1.5,a\n2.5,b\n")
+
+
+def test_columns_can_come_one_to_a_line(tmp_path, capsys):
+    result = measured(tmp_path, capsys, "a,b,c\n1,2,7\n3,5,1\n4,1,2\n", "--columns", "c\na")
+    assert "c and a" in result

@@ -141,3 +141,11 @@ def test_the_foetal_heartbeat_is_among_the_downloaded_sources(api, public_data):
     # At 250 Hz, a beat every 105 to 120 samples is 125 to 143 a minute. The mother's is about 80.
     echoes = np.array([(energy[lag:] * energy[:-lag]).sum(axis=0) for lag in range(60, 220)])
     assert any(105 <= 60 + lag <= 120 for lag in echoes.argmax(axis=0))
+
+
+def test_a_sound_too_many_is_said_to_be_left_out(api):
+    sounds = [
+        (name, encode_wav(demo_sound(name).samples[:8000], 16_000)) for name in ("cori", "john", "flute")
+    ]
+    notes = api.frame("separation", settings={"own": recording(api, *sounds)["recording"]})["notes"]
+    assert notes[:2] == ["From cori, john.", "Left out, as 2 sounds are mixed: flute."]

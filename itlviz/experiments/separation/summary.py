@@ -27,7 +27,6 @@ class Summary:
 
 def summarise(outcome: Outcome) -> Summary:
     separation, recording = outcome.separation, outcome.recording
-    files = (f"From {', '.join(outcome.names)}.",) if outcome.names else ()
     return Summary(
         score=_score(outcome),
         results={
@@ -35,7 +34,7 @@ def summarise(outcome: Outcome) -> Summary:
             for name, values in _measures(outcome).items()
             for group, value in zip(outcome.signals, values, strict=True)
         },
-        notes=(*files, *separation.notes),
+        notes=outcome.notes,
         charts=_charts(outcome),
         groups={name: signals.samples.shape[1] for name, signals in outcome.signals.items()},
         is_sound=recording.is_sound,

@@ -8,15 +8,12 @@ from itlviz.data.audio import (
     Recording,
     Room,
     demo_sound,
-    from_table,
-    join,
     mix_instant,
     mix_nonlinear,
     mix_room,
     read_audio,
-    read_audio_or_table,
 )
-from itlviz.data.tables import Table
+from itlviz.data.audio.channels import read_channels
 from itlviz.experiments.separation.settings import SeparationSettings
 from itlviz.experiments.shared.resources import NeedsMore, Resources, UploadedFile
 from itlviz.experiments.shared.sources import blaming
@@ -43,7 +40,7 @@ class Outcome:
     separation: Separation
     network: NonlinearSeparation | None
     signals: dict[str, Signals]
-    names: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def outcome(settings: SeparationSettings, resources: Resources) -> Outcome:
@@ -55,27 +52,24 @@ def outcome(settings: SeparationSettings, resources: Resources) -> Outcome:
         if settings.data == "recording":
             with blaming(setting):
                 recording = _recording(files, settings, progress)
-                return _separated(recording, None, [file.name for file in files], settings, progress)
+                return _separated(recording, None, _about(files, len(files)), settings, progress)
         with blaming(setting):
             mixture = _mixture(files[: settings.count], settings, progress)
         with blaming("data"):
-            return _separated(mixture.recording, mixture, [file.name for file in files], settings, progress)
+            return _separated(mixture.recording, mixture, _about(files, settings.count), settings, progress)
 
     return resources.job(f"separation/{settings.model_dump_json()}", work)
 
 
-def _recording(files: list[UploadedFile], settings: SeparationSettings, progress: Progress) -> Recording:
-    def read(file: UploadedFile) -> Recording:
-        content = read_audio_or_table(file.content, file.name, decimal=settings.decimal, progress=progress)
-        if not isinstance(content, Table):
-            return content
-        if len(files) > 1:
-            raise InputError(f"{file.name} is not audio. A table is separated alone, column by column.")
-        return from_table(content, settings.columns.split("\n") if settings.columns else None)
+def _about(files: list[UploadedFile], room: int) -> list[str]:
+    used, spare = (", ".join(file.name for file in some) for some in (files[:room], files[room:]))
+    return [f"From {used}."] * bool(used) + [f"Left out, as {room} sounds are mixed: {spare}."] * bool(spare)
 
+
+def _recording(files: list[UploadedFile], settings: SeparationSettings, progress: Progress) -> Recording:
     if not files:
         raise InputError("Upload a recording, or drop one on the page.")
-    recording = join(map(read, files), progress)
+    recording = read_channels(files, settings.columns.splitlines(), settings.decimal, progress)
     if recording.channels < 2:
         raise NeedsMore(
             f"{files[0].name} has one channel, and two different recordings of the same sounds are needed. "
@@ -98,7 +92,7 @@ def _mixture(files: list[UploadedFile], settings: SeparationSettings, progress: 
 def _separated(
     recording: Recording,
     truth: Mixture | None,
-    names: list[str],
+    notes: list[str],
     settings: SeparationSettings,
     progress: Progress,
 ) -> Outcome:
@@ -122,4 +116,4 @@ def _separated(
     for name, (samples, dependence) in {MIXTURE: (recording.samples, separation.before), **found}.items():
         progress(1, "Scoring")
         signals[name] = Signals(samples, dependence, truth.score(samples) if truth else None)
-    return Outcome(recording, separation, network, signals, tuple(names))
+    return Outcome(recording, separation, network, signals, (*notes, *separation.notes))
