@@ -12,7 +12,7 @@ from itlviz.experiments.shared.edits import Add, Drag, Position, Step, Strict
 from itlviz.experiments.shared.settings import Control, Number, Settings, Upload, Value
 from itlviz.lessons.claims import read_claim
 from itlviz.lessons.plan import Plan, Target
-from itlviz.limits import MAX_NAME_LENGTH, InputError
+from itlviz.limits import MAX_NAME_LENGTH, MAX_PAINTED_POINTS, InputError
 from itlviz.scenes.link import unpack_link
 from itlviz.scenes.scene import Scene
 
@@ -31,19 +31,20 @@ def _planar(value: Any) -> Any:
 
 
 Point = Annotated[Position, BeforeValidator(_planar)]
+Points = Annotated[tuple[Point, ...], Field(max_length=MAX_PAINTED_POINTS)]
 Names = Annotated[tuple[Annotated[str, Field(max_length=MAX_NAME_LENGTH)], ...], BeforeValidator(_listed)]
 Readouts = Annotated[tuple[Literal["score", "formula", "curves", "charts"], ...], BeforeValidator(_listed)]
 
 
 class Block(Strict):
     page: str
-    points: tuple[Point, ...] = ()
+    points: Points = ()
     start: Step | None = None
     controls: Names = ()
     show: Readouts = ("formula",)
     reveal: Readouts = ()
     set: dict[str, Any] = Field(default_factory=dict)
-    add: tuple[Point, ...] = ()
+    add: Points = ()
     drag: dict[Annotated[int, Field(ge=1)], Point] = Field(default_factory=dict)
     play: bool = False
     until: Names = ()

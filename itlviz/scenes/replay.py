@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from itlviz.data.files import load_bytes
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.shared.resources import Resources, UploadedFile
@@ -48,9 +50,7 @@ class Replay:
         """A sheet of the Export dialog, such as "curves" or "stage"."""
         if sheet != STAGE_SHEET:
             return as_csv(self._run.sheet(sheet, self._moment))
-        controls = self._moment.settings.controls()
-        shown = {name: value for name, value in self.settings.items() if controls[name].effect == "view"}
-        return as_csv(stage_sheet(self._run, self._moment, shown, self._scene.view))
+        return as_csv(stage_sheet(self._run, self._moment, self._scene.shown, self._scene.view))
 
 
 def replay(
@@ -80,11 +80,11 @@ def replay(
     scene = Scene.checked({**vars(scene), "edits": [*scene.edits, *edits]})
     if step is None:
         step = "end" if is_named else scene.step
-    if step != "end" and not (isinstance(step, int) and 0 <= step <= MAX_STEPS):
+    if step != "end" and not (isinstance(step, int | np.integer) and 0 <= step <= MAX_STEPS):
         raise InputError(f'The step must be a whole number from 0 to {MAX_STEPS:,}, or "end".')
     held = _HeldFiles()
     run = Run(find_experiment(scene.experiment), scene.settings_with_ids(held.keep), scene.edits, held)
-    return Replay(scene, run, run.to_end() if step == "end" else run.at(step))
+    return Replay(scene, run, run.to_end() if step == "end" else run.at(int(step)))
 
 
 def _names_experiment(source: FilePath) -> bool:

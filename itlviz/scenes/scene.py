@@ -85,6 +85,12 @@ class Scene(Strict):
             name: each for name, each in self.settings_type.controls().items() if isinstance(each, Upload)
         }
 
+    @property
+    def shown(self) -> dict[str, Value]:
+        """The settings that change only the picture."""
+        controls = self.settings_type.controls()
+        return {name: value for name, value in self.settings.items() if controls[name].effect == "view"}
+
     def settings_at(self, step: int) -> Settings:
         settings = self.settings_type.parse(self.settings)
         for edit in self.edits:

@@ -74,19 +74,15 @@ def write_script(scene: Scene) -> tuple[str, bytes]:
 
 def _settings(scene: Scene) -> dict[str, Value]:
     """The settings whose controls show, and any others that the run needs."""
-    settings = scene.settings_type.parse(scene.settings).without_view()
-    values = {
-        name: scene.settings[name]
-        for name, control in settings.controls().items()
-        if name in scene.settings and control.effect != "view"
-    }
-    shown = {
+    kind = scene.settings_type
+    values = {name: value for name, value in scene.settings.items() if name not in scene.shown}
+    visible = {
         name: value
         for name, value in values.items()
-        if value != "" and applies(settings.controls()[name], scene.settings)
+        if value != "" and applies(kind.controls()[name], scene.settings)
     }
-    implied = vars(settings.parse(shown))
-    return {name: value for name, value in values.items() if name in shown or implied[name] != value}
+    implied = vars(kind.parse(visible))
+    return {name: value for name, value in values.items() if name in visible or implied[name] != value}
 
 
 def _literal(value: Value) -> str:

@@ -94,6 +94,7 @@ def test_a_formula_or_listing_does_not_start_a_step():
         ("play = true", "start = -1", "“start”"),
         ("play = true", "points = [[1, 2, 3]]", "“points”"),
         ("play = true", "points = [[nan, 2]]", "“points”"),
+        ("play = true", f"add = [{'1,' * 50_001}]", "“add”.*at most 50000"),
         ("play = true", 'show = ["plots"]', "“show”.*'curves'"),
         ("play = true", "add = " + "[" * 5000, "not valid TOML"),
         ("play = true", 'controls = ["table"]', "no setting “table”"),

@@ -94,6 +94,10 @@ def test_replay_names_mistakes(arguments, message):
         itlviz.replay("particles", **arguments)
 
 
+def test_replay_takes_numpys_whole_numbers():
+    assert [itlviz.replay("particles", {"n": 9}, step=step).step for step in np.arange(2)] == [0, 1]
+
+
 def test_the_manual(tmp_path, monkeypatch):
     data = members((SAMPLES / "version-1.itlviz").read_bytes())["data/1"]
     monkeypatch.chdir(tmp_path)

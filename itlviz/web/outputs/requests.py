@@ -35,12 +35,11 @@ class SceneRequest(RunRequest):
 def for_player(scene: Scene, backend: Backend) -> dict[str, Any]:
     """Uploads the scene's files. `path` is its page's, from the app's root."""
     settings = scene.settings_with_ids(backend.keep_file)
-    controls = scene.settings_type.controls()
     return {
         **scene.model_dump(exclude={"files"}),
         "path": page_of(scene),
         "settings": settings,
-        "shown": {name: value for name, value in settings.items() if controls[name].effect == "view"},
+        "shown": scene.shown,
         "names": {
             upload: file.name
             for name, files in scene.files.items()
