@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from itlviz import quadratic_mi
 from itlviz.experiments import all_experiments
 from tests.api import components, marks, positions
 from tests.outputs.support import COLUMNS, answered, rows_of, table, with_table
@@ -41,6 +42,13 @@ def test_positions_and_forces_are_in_the_tables_units(api):
     points = [row for row in stage if row["kind"] == "points"]
     assert columns(points, "x", "y") == pytest.approx(values)
     assert points[0]["x axis"] == f"'{COLUMNS[0]}"
+
+
+def test_the_information_pages_forces_are_those_of_its_measure(api):
+    request = {"experiment": "information", "settings": {"goal": "max"}, "step": 60, "sheet": "particles"}
+    rows = rows_of(answered(api, "/api/sheets", json=request).data)
+    slopes = quadratic_mi(columns(rows, "y₁", "y₂"), 0.3, "ed").gradient
+    assert columns(rows, "force on y₁", "force on y₂") == pytest.approx(slopes, rel=1e-4)
 
 
 def test_a_fields_nodes_have_its_values(api):

@@ -161,7 +161,7 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
     name = "alignment"
     title = "Image alignment"
     place = "nonparametric"
-    invitation = "Press Play, and watch two different kinds of scan slide into register."
+    invitation = "Press Play, and watch two unlike pictures of one thing slide into register."
     story = (
         "Both pictures show the same thing, but what is bright in one may be dark or middling in the other. "
         "Each step looks at two small samples of pixels and moves the blue picture so that its brightness "

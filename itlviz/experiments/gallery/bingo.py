@@ -145,7 +145,7 @@ class Bingo(TrainedExhibit[BingoSettings, Problem]):
     name = "bingo"
     title = "Binary information gain"
     place = "probabilistic"
-    invitation = "Press Play: a node seeks the best yes-or-no question, and finds front and back vowels."
+    invitation = "Press Play: with no labels to go by, a node seeks the best yes-or-no question to ask."
     story = (
         "Each node answers yes with probability z, and gains information when its answers are sure for each "
         "row yet evenly split overall. Watch the border swing into the gap between the clusters and the "

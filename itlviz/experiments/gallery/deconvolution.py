@@ -199,7 +199,7 @@ class Deconvolution(TrainedExhibit[DeconvolutionSettings, Link]):
     name = "deconvolution"
     title = "Blind deconvolution"
     place = "min-entropy-1"
-    invitation = "Press Play, and watch a smeared signal sharpen back into spikes."
+    invitation = "Press Play, and watch a smeared signal sharpen."
     story = (
         "A channel mixes each sample with its neighbours, which makes the signal more Gaussian and so raises "
         "its entropy. The equaliser knows neither source nor channel, and only lowers the entropy of its own "

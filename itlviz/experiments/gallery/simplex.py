@@ -201,7 +201,7 @@ class Simplex(Exhibit[SimplexSettings, Placed, Walk]):
     name = "simplex"
     title = "The probability triangle"
     place = "probabilistic"
-    invitation = "Drag p or q anywhere in the triangle, then press Play and let p climb."
+    invitation = "Drag p or q anywhere in the triangle, then press Play and let p follow the slope."
     story = (
         "Every point is a set of odds on A, B and C: certain at the corners, even in the middle. "
         "At α = 2 the contours are circles, so Renyi's entropy is a distance in disguise and p takes the "

@@ -17,6 +17,7 @@ from itlviz.experiments.information.settings import InformationSettings
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
 from itlviz.experiments.shared.picture import GUIDE, Chart, Matrix, Picture, Series, View
 from itlviz.experiments.shared.resources import Resources
+from itlviz.experiments.shared.sheets import Sheet, particles_sheet
 from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
@@ -38,7 +39,7 @@ class InformationLab(CloudExperiment[InformationSettings]):
     path = "/information"
     title = "Information"
     order = 1
-    invitation = "Correlation misses a ring; mutual information sees it. Click a particle, then press Play."
+    invitation = "Mutual information sees shapes that correlation misses. Click a particle, then press Play."
     settings_type = InformationSettings
     box = stage.BOX
 
@@ -110,6 +111,11 @@ class InformationLab(CloudExperiment[InformationSettings]):
             lambda cloud, size: measure(cloud.points, cloud, settings, size).value,
         )
         return charts
+
+    def sheet(self, name: str, state: Cloud, settings: InformationSettings) -> Sheet:
+        """The forces are the measure's, as the arrows are, without the hold on the marginals."""
+        forces = Forces.on(state, settings, slice(None)).whole if state.reading else None
+        return particles_sheet(state.points, forces, state.units)
 
     def survey(self, table: "Table") -> list[Matrix]:
         names = [

@@ -20,7 +20,7 @@ class ParticleLab(CloudExperiment[ParticleSettings]):
     title = "Particles"
     order = 0
     invitation = (
-        "Press Play: to gain entropy, the samples push each other apart. Drag one, or click to add more."
+        "Press Play: samples part to gain entropy, or gather to lose it. Drag one, or click to add more."
     )
     settings_type = ParticleSettings
     box = BOX

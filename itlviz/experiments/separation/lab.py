@@ -55,7 +55,7 @@ class SeparationLab(Experiment[SeparationSettings, State]):
     path = "/separation"
     title = "Separation"
     order = 3
-    invitation = "Press Listen for the mixture, then a Result. Play shows how the sounds came apart."
+    invitation = "With sounds, press Listen for the mixture, then a Result. Play shows how it came apart."
     settings_type = ALL_SETTINGS
 
     def start(self, settings: SeparationSettings, resources: Resources) -> State:
