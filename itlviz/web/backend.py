@@ -75,6 +75,8 @@ class Backend(Resources):
             finally:
                 self.ready.set()
 
+        # polars starts its threads at first use, and must not take the cores from frames with them.
+        self.jobs.start_aside(partial(read_table, "x\n1\n2"))
         threading.Thread(target=warm, name="warm-up", daemon=True).start()
 
     def keep_file(self, file: UploadedFile) -> str:

@@ -61,6 +61,10 @@ class Jobs:
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
 
+    def start_aside(self, work: Callable[[], object]) -> None:
+        """Work that nobody waits for. Threads that it starts inherit a job's low priority."""
+        self._pool.submit(work)
+
     def under_way(self, key: str) -> bool:
         return (job := self._jobs.get(key)) is not None and not job.abandoned
 

@@ -101,9 +101,8 @@ class Table:
         """About how much memory the values take."""
         columns = [item.values for item in self._contents.values()]
         # polars leaves out the 16 bytes with which it points to each text.
-        return sum(
-            int(each.estimated_size()) + 16 * len(each) * (each.dtype == pl.String) for each in columns
-        )
+        pointers = 16 * self.rows * sum(each.dtype == pl.String for each in columns)
+        return pointers + sum(int(each.estimated_size()) for each in columns)
 
     def _find(self, name: str) -> Contents:
         if found := self._contents.get(name) or self._contents.get(tidy(name)):
