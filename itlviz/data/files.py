@@ -5,8 +5,17 @@ from pathlib import Path
 from itlviz.limits import InputError
 
 
-def load_bytes(source: bytes | Path, name: str, limit: int, kind: str) -> bytes:
-    """`name` and `kind` are for messages, as in "The file" and "a table"."""
+def too_large_message(limit: int, name: str = "That") -> str:
+    return f"{name} is larger than the limit of {limit / 1e6:,g} MB."
+
+
+def check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        raise InputError(too_large_message(limit, name))
+
+
+def load_bytes(source: bytes | Path, name: str, limit: int) -> bytes:
+    """`name` starts the messages, as in "The file"."""
     if isinstance(source, Path):
         try:
             # A pipe has no size to ask for.
@@ -18,7 +27,7 @@ def load_bytes(source: bytes | Path, name: str, limit: int, kind: str) -> bytes:
     else:
         content = source
     if content is None or len(content) > limit:
-        raise InputError(f"{name} is larger than the limit of {limit / 1e6:g} MB for {kind}.")
+        raise InputError(too_large_message(limit, name))
     if not content:
         raise InputError(f"{name} is empty.")
     return content

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from itlviz.data.files import load_bytes
+from itlviz.data.files import check_size, load_bytes
 from itlviz.experiments.shared.edits import Strict
 from itlviz.experiments.shared.resources import UploadedFile
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_CHANNELS, MAX_REQUEST_BYTES, MAX_SCENE_BYTES, InputError
@@ -49,7 +49,7 @@ def write_scene(scene: Scene) -> bytes:
     edits = ",".join(f"\n    {json.dumps(edit)}" for edit in fields.pop("edits"))
     index = json.dumps(fields, indent=2).removesuffix("\n}") + f',\n  "edits": [{edits}\n  ]\n}}\n'
     content = zipped({INDEX: index.encode(), **members})
-    _check_size(max(len(content), sum(map(len, members.values()))), MAX_SCENE_BYTES, "This scene")
+    check_size(max(len(content), sum(map(len, members.values()))), MAX_SCENE_BYTES, "This scene")
     return content
 
 
@@ -64,7 +64,7 @@ def zipped(members: Mapping[str, bytes]) -> bytes:
 
 
 def read_scene(source: bytes | Path) -> Scene:
-    content = load_bytes(source, "The file", MAX_SCENE_BYTES, "a scene")
+    content = load_bytes(source, "The file", MAX_SCENE_BYTES)
     if not content.startswith(b"PK"):
         raise InputError(f"This is not a scene file. Share saves one, with a name that ends in {SUFFIX}.")
     try:
@@ -75,8 +75,8 @@ def read_scene(source: bytes | Path) -> Scene:
             fields = _index(archive)
             entries = _FILES.validate_python(fields.get("files", {}))
             sizes = [archive.getinfo(entry.member).file_size for each in entries.values() for entry in each]
-            _check_size(sum(sizes), MAX_SCENE_BYTES, "Once unpacked, this scene")
-            _check_size(max(sizes, default=0), MAX_AUDIO_BYTES, "Once unpacked, a file in this scene")
+            check_size(sum(sizes), MAX_SCENE_BYTES, "Once unpacked, this scene")
+            check_size(max(sizes, default=0), MAX_AUDIO_BYTES, "Once unpacked, a file in this scene")
             files = {
                 name: [UploadedFile(entry.name, _member(archive, entry.member)) for entry in each]
                 for name, each in entries.items()
@@ -91,7 +91,7 @@ def read_scene(source: bytes | Path) -> Scene:
 def _index(archive: zipfile.ZipFile) -> dict[str, Any]:
     if INDEX not in archive.namelist():
         raise InputError(f"This is not a scene file: it has no {INDEX} at its top.")
-    _check_size(archive.getinfo(INDEX).file_size, MAX_REQUEST_BYTES, f"Once unpacked, {INDEX}")
+    check_size(archive.getinfo(INDEX).file_size, MAX_REQUEST_BYTES, f"Once unpacked, {INDEX}")
     try:
         fields = json.loads(_member(archive, INDEX))
     except json.JSONDecodeError as error:
@@ -115,8 +115,3 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         raise InputError(f"This scene would expand over {_MOST_EXPANSION} times. Pack it uncompressed.")
     with archive.open(about) as member:
         return member.read(about.file_size + 1)
-
-
-def _check_size(size: int, limit: int, what: str) -> None:
-    if size > limit:
-        raise InputError(f"{what} is larger than the limit of {limit // 10**6:,} MB.")

@@ -97,7 +97,7 @@ def _names_experiment(source: FilePath) -> bool:
 
 def _read_files(paths: FilePath | Sequence[FilePath]) -> list[UploadedFile]:
     each = map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths)
-    return [UploadedFile(path.name, load_bytes(path, path.name, MAX_AUDIO_BYTES, "a file")) for path in each]
+    return [UploadedFile(path.name, load_bytes(path, path.name, MAX_AUDIO_BYTES)) for path in each]
 
 
 class _HeldFiles(Resources):

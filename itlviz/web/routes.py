@@ -12,6 +12,7 @@ from flask import Blueprint, Response, jsonify, redirect, request, send_file
 from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.wrappers import Response as BaseResponse
 
+from itlviz.data.files import too_large_message
 from itlviz.experiments.shared.resources import NeedsMore, UploadedFile
 from itlviz.experiments.shared.sheets import as_csv
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
@@ -101,10 +102,6 @@ def api_routes(backend: Backend) -> Blueprint:
         return jsonify(message=too_large_message(limit), setting=None), 413
 
     return api
-
-
-def too_large_message(limit: int) -> str:
-    return f"That is larger than the limit of {limit // 10**6:,} MB."
 
 
 def _whole_body() -> bytes:

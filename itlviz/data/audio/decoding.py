@@ -35,7 +35,7 @@ class NotAudio(InputError):
 
 def read_audio(source: bytes | Path, name: str = "The file", progress: Progress | None = None) -> Recording:
     """Decode the first audio stream to floats, with full scale at 1. `name` is for notes and messages."""
-    data = load_bytes(source, name, MAX_AUDIO_BYTES, "audio")
+    data = load_bytes(source, name, MAX_AUDIO_BYTES)
     if data.startswith(b"RIFX"):  # FFmpeg takes these samples for little-endian and gives noise.
         raise InputError(f"{name} is a big-endian WAV (RIFX), which cannot be read. Save it as WAV or FLAC.")
     if data.startswith((b"\x93NUMPY", b"PK\x03\x04")):  # Arrays and archives can pass for MP3 by chance.

@@ -28,7 +28,7 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
     if decimal not in get_args(DecimalMark):
         raise InputError("The decimal mark must be auto, point or comma.", setting="decimal")
     source = source.encode(errors="replace") if isinstance(source, str) else source
-    data = load_bytes(source, "The file", MAX_TABLE_BYTES, "a table")
+    data = load_bytes(source, "The file", MAX_TABLE_BYTES)
     if data.startswith(b"\x93NUMPY"):
         return Table(*read_array(data))
     if data.startswith(b"PK\x03\x04"):

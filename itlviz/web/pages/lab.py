@@ -8,6 +8,7 @@ import numpy as np
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from itlviz.data.files import too_large_message
 from itlviz.experiments.shared.edits import Edit
 from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.experiment import Experiment
@@ -20,7 +21,6 @@ from itlviz.web.pages.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
 from itlviz.web.pages.help import help_dialog
 from itlviz.web.pages.outputs import output_dialogs
 from itlviz.web.pages.presenting import USUALLY_PRESENTED, presented_dialog, presenting_bar
-from itlviz.web.routes import too_large_message
 
 UPLOAD_LIMITS = {"Upload": MAX_TABLE_BYTES, "Files": MAX_AUDIO_BYTES}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
