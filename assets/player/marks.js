@@ -211,12 +211,14 @@ function splat({ context, area, drawing, xScale, yScale, density }, { xy, radius
   const size = Math.max(1, Math.round(2 * radius * zoom));
   const [rgb, ink] = [paletteOf([colour, colour].map(tint))[0] & 0xffffff, Math.round(255 * opacity)];
   const [left, top, sx, sy] = [drawing.x.low, drawing.y.high, xScale * zoom, yScale * zoom];
+  const [offset, columns, rows] = [(1 - size) / 2, width - size + 1, height - size + 1];
   pixels.fill(0);
   for (let i = 0; i < xy.length; i += 2) {
-    const x = Math.round((xy[i] - left) * sx - size / 2);
-    const y = Math.round((top - xy[i + 1]) * sy - size / 2);
-    if (x < 0 || y < 0 || x + size > width || y + size > height) continue;
-    for (let row = y * width + x, end = row + size * width; row < end; row += width) {
+    const x = (xy[i] - left) * sx + offset;
+    const y = (top - xy[i + 1]) * sy + offset;
+    if (!(x >= 0 && y >= 0 && x < columns && y < rows)) continue;
+    // With `Math.round` in place of `| 0`, this loop takes three times as long.
+    for (let row = (y | 0) * width + (x | 0), end = row + size * width; row < end; row += width) {
       for (let at = row; at < row + size; at++)
         pixels[at] = rgb | (Math.min(255, (pixels[at] >>> 24) + ink) << 24);
     }

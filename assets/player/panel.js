@@ -11,6 +11,7 @@ export class Panel {
     this.axes = this.element.appendChild(document.createElement("div"));
     this.canvas = this.element.appendChild(document.createElement("canvas"));
     this.axes.ariaHidden = true;
+    this.mixed = [];
     this.context = this.canvas.getContext("2d");
   }
 
@@ -43,6 +44,13 @@ export class Panel {
     return px >= x.low && px <= x.high && py >= y.low && py <= y.high;
   }
 
+  /** Reading sizes makes the browser lay out the page, so it is not done for every frame. */
+  measure() {
+    Object.assign(this, { width: this.element.clientWidth, height: this.element.clientHeight });
+    // The style sheet scales the whole stage, for large type or a small screen.
+    this.magnified = Number(getComputedStyle(this.element.parentNode).scale);
+  }
+
   draw(drawing, { next, fraction, past, hand }) {
     this.drawing = drawing;
     const field = drawing.marks.find((mark) => mark.type === "Field" && mark.label);
@@ -54,7 +62,7 @@ export class Panel {
     context.rect(area.left, area.top, area.width, area.height);
     context.clip();
     this.marks = drawing.marks.map((mark, index) =>
-      inHand(between(mark, next?.marks[index], fraction), hand, drawing),
+      inHand(between(mark, next?.marks[index], fraction, (this.mixed[index] ??= {})), hand, drawing),
     );
     for (const mark of this.marks) drawMark(this, mark, past);
     if (hand?.radius && hand.panel === this) {
@@ -76,7 +84,7 @@ export class Panel {
 
   #fit(colourBar) {
     const { x, y, axes, title, equal_scales: equalScales, editable, plotly } = this.drawing;
-    const { clientWidth: width, clientHeight: height } = this.element;
+    const { width, height } = this;
     const margin = { l: axes ? 52 : 6, r: colourBar ? 62 : 8, t: title ? 26 : 8, b: axes ? 40 : 6 };
     const room = [Math.max(width - margin.l - margin.r, 20), Math.max(height - margin.t - margin.b, 20)];
     const spans = [x.high - x.low, y.high - y.low];
@@ -85,15 +93,13 @@ export class Panel {
     const left = margin.l + Math.floor((room[0] - size[0]) / 2);
     const top = margin.t + Math.floor((room[1] - size[1]) / 2);
     this.area = { left, top, width: size[0], height: size[1] };
-    Object.assign(this, { width, height, xScale: size[0] / spans[0], yScale: size[1] / spans[1] });
+    Object.assign(this, { xScale: size[0] / spans[0], yScale: size[1] / spans[1] });
     this.element.classList.toggle("editable", editable);
     this.element.classList.toggle(
       "handled",
       this.drawing.marks.some((mark) => mark.type === "Handle"),
     );
 
-    // The style sheet scales the whole stage, for large type or a small screen.
-    this.magnified = Number(getComputedStyle(this.element.parentNode).scale);
     this.density = window.devicePixelRatio * this.magnified;
     const pixels = [width, height].map((length) => Math.round(length * this.density));
     if (this.canvas.width !== pixels[0] || this.canvas.height !== pixels[1])
@@ -117,14 +123,18 @@ export class Panel {
   }
 }
 
-function between(mark, next, fraction) {
-  if (!mark.glides || next?.type !== mark.type || next.xy.length !== mark.xy.length) return mark;
-  const mix = (from, to) => {
-    const mixed = new Float32Array(from.length);
-    for (let i = 0; i < from.length; i++) mixed[i] = from[i] + fraction * (to[i] - from[i]);
-    return mixed;
-  };
-  return { ...mark, xy: mix(mark.xy, next.xy), vectors: mark.vectors && mix(mark.vectors, next.vectors) };
+/** It writes into the arrays of `mixed`, since new ones for each frame would cost more than the mixing. */
+function between(mark, next, fraction, mixed) {
+  if (!fraction || !mark.glides || next?.type !== mark.type || next.xy.length !== mark.xy.length) return mark;
+  mixed.xy = mix(mark.xy, next.xy, fraction, mixed.xy);
+  mixed.vectors = mark.vectors && mix(mark.vectors, next.vectors, fraction, mixed.vectors);
+  return { ...mark, ...mixed };
+}
+
+function mix(from, to, fraction, spare) {
+  const result = spare?.length === from.length ? spare : new Float32Array(from.length);
+  for (let i = 0; i < from.length; i++) result[i] = from[i] + fraction * (to[i] - from[i]);
+  return result;
 }
 
 /** A dragged point is drawn under the pointer at once; its forces follow with the server's answer. */

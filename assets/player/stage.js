@@ -35,7 +35,7 @@ export class Stage {
     const resized = !this.drawn;
     this.drawn = state;
     this.#arrange(frame);
-    if (resized) this.#scale();
+    if (resized) this.#measure();
     const earlier = [];
     while (earlier.length < TRAIL_STEPS && earlier.length <= frame.step) {
       const before = nearest(frames, frame.step - earlier.length, -1);
@@ -54,11 +54,12 @@ export class Stage {
     this.hints.show();
   }
 
-  #scale() {
+  #measure() {
     const { clientWidth, clientHeight } = this.element.parentNode;
     const fit = Math.min(clientWidth / ROOMY.width, clientHeight / ROOMY.height);
     const crowded = this.panels.size > 1 && !PHONE.matches;
     this.element.style.setProperty("--fit", crowded ? Math.max(fit, SMALLEST_SCALE).toFixed(2) : "");
+    for (const panel of this.panels.values()) panel.measure();
   }
 
   #arrange({ layout: wide, narrow_layout: narrow, panels }) {
@@ -81,6 +82,6 @@ export class Stage {
       this.panels.set(name, panel);
       this.resizes.observe(panel.element);
     }
-    this.#scale();
+    this.#measure();
   }
 }
