@@ -17,11 +17,17 @@ export class Controls {
     );
     for (const [name, message] of Object.entries(player.spec.problems)) this.say(name, message);
     this.#display(player.settings, {});
+    this.#watchSliders();
     keepNamed(player);
     for (const control of player.element.querySelectorAll("[data-control]")) {
       control.classList.toggle("sliding", Boolean(this.specs[control.dataset.control].slider));
     }
     player.element.querySelector(".settings").classList.remove("loading");
+  }
+
+  /** The elements of the controls that apply to the current settings. */
+  get applying() {
+    return [...this.player.element.querySelectorAll("[data-control]:not([hidden])")];
   }
 
   moved({ setting, part }, value) {
@@ -91,6 +97,24 @@ export class Controls {
 
   optionsCame() {
     this.#display(this.player.settings, this.player.frame?.chosen ?? {});
+  }
+
+  /** A callback would report a slider's move only after as long again as the server takes to answer it. */
+  #watchSliders() {
+    const observer = new MutationObserver((records) => {
+      for (const { target, oldValue } of records) {
+        // A slider that has just loaded has not moved.
+        if (oldValue === null || target.ariaValueNow === null) continue;
+        const setting = target.closest("[data-control]").dataset.control;
+        this.moved({ setting, part: "slider" }, Number(target.ariaValueNow));
+      }
+    });
+    observer.observe(this.player.element.querySelector(".settings"), {
+      subtree: true,
+      attributeFilter: ["aria-valuenow"],
+      attributeOldValue: true,
+    });
+    this.player.onStop(() => observer.disconnect());
   }
 
   /** The value goes with the options, since Dash would clear one that is not among them. */

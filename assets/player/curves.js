@@ -10,6 +10,12 @@ export class Curves {
     this.element = player.element.querySelector("#curve-cards");
     this.cards = [];
     this.drawnAt = -Infinity;
+    // Plotly follows the window's size alone, and presenting or comparing changes only the card's.
+    this.resizes = new ResizeObserver((entries) => {
+      for (const { target } of entries)
+        if (target.layout && target.offsetWidth) window.Plotly.Plots.resize(target);
+    });
+    player.onStop(() => this.resizes.disconnect());
   }
 
   tick(frame, now) {
@@ -17,6 +23,7 @@ export class Curves {
     const charts = chartsOf(this.player);
     while (this.cards.length > charts.length) {
       const { section, chart } = this.cards.pop();
+      this.resizes.unobserve(chart);
       window.Plotly?.purge(chart);
       section.remove();
     }
@@ -34,6 +41,7 @@ export class Curves {
   #card(index) {
     const heading = make("h2", {});
     const chart = make("div", { className: "chart", id: index ? `curves-${index + 1}` : "curves" });
+    this.resizes.observe(chart);
     return {
       index,
       heading,
@@ -83,6 +91,10 @@ export class Curves {
     layout.xaxis.range = [-1, Math.max(50, 1.02 * clock.reached)];
     layout.yaxis.title.text = traces.length === 1 ? traces[0].name : "";
     if (logY) Object.assign(layout.yaxis, spec.logAxis);
+    // Plotly would put ±1 around a run's first value, however small that is.
+    const [first, ...later] = [...pinned, ...traces].flatMap(({ y }) => y).filter(Number.isFinite);
+    if (first && !logY && later.every((value) => value === first))
+      layout.yaxis.range = [Math.min(0, 2 * first), Math.max(0, 2 * first)];
     layout.showlegend = false;
     layout.margin.t = 6;
     window.Plotly.react(chart, [...pinned, ...traces], layout, spec.plotlyConfig);

@@ -8,7 +8,7 @@ export function keepNamed(player) {
     childList: true,
     characterData: true,
     subtree: true,
-    attributeFilter: ["aria-selected", "aria-valuenow", "aria-expanded"],
+    attributeFilter: ["aria-selected", "value", "aria-expanded"],
   });
   player.onStop(() => observer.disconnect());
   player.on(document, "focusin", () => name(panel));

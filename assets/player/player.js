@@ -7,6 +7,7 @@ import { Controls } from "./controls.js";
 import { Cursor } from "./cursor.js";
 import { Guide } from "./guide.js";
 import { Handles } from "./handles.js";
+import { offerHelp } from "./help.js";
 import { Listening } from "./listening.js";
 import { Log } from "./log.js";
 import { keep, recall } from "./memory.js";
@@ -51,6 +52,7 @@ export class Player {
     this.comparison = new Comparison(this);
     this.comparison.pin(saved?.pinned);
     this.presenting = new Presenting(this);
+    offerHelp(this);
     this.outputs = new Outputs(this);
     this.guide = spec.guide && new Guide(this);
     this.on(window, "pagehide", () => this.save());

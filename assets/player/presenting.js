@@ -1,6 +1,7 @@
 // The presenting mode. The address says what it shows, as in `?present=sigma,goal`.
 
 import { showInAddress } from "./address.js";
+import { make } from "./elements.js";
 
 export class Presenting {
   constructor(player) {
@@ -19,7 +20,18 @@ export class Presenting {
       const others = this.chosen.filter((name) => name !== presented);
       this.#present(others.length < this.chosen.length ? others : [...others, presented]);
     });
+    player.on(player.element.querySelector("#presented-dialog"), "opened", () => this.#offerControls());
     player.element.querySelector('[data-action="full-screen"]').hidden = !document.fullscreenEnabled;
+  }
+
+  #offerControls() {
+    const buttons = this.player.controls.applying.map(({ ariaLabel, title, dataset }) => {
+      const button = make("button", { title }, ariaLabel);
+      button.dataset.presented = dataset.control;
+      return button;
+    });
+    this.player.element.querySelector("#presentable").replaceChildren(...buttons);
+    this.#follow();
   }
 
   #present(names) {

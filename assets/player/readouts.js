@@ -23,6 +23,7 @@ export class Readouts {
       "report",
       "legend",
       "notes",
+      "notice",
       "status",
       "explainer",
     ];
@@ -48,7 +49,7 @@ export class Readouts {
     const flashed = now < this.flashed?.until ? this.flashed.text : "";
     const slow = now - session.flight?.sentAt > SLOW_MS && !session.feed.fresh(clock.step) ? "Working…" : "";
     const halt = clock.playing ? "" : this.player.haltAt(clock.step);
-    setText(this.elements.status, waiting || slow || flashed || trouble || halt);
+    this.#notify(waiting || slow || flashed || trouble, halt);
     if (!frame) return;
     for (const slot of this.elements.formula.querySelectorAll("[data-numbers]")) {
       setText(slot, frame.formulas.find(({ tex }) => tex === slot.dataset.numbers)?.numbers ?? "");
@@ -63,6 +64,14 @@ export class Readouts {
       this.#askForReport(now);
       this.#askForDescription(now);
     }
+  }
+
+  #notify(urgent, calm) {
+    const { status, notice } = this.elements;
+    setText(status, urgent || calm || "");
+    const tone = urgent ? "urgent" : calm ? "calm" : undefined;
+    if (!tone) delete notice.dataset.tone;
+    else if (notice.dataset.tone !== tone) notice.dataset.tone = tone;
   }
 
   #changed(name, value) {

@@ -41,3 +41,10 @@ def test_layers_and_zoom_apply_to_both(lab):
     lab.press("Zoom in")
     lab.wait(f"{PINNED}.frame?.settings.field === 'none' && {PINNED}.frame.panels.stage.x.high < 3")
     expect(lab.page.locator("#current .differences")).to_contain_text("the same so far")
+
+
+def test_both_scores_and_the_shared_charts_are_in_sight_on_a_laptop(lab):
+    lab.open("/networks?task=classify").press("Compare")
+    for card in ("#pinned-score", "#score", "#curves", "#curves-2"):
+        expect(lab.page.locator(card)).to_be_in_viewport(ratio=0.95)
+    assert lab.page.locator(".readouts").evaluate("strip => strip.scrollWidth === strip.clientWidth")

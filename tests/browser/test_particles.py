@@ -95,6 +95,21 @@ def test_slider_and_rules_set_sigma(lab):
     assert lab.press("Step").read("frame.settings.sigma") == "silverman"
 
 
+def test_a_dragged_slider_makes_one_edit_and_follows_the_timeline_without_making_more(lab):
+    thumb = lab.open("/?n=20").press("Step").control("sigma").get_by_role("slider")
+    start = thumb.get_attribute("aria-valuenow")
+    thumb.drag_to(lab.control("sigma").locator("input[type=text]"), steps=8)
+    expect(thumb).not_to_have_attribute("aria-valuenow", start)
+    wanted = 10 ** float(thumb.get_attribute("aria-valuenow"))
+    sigma = lab.wait(f"Math.abs(itlviz.frame.settings.sigma / {wanted} - 1) < 0.01").read("settings.sigma")
+    expect(thumb).to_have_attribute("aria-valuetext", f"{sigma:g}")
+    lab.scrub(0)
+    expect(thumb).to_have_attribute("aria-valuenow", start)
+    assert [(edit["step"], edit["values"]) for edit in lab.wait().read("log.run.edits")] == [
+        (1, {"sigma": sigma})
+    ]
+
+
 def test_points_survive_bad_settings_bad_files_and_a_reload(lab):
     lab.open("/?data=empty").click(-1, 0).click(1, 1).type("sigma", "-2")
     expect(lab.message("sigma")).to_contain_text("from 0.01 to 3")

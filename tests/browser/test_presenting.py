@@ -71,3 +71,43 @@ def test_the_theme_follows_the_system_then_the_visitor_then_the_link(new_lab):
     assert np.median(stage_lightness(lab.open("/?n=50&theme=dark"))) < 50
     lab.page.keyboard.press("t")
     expect(lab.page).to_have_url(f"{lab.address}/?n=50&theme=light")
+
+
+def overlap(first, second):
+    return all(
+        first[start] < second[start] + second[size] and second[start] < first[start] + first[size]
+        for start, size in (("x", "width"), ("y", "height"))
+    )
+
+
+def test_with_charts_the_transport_keeps_every_button_in_one_row_and_nothing_is_covered(lab):
+    page = lab.open("/information?n=20&present=sigma,readouts").page
+    before = page.locator("#stage").bounding_box()
+    lab.play_to_end()
+    expect(page.locator("#status")).to_be_visible()
+    assert page.locator("#stage").bounding_box() == before
+    assert before["width"] > 900
+    parts = [part.bounding_box() for part in page.locator(".transport :is(button, select, span)").all()]
+    assert None not in parts
+    assert np.ptp([box["y"] + box["height"] / 2 for box in parts]) < 2
+    notice = page.locator("#notice").bounding_box()
+    assert not any(overlap(notice, box) for box in [*parts, page.locator("#legend").bounding_box()])
+
+    # The charts are magnified too, and fit their cards again afterwards.
+    fills = """() => {
+        const { width } = curves.querySelector("svg").getBoundingClientRect();
+        return Math.abs(width + 24 - curves.parentNode.clientWidth) < 2;
+    }"""
+    page.wait_for_function(fills)
+    lab.press("Exit").page.wait_for_function(fills)
+
+
+def test_help_and_show_offer_only_what_applies(lab):
+    sheet = lab.open("/networks?task=classify").press("Help").page.get_by_role("dialog", name="Help")
+    expect(sheet).to_contain_text("Brush: hold")
+    expect(sheet).to_contain_text("Hidden layers")
+    expect(sheet).not_to_contain_text("Select: click")
+    expect(sheet).not_to_contain_text("Decimal mark")
+    choices = lab.press("Close").press("Present").press("Show…").page.locator("#presentable")
+    expect(choices.get_by_role("button", pressed=True)).to_have_text(["Task", "Samples", "Kernel size σ"])
+    expect(choices).not_to_contain_text("Decimal mark")

@@ -35,6 +35,7 @@ ACTIONS = {
     "zoom-out": Button("−", "Zoom out", "-", "Zoom out"),
     "zoom-reset": Button("Fit", "Show the whole box", "0"),
     "present": Button("Present", "Large type, with only the stage and the controls that you choose", "P"),
+    "full-screen": Button("Full screen", "Fill the screen", "F"),
     "theme": Button("◐", "Switch between light and dark", "T", "Theme"),
 }
 ZOOMS = ("zoom-out", "zoom-in", "zoom-reset")

@@ -23,7 +23,7 @@ from itlviz.web.backend import Backend, RunRequest, parse_request
 from itlviz.web.frames import reached
 from itlviz.web.jobs import Pending
 from itlviz.web.pages.calls import checked, refuse_malformed_calls
-from itlviz.web.pages.controls import data
+from itlviz.web.pages.controls import REPORTED_PARTS, data
 from itlviz.web.pages.figures import CONFIG, chart_figure
 from itlviz.web.pages.gallery import GALLERY_PATH, gallery_page
 from itlviz.web.pages.lab import experiment_page
@@ -87,7 +87,7 @@ class Callbacks:
         )
         app.clientside_callback(
             ClientsideFunction("itlviz", "controlMoved"),
-            Input(widgets, "value"),
+            *(Input({"setting": ALL, "part": part}, "value") for part in REPORTED_PARTS),
             prevent_initial_call=True,
         )
 

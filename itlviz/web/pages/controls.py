@@ -22,6 +22,8 @@ from itlviz.experiments.shared.settings import (
 )
 
 FOLDED_SECTION = "More"
+# The parts of a control whose moves reach the player through a callback. It watches sliders itself.
+REPORTED_PARTS = ("toggle", "choice", "column", "text", "rule")
 
 
 def data(**attributes: str) -> dict[str, Any]:
@@ -33,7 +35,7 @@ def aria(**attributes: str) -> dict[str, Any]:
     return {f"aria-{name}": value for name, value in attributes.items()}
 
 
-def in_panel_order(settings: Settings) -> dict[str, Control]:
+def _in_panel_order(settings: Settings) -> dict[str, Control]:
     controls, sections = settings.controls(), [*settings.sections, FOLDED_SECTION]
 
     def place(name: str) -> tuple[int, bool, int]:
@@ -46,7 +48,7 @@ def in_panel_order(settings: Settings) -> dict[str, Control]:
 
 def control_panel(settings: Settings, chosen: Sequence[str] | None = None) -> list[Component]:
     """With `chosen`, only those controls show, and the rest fold away."""
-    controls = in_panel_order(settings)
+    controls = _in_panel_order(settings)
 
     def section(title: str | None) -> Component:
         names = [

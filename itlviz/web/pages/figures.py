@@ -18,7 +18,8 @@ LOG_AXIS = {"type": "log", "tickvals": [digit * 10.0**power for power in range(-
 _AXIS = {
     "fixedrange": True,
     "zeroline": False,
-    "exponentformat": "e",
+    # "5k" and "10k", where Plotly's exponents would read "0.5e+4" and "1e+4".
+    "exponentformat": "SI",
     "linecolor": "#b9c2d0",
     "showline": True,
 }

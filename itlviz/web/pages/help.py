@@ -1,13 +1,11 @@
-"""The help sheet: the keys, and a line for each control of the page."""
+"""The help sheet. `player/help.js` fills it as it opens, since every Dash component slows every control."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from dash import html
 from dash.development.base_component import Component
 
-from itlviz.experiments.shared.settings import Control
-from itlviz.web.pages.buttons import ACTIONS, MENUS, TOOLS, ZOOMS, key_label
-from itlviz.web.pages.controls import data
+from itlviz.web.pages.buttons import ACTIONS, MENUS, TOOLS, Button, key_label
 from itlviz.web.pages.dialogs import dialog
 
 STAGE_KEYS = {
@@ -19,28 +17,23 @@ STAGE_KEYS = {
 }
 
 
-def help_dialog(controls: Mapping[str, Control]) -> Component:
-    keys = {name: (button.key, button.help) for name, button in (ACTIONS | MENUS).items() if button.key}
-    zoom = [keys.pop(name) for name in ZOOMS]
-    tools = [(button.key, f"{button.label}: {button.help.lower()}") for button in TOOLS.values()]
-    lines = dict.fromkeys((control.label, control.help) for control in controls.values())
-    sections = [
-        html.Div([_keys("Keys", keys.values()), html.Div(_keys("Zoom", zoom), **data(needs="zoom"))]),
-        html.Div(
-            [
-                html.Div(_keys("Tools", tools), **data(needs="add")),
-                _keys("On the stage, once Tab has reached it", STAGE_KEYS.items()),
-            ]
-        ),
-        _listed("This page's controls", lines),
+def _lines(buttons: Iterable[Button]) -> list[dict[str, str]]:
+    return [
+        {"shortcut": button.key, "key": key_label(button.key), "meaning": button.help}
+        for button in buttons
+        if button.key
     ]
-    return dialog("help", "Help", [html.Div(sections, className="help-sheet", tabIndex="0")])
 
 
-def _keys(title: str, keys: Iterable[tuple[str, str]]) -> Component:
-    return _listed(title, [(html.Kbd(key_label(key)), meaning) for key, meaning in keys])
+KEY_LISTS = [
+    ("Keys", _lines((ACTIONS | MENUS).values())),
+    ("Tools", _lines(tool._replace(help=f"{tool.label}: {tool.help.lower()}") for tool in TOOLS.values())),
+    (
+        "On the stage, once Tab has reached it",
+        [{"key": key, "meaning": text} for key, text in STAGE_KEYS.items()],
+    ),
+]
 
 
-def _listed(title: str, entries: Iterable[tuple[Component | str, str]]) -> Component:
-    terms = [part for term, meaning in entries for part in (html.Dt(term), html.Dd(meaning))]
-    return html.Section([html.H3(title), html.Dl(terms)])
+def help_dialog() -> Component:
+    return dialog("help", "Help", [html.Div(className="help-sheet", tabIndex="0")])

@@ -15,10 +15,10 @@ from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart, Series
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
 from itlviz.web.pages.buttons import TOOLS, ZOOMS, action
-from itlviz.web.pages.controls import aria, control_panel, control_specs, data, in_panel_order
+from itlviz.web.pages.controls import aria, control_panel, control_specs, data
 from itlviz.web.pages.dialogs import dialog
 from itlviz.web.pages.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
-from itlviz.web.pages.help import help_dialog
+from itlviz.web.pages.help import KEY_LISTS, help_dialog
 from itlviz.web.pages.outputs import output_dialogs
 from itlviz.web.pages.presenting import USUALLY_PRESENTED, presented_dialog, presenting_bar
 
@@ -46,7 +46,6 @@ def experiment_page(
 ) -> Component:
     settings, problems = experiment.settings_type.from_query(query)
     key = guide.key if guide else experiment.name
-    controls = in_panel_order(settings)
     no_data = np.empty(0)
     curves = [Series("", no_data, no_data, colour) for colour in (REAL, VIRTUAL, CROSS, FORCE)]
     spec = {
@@ -55,7 +54,8 @@ def experiment_page(
         "guide": guide
         and {"edits": [edit.model_dump() for edit in guide.edits], "step": guide.step, **guide.about},
         "root": root,
-        "presented": [name for name in USUALLY_PRESENTED if name in controls],
+        "presented": [name for name in USUALLY_PRESENTED if name in settings.controls()],
+        "keys": KEY_LISTS,
         "controls": control_specs(experiment.settings_type),
         "settings": vars(settings),
         "problems": problems,
@@ -80,8 +80,8 @@ def experiment_page(
             _theatre(experiment),
             html.Aside(_readouts(), className="readouts", tabIndex="0", **aria(label="Formula and charts")),
             dialog("preview", "Your table", [html.Div(id="preview")]),
-            help_dialog(controls),
-            presented_dialog(controls),
+            help_dialog(),
+            presented_dialog(),
             *output_dialogs(experiment),
             dcc.Store(id="spec", data=spec),
             *(dcc.Store(id=name) for name in ("formula-tex", "snapshot", "described", "tables")),
@@ -169,7 +169,9 @@ def _readouts() -> list[Component]:
     return [
         html.Section(id="score", className="score", hidden=True),
         html.Section(id="pinned-score", className="score", hidden=True),
-        html.Section([html.H2("Formula"), html.Div(id="formula"), html.P(id="explanation")]),
+        html.Section(
+            [html.H2("Formula"), html.Div(id="formula"), html.P(id="explanation")], className="formula-card"
+        ),
         html.Section(id="details", hidden=True),
         html.Div(id="curve-cards"),
         html.Div(id="report"),

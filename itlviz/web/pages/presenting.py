@@ -1,13 +1,10 @@
-"""The presenting mode's bar, and the choice of what it shows beside the stage."""
-
-from collections.abc import Mapping
+"""The presenting mode's bar, and the choice of what it shows with the stage."""
 
 from dash import html
 from dash.development.base_component import Component
 
-from itlviz.experiments.shared.settings import Control
-from itlviz.web.pages.buttons import Button
-from itlviz.web.pages.controls import aria, data
+from itlviz.web.pages.buttons import Button, action
+from itlviz.web.pages.controls import data
 from itlviz.web.pages.dialogs import dialog
 
 # Parts of the page that are chosen like controls.
@@ -17,17 +14,16 @@ USUALLY_PRESENTED = ("task", "preset", "data", "goal", "sigma")
 
 def presenting_bar() -> Component:
     buttons = [
-        Button("Show…", "Choose what to show beside the stage").render(open="presented"),
-        Button("Full screen", "Fill the screen", "F").render(action="full-screen"),
+        Button("Show…", "Choose what to show with the stage").render(open="presented"),
+        action("full-screen"),
         Button("Exit", "Back to the whole page").render(action="present"),
     ]
     return html.Div(buttons, className="presenting-bar")
 
 
-def presented_dialog(controls: Mapping[str, Control]) -> Component:
-    choices = [
-        html.Button(label, **data(presented=name), **aria(pressed="false"))
-        for name, label in {**PARTS, **{name: control.label for name, control in controls.items()}}.items()
-    ]
+def presented_dialog() -> Component:
+    """`player/presenting.js` adds the controls that apply as it opens."""
+    parts = [html.Button(label, **data(presented=name)) for name, label in PARTS.items()]
     hint = html.P("The address keeps this choice, so that you can bookmark it or embed it in a course page.")
-    return dialog("presented", "Show beside the stage", [hint, html.Div(choices, className="choices")])
+    choices = [html.Div(parts, className="choices"), html.Div(id="presentable", className="choices")]
+    return dialog("presented", "Show with the stage", [hint, *choices])
