@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> None:
         print(json.dumps({**about, "halt": result.halt, "scores": scores}, indent=2))
     else:
         title = find_experiment(result.experiment).title
-        print(f"{title}, after {result.step:,} steps. {result.halt or 'With --step end it runs on.'}\n")
+        print(f"{title}, at step {result.step:,}. {result.halt or 'With --step end it runs on.'}\n")
         print(_listed({name: f"{value:.5g}" for name, value in result.scores.items()}))
 
 

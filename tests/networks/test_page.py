@@ -211,6 +211,13 @@ def test_pursuit_gives_up_its_colours_for_a_chosen_input(api):
     assert api.frame("networks", settings=chosen | every)["chosen"] == {**every, "target": ""}
 
 
+def test_pursuit_is_not_drawn_to_a_column_of_years(api):
+    columns = {"year": [2007, 2008, 2009] * 20, "x": np.sin(range(60)), "y": np.cos(range(60))}
+    frame = api.frame("networks", settings={**with_columns(api, **columns), "task": "pursuit", "starts": 1})
+    assert frame["chosen"]["inputs"] == "x\ny"
+    assert "Left out for having few distinct values: “year”." in frame["notes"]
+
+
 def test_a_target_with_a_ceiling_still_has_classes(api):
     x = np.sin(range(200))
     rows = sheet(api, "outputs", settings=with_columns(api, x=x, score=x.clip(max=-0.8)))

@@ -8,6 +8,7 @@ from itlviz.data.datasets import Dataset
 from itlviz.data.tables import Column, Table
 from itlviz.experiments.networks.rows import LEAST_ROWS, Source, delayed, scaled
 from itlviz.experiments.networks.settings import SERIES_TASKS, NetworkSettings
+from itlviz.experiments.shared.columns import first_classes, without_codes
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import blaming, open_table
 from itlviz.kernels.types import IntArray
@@ -65,14 +66,12 @@ def _variables(table: Table, settings: NetworkSettings) -> list[Column]:
 
 def _default_target(table: Table, settings: NetworkSettings) -> str:
     """The first column of labels or a last one of few distinct numbers, or else the last of many."""
+    numbers = [column.name for column in _variables(table, settings) if not column.problem]
     # Colours are optional, so they give way to a column that was chosen as an input.
     taken = settings.inputs.split("\n") if settings.job.target == "colours" else []
-    numbers = [column.name for column in _variables(table, settings) if not column.problem]
-    if settings.job.target != "desired":
-        texts = [column.name for column in table.columns if column.kind == "label"]
-        for name in (*texts, *numbers[:-3:-1]):
-            if name not in taken and 2 <= len(table.labels(name)[1]) <= min(MAX_CLASSES, table.rows // 2):
-                return name
+    last = [name for name in numbers[:-3:-1] if name not in taken]
+    if settings.job.target != "desired" and (classes := first_classes(table, last)):
+        return classes
     if not numbers:
         table.select(table.variables)  # Raises, with the reason.
     if settings.job.target == "colours":
@@ -118,6 +117,7 @@ def _input_names(table: Table, target: str, settings: NetworkSettings) -> tuple[
     names = [column.name for column in _variables(table, settings) if column.name != target]
     if not names:
         raise InputError("No other column holds numbers. For a single series, choose Series prediction.")
+    names, coded = without_codes(table, names, 2) if settings.task == "pursuit" else (names, [])
     room = MAX_NETWORK_INPUTS // (settings.taps if settings.task in SERIES_TASKS else 1)
     crowded = f"The first {room} columns of numbers are the inputs; no more fit." * (len(names) > room)
-    return names[:room], [*table.constant_notes, crowded]
+    return names[:room], [*table.constant_notes, *coded, crowded]

@@ -9,8 +9,9 @@ import numpy as np
 
 from itlviz.data.datasets import Dataset
 from itlviz.data.tables import Selection, Table
-from itlviz.data.tables.cells import listed, quote
+from itlviz.data.tables.cells import quote
 from itlviz.data.units import Units
+from itlviz.experiments.shared.columns import first_classes, without_codes
 from itlviz.experiments.shared.common_settings import DECIMAL, UPLOADED, TableUpload
 from itlviz.experiments.shared.exhibit import ExhibitSettings
 from itlviz.experiments.shared.resources import Resources
@@ -22,7 +23,6 @@ from itlviz.learning.linear import tamed
 from itlviz.limits import MAX_CLASSES, MAX_EXHIBIT_ROWS, MAX_NETWORK_INPUTS, InputError
 
 LEAST_ROWS = 12
-_MOST_CODES = 4
 # On the stage's scale. Methods built on variances see wild values no further out than this.
 TAME_REACH = 12.0
 _COLUMNS = Columns(
@@ -116,7 +116,7 @@ def table_sample(
     table = open_table(resources, "table", settings.table, settings.decimal)
     labels = ""
     if isinstance(settings, LabelledTableSettings) and settings.labelled:
-        labels = settings.labels or _first_labels(table)
+        labels = settings.labels or first_classes(table)
     notes: list[str]
     if settings.columns:
         names, notes = [name for name in dict.fromkeys(settings.columns.split("\n")) if name != labels], []
@@ -170,23 +170,9 @@ def _default_columns(table: Table, labels: str, least: int) -> tuple[list[str], 
     """The columns to begin with, and notes on the others."""
     names = [name for name in table.variables if name != labels]
     notes = [f"Using the first {MAX_NETWORK_INPUTS} columns."] * (len(names) > MAX_NETWORK_INPUTS)
-    names = names[:MAX_NETWORK_INPUTS]
     with blaming("columns"):
-        # The gaps between a few codes, such as years, would outdo any structure in the measurements.
-        coded = [name for name in names if _is_coded(table.numbers(name))]
-    if coded and len(names) - len(coded) >= least:
-        names = [name for name in names if name not in coded]
-        notes.append(f"Left out for having few distinct values: {listed(coded, 4)}.")
-    return names, notes + table.constant_notes
-
-
-def _is_coded(values: FloatArray) -> bool:
-    return len(np.unique(values[:: 1 + len(values) // MAX_EXHIBIT_ROWS])) <= _MOST_CODES
-
-
-def _first_labels(table: Table) -> str:
-    texts = (column.name for column in table.columns if column.kind == "label")
-    return next((name for name in texts if 2 <= len(table.labels(name)[1]) <= MAX_CLASSES), "")
+        names, coded = without_codes(table, names[:MAX_NETWORK_INPUTS], least)
+    return names, notes + coded + table.constant_notes
 
 
 def _staged(values: FloatArray, units: Units) -> FloatArray:
