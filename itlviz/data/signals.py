@@ -35,10 +35,8 @@ def one_signal(content: Recording | Table, column: str = "") -> Signal:
 
 
 def _column(table: Table, name: str) -> Signal:
-    # A column that never falls is usually the time.
-    wavering = (each for each in table.variables if (np.diff(table.numbers(each)) < 0).any())
     try:
-        chosen = table.select([name] if name else [next(wavering, each) for each in table.variables[:1]])
+        chosen = table.select([name] if name else table.signals[:1])
     except InputError as error:
         raise InputError(str(error), error.setting or "column") from None
     return Signal(chosen.values[:, 0], ([] if name else table.constant_notes) + chosen.notes, chosen.names[0])

@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +11,7 @@ from itlviz.experiments.shared.run import Run
 from itlviz.experiments.shared.settings import Choice, Number, Toggle
 from itlviz.web.application import ASSETS
 from tests.api import components
+from tests.manual import python_in
 
 EXHIBITS = {name: each for name, each in all_experiments().items() if isinstance(each, Exhibit)}
 
@@ -64,13 +64,6 @@ def test_extreme_settings_give_a_picture_or_a_reason(api, name, data):
         assert response.json["setting"] in controls
     else:
         assert api.frame(name, **request)["step"] == 4
-
-
-def python_in(page):
-    text = (Path(__file__).parents[2] / page).read_text(encoding="utf-8")
-    namespace = {"__name__": "example"}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), namespace)
-    return namespace
 
 
 def test_the_worked_example_learns_and_is_served(api, monkeypatch):

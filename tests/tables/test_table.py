@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from itlviz.data.tables import read_table
+from tests.manual import python_in
 from tests.tables.files import npy
 
 MIXED = """id,day,x,y,k,group,void
@@ -79,6 +80,23 @@ def test_users_text_stays_text():
     names = ["<img src=x>", "$x$", "=1+1", "^x.*$", "*"]
     table = read_table(",".join(names) + "\n1,2,3,4,5\n5,4,2,1,0\n")
     assert table.select(names).values[1].tolist() == [5, 4, 2, 1, 0]
+
+
+def test_a_lone_complete_row_may_hold_a_zero():
+    assert read_table("a,b\n0,1\n2,\n3,\n").select(["a", "b"]).values.tolist() == [[0, 1]]
+
+
+def test_a_column_that_never_falls_is_no_signal_unless_none_does():
+    assert read_table("t,y\n0.5,2\n0.5,1\n,7\n1.5,4\n").signals == ("y",)
+    assert read_table("t,y\n0.5,2\n0.7,3\n1.5,7\n").signals == ("t", "y")
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "birds.csv").write_text("species,wing,mass\nwren,4.8,9\njay,18.2,NA\njay,18.9,170\n")
+    example = python_in("docs/tables.md")
+    assert (example["used"].values.tolist(), example["used"].dropped) == ([[4.8, 9], [18.9, 170]], 1)
+    assert (example["codes"].tolist(), example["classes"]) == ([1, 0, 0], ("jay", "wren"))
 
 
 def test_changing_a_result_leaves_the_table_alone():

@@ -45,6 +45,15 @@ class Table:
         return tuple(column.name for column in self.columns if column.kind == "number")
 
     @property
+    def signals(self) -> tuple[str, ...]:
+        """The variables to use as series. One that never falls is usually the time, unless none does."""
+        contents = (self._contents[name] for name in self.variables)
+        wavering = (
+            each for each in contents if each.column.problem or not each.values.drop_nulls().is_sorted()
+        )
+        return tuple(each.column.name for each in wavering) or self.variables
+
+    @property
     def constant_notes(self) -> list[str]:
         """What to tell someone who is given the default `variables`."""
         names = [column.name for column in self.columns if column.kind == "constant"]
@@ -72,7 +81,7 @@ class Table:
             if len(rows) > 1 and is_constant(low, high):
                 where = " in the rows that are complete" if len(rows) < self.rows else ""
                 raise InputError(f"Column {quote(name)} is constant ({column[0]:.9g}){where}. Leave it out.")
-            if not 1 / MAX_MAGNITUDE <= (largest := max(abs(low), abs(high))) <= MAX_MAGNITUDE:
+            if (largest := max(abs(low), abs(high))) and not 1 / MAX_MAGNITUDE <= largest <= MAX_MAGNITUDE:
                 raise InputError(
                     f"The largest value in column {quote(name)} is {largest:g}. Rescale it to between "
                     f"{1 / MAX_MAGNITUDE:g} and {MAX_MAGNITUDE:g}."

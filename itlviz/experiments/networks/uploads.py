@@ -56,12 +56,8 @@ def uploaded(settings: NetworkSettings, resources: Resources, rng: np.random.Gen
 
 
 def _variables(table: Table, settings: NetworkSettings) -> list[Column]:
-    """The columns to choose from. In a series, one that only rises is its time, unless all do."""
-    numbers = [column for column in table.columns if column.kind == "number"]
-    if settings.task not in SERIES_TASKS:
-        return numbers
-    signals = [each for each in numbers if each.problem or (np.diff(table.numbers(each.name)) <= 0).any()]
-    return signals or numbers
+    names = set(table.signals if settings.task in SERIES_TASKS else table.variables)
+    return [column for column in table.columns if column.name in names]
 
 
 def _default_target(table: Table, settings: NetworkSettings) -> str:
