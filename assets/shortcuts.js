@@ -8,7 +8,7 @@ document.addEventListener("keydown", (event) => {
   if (key === " " && target.matches("button, input:not([type=range]), summary")) return;
   if (key.startsWith("Arrow") && target.matches("input, [role=slider]")) return;
   const plain = { " ": "Space", "+": "Plus", "=": "Plus" }[key] ?? (key.length > 1 ? key : key.toUpperCase());
-  const name = event.ctrlKey || event.metaKey ? `Control+${plain}` : plain;
+  const name = event.ctrlKey || event.metaKey ? `Control+${event.shiftKey ? "Shift+" : ""}${plain}` : plain;
   const button = document.querySelector(`button[aria-keyshortcuts="${CSS.escape(name)}"]:not([hidden])`);
   if (!button) return;
   event.preventDefault();

@@ -1,4 +1,4 @@
-// The run as the user made it: its first settings and its edits, with undo.
+// The run as the user made it: its first settings and its edits, with undo and redo.
 
 const UNDO_DEPTH = 200;
 
@@ -8,6 +8,7 @@ export class Log {
     // A run is never changed in place, so keeping one is all that undo needs.
     this.run = { settings, edits };
     this.undoable = [];
+    this.redoable = [];
     this.gesture = null;
   }
 
@@ -32,12 +33,15 @@ export class Log {
     if (gesture === this.gesture) return;
     this.gesture = gesture;
     this.undoable = [...this.undoable.slice(1 - UNDO_DEPTH), { run: this.run, step, look }];
+    this.redoable = [];
   }
 
-  /** Returns the step and the look to go back to. */
-  undo() {
-    const { run, ...place } = this.undoable.at(-1);
-    Object.assign(this, { run, undoable: this.undoable.slice(0, -1), gesture: null });
+  /** Takes the last run from one of those two lists, and leaves this one on the other. Returns its step and look. */
+  travel(from, step, look) {
+    const to = from === "undoable" ? "redoable" : "undoable";
+    const { run, ...place } = this[from].at(-1);
+    this[to] = [...this[to], { run: this.run, step, look: place.look && look }];
+    Object.assign(this, { run, [from]: this[from].slice(0, -1), gesture: null });
     return place;
   }
 
@@ -59,8 +63,13 @@ export class Log {
       (name) => this.controls[name].effect === "restart" && settings[name] !== before[name],
     );
     const replaced = changed.map((name) => this.controls[name].replaces);
-    const kept = ({ kind, step, layer }) =>
+    const refilled = changed.some((name) => this.controls[name].refills);
+    const cleared = refilled
+      ? this.run.edits.findLastIndex(({ kind, layer }) => kind === "clear" && !layer)
+      : -1;
+    const kept = ({ kind, step, layer }, index) =>
       !replaced.includes(layer) &&
+      (layer || index > cleared) &&
       // Drags and erasures mean something only where the particles then were.
       (kind === "add" ||
         kind === "clear" ||
@@ -69,8 +78,8 @@ export class Log {
   }
 
   mark() {
-    const { run, undoable, gesture } = this;
-    return { run, undoable, gesture };
+    const { run, undoable, redoable, gesture } = this;
+    return { run, undoable, redoable, gesture };
   }
 
   rollBack(mark) {

@@ -165,16 +165,17 @@ export class Player {
     });
   }
 
-  undo() {
+  /** Undoes the last of the log's "undoable" changes, or redoes the last "redoable" one. */
+  travel(from) {
     this.controls.forgetRefused();
-    this.address.acted(Symbol("undo"));
-    this.session.submit("undo", () => this.takeBack());
+    this.address.acted(Symbol(from));
+    this.session.submit("travel", () => this.travelNow(from));
   }
 
-  /** Undoes at once, so it is for when no request is in flight. */
-  takeBack() {
-    if (!this.log.undoable.length) return;
-    const { step, look } = this.log.undo();
+  /** For when no request is in flight. */
+  travelNow(from) {
+    if (!this.log[from].length) return;
+    const { step, look } = this.log.travel(from, this.clock.step, { shown: this.shown, view: this.view });
     Object.assign(this, look);
     this.#startOver(step);
   }
@@ -240,7 +241,7 @@ export class Player {
     // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
     const uploads = Object.entries(saved.run.settings).filter(([name]) => "source" in controls[name]);
     this.log.begin(Symbol("link"), saved.step, look);
-    this.log.restart({ ...settings, ...Object.fromEntries(uploads) });
+    this.log.run = { settings: { ...settings, ...Object.fromEntries(uploads) }, edits: [] };
     const visited = this.address.scene;
     if (!visited) return;
     this.log.run = { settings: visited.settings, edits: visited.edits };

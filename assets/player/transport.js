@@ -18,7 +18,7 @@ export class Transport {
     });
     find("#timeline").replaceChildren(this.timeline);
     this.playButton = find('[data-action="play"]');
-    this.undoButton = find('[data-action="undo"]');
+    this.travelButtons = { undoable: find('[data-action="undo"]'), redoable: find('[data-action="redo"]') };
     this.cancelButton = find('[data-action="cancel"]');
     this.stepCount = find("#step-count");
     find("#speed").value = "1";
@@ -32,7 +32,8 @@ export class Transport {
       compare: () => player.comparison.toggle(),
       reset: () => (player.pause(), player.restart({})),
       cancel: () => player.session.cancel(),
-      undo: () => player.undo(),
+      undo: () => player.travel("undoable"),
+      redo: () => player.travel("redoable"),
       clear: () => pointer.clear(),
       deselect: () => player.look(() => ({ selected: null })),
       "zoom-in": () => pointer.zoom(1.5),
@@ -61,6 +62,8 @@ export class Transport {
     if (this.cancelButton.hidden === working) this.cancelButton.hidden = !working;
     setText(this.stepCount, `step ${clock.step}`);
     setText(this.playButton, clock.playing ? "Pause" : "Play");
-    if (this.undoButton.disabled !== !log.undoable.length) this.undoButton.disabled = !log.undoable.length;
+    for (const [list, button] of Object.entries(this.travelButtons)) {
+      button.toggleAttribute("disabled", !log[list].length);
+    }
   }
 }

@@ -45,6 +45,22 @@ def test_add_drag_erase_undo_and_clear(lab):
     assert len(lab.press("Undo").points()) == len(painted) + 2
 
 
+def test_redo_brings_back_what_undo_took_until_the_next_change(lab):
+    lab.open("/?data=empty").click(-1, 0).click(1, 1).press("Undo").press("Undo")
+    assert lab.press("Redo").points() == near([(-1, 0)])
+    lab.page.keyboard.press("Control+Shift+Z")
+    assert lab.wait().points() == near([(-1, 0), (1, 1)])
+    assert lab.press("Undo").click(2, 2).points() == near([(-1, 0), (2, 2)])
+    expect(lab.page.get_by_role("button", name="Redo")).to_be_disabled()
+
+
+def test_a_new_n_or_another_address_refills_a_cleared_stage(lab):
+    lab.open("/?n=20").click(3.5, 2.5).press("Clear").click(-3.5, 2.5).type("n", "30")
+    assert len(lab.expect("n", 30).points()) == 31
+    assert len(lab.press("Clear").click(0, 0).open("/?n=40").points()) == 40
+    assert lab.press("Undo").points() == near([(0, 0)])
+
+
 def test_forces_follow_the_hand_while_playing_and_the_drag_replays(lab):
     lab.open("/?data=empty&sigma=0.5").click(-3, 0).click(0, 0)
     lab.stroke((-3, 0), (-2.5, 0), release=False)

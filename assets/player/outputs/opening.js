@@ -66,7 +66,7 @@ function show(root, scene) {
     return dispatchEvent(new PopStateEvent("popstate"));
   }
   // The link's query has already displaced the tab's own run, which one Undo must bring back.
-  if (player.log.run === firstRun) player.takeBack();
+  if (player.log.run === firstRun) player.travelNow("undoable");
   player.controls.forgetRefused();
   player.open(scene);
 }

@@ -188,7 +188,16 @@ class NetworkSettings(Settings):
         int, _setup("Starts", "How many starts to try briefly. A good one is played.", 1, 16)
     ] = 1
     n: Annotated[
-        int, _setup("Samples N", "How many rows to generate.", 20, MAX_TRAINING_ROWS, "log", when=_GENERATED)
+        int,
+        _setup(
+            "Samples N",
+            "How many rows to generate.",
+            20,
+            MAX_TRAINING_ROWS,
+            "log",
+            refills=True,
+            when=_GENERATED,
+        ),
     ] = 400
     held_out: Annotated[
         float, _setup("Held-out share", "The share of rows that are scored but never learnt from.", 0.0, 0.9)

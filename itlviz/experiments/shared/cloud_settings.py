@@ -26,7 +26,16 @@ Source = Annotated[
 ]
 Count = Annotated[
     int,
-    Number("Particles N", "How many to generate.", 1, MAX_PARTICLES, "log", effect="restart", when=GENERATED),
+    Number(
+        "Particles N",
+        "How many to generate.",
+        1,
+        MAX_PARTICLES,
+        "log",
+        effect="restart",
+        refills=True,
+        when=GENERATED,
+    ),
 ]
 
 

@@ -24,6 +24,7 @@ class Control:
         points, and "view" changes only the picture.
     first, last: the control goes above or below the others of its section.
     replaces: the layer of points that a restart brings anew, painted ones included.
+    refills: a restart brings samples back to a stage that was cleared.
     resets: the settings that a change of this one, which must restart, returns to what is suggested.
     when: the control shows only while each of these settings has one of the given values.
     """
@@ -36,6 +37,7 @@ class Control:
     first: bool = False
     last: bool = False
     replaces: int | None = None
+    refills: bool = False
     resets: tuple[str, ...] = ()
     when: Mapping[str, Collection[Value]] = field(default_factory=dict)
 

@@ -29,6 +29,7 @@ ACTIONS = {
     "reset": Button("Reset", "Back to the start, keeping your settings and painted points", "R"),
     "compare": Button("Compare", "Pin this run, then change one thing and watch both", "C"),
     "undo": Button("Undo", "Take back the last change", "Control+Z"),
+    "redo": Button("↷", "Bring back what Undo took", "Control+Shift+Z", "Redo"),
     "clear": Button("Clear", "Remove all the points"),
     "cancel": Button("Cancel", "Stop this work"),
     "zoom-in": Button("+", "Zoom in", "Plus", "Zoom in"),
@@ -51,11 +52,11 @@ MENUS = {
     "export": Button("Export", "Pictures, a film, the numbers or a Python script"),
     "help": Button("?", "Keys, and what each control does", "?", "Help"),
 }
-_KEY_LABELS = {"ArrowRight": "→", "ArrowLeft": "←", "Plus": "+", "Control+Z": "Ctrl+Z"}
+_KEY_LABELS = {"ArrowRight": "→", "ArrowLeft": "←", "Plus": "+"}
 
 
 def key_label(key: str) -> str:
-    return _KEY_LABELS.get(key, key)
+    return _KEY_LABELS.get(key, key).replace("Control", "Ctrl")
 
 
 def action(name: str, **attributes: str) -> Component:

@@ -135,7 +135,7 @@ def _toolbar() -> Component:
             html.Div(tools, className="group"),
             html.Div(id="inks", className="group"),
             html.Div(id="tracks"),
-            html.Div([action("undo"), action("clear", needs="erase")], className="group"),
+            html.Div([action("undo"), action("redo"), action("clear", needs="erase")], className="group"),
             html.Div([html.Span(id="files"), *zoom], className="group"),
         ],
         className="toolbar",
