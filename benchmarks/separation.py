@@ -26,6 +26,7 @@ from itlviz.separation import METHODS, amari_error, score, separate, separate_no
 
 # No constant of the methods was chosen on these seeds.
 SEEDS = range(5000, 5010)
+SIGNAL_MIXTURES = 40  # Single mixtures differ by several dB, more than the methods do.
 MATRIX = np.array([[1, 0.6], [0.5, 1]])
 UNMIXERS = {"itlviz": lambda x: ICA().fit(x).components_, "FastICA": cases.fastica, "Picard": cases.picard}
 CODECS = {"MP3": ("mp3", "libmp3lame"), "AAC": ("ipod", "aac"), "Opus": ("webm", "libopus")}
@@ -141,7 +142,7 @@ def room_rows(pool: list[Recording], goals: Goals) -> Iterator[list]:
 def verdict_rows(pool: list[Recording]) -> Iterator[list]:
     for count in (2, 3):
         texts = []
-        for seed, reverberation in enumerate((0.15, 0.25, 0.4) * 6, SEEDS[0]):
+        for seed, reverberation in enumerate((0.15, 0.25, 0.4) * 16, SEEDS[0]):
             recording = cases.room_mixture(pool, count, reverberation, seed).recording
             texts.append(separate(Recording(recording.samples[:, :2], recording.rate)).verdict.text)
         claims = [text for text in texts if text.startswith("Separated")]
@@ -170,7 +171,7 @@ def signal_rows(goals: Goals) -> Iterator[list]:
     gains = []
     for name, make in cases.SIGNALS.items():
         results = []
-        for rng in map(np.random.default_rng, SEEDS[:7]):
+        for rng in map(np.random.default_rng, range(SEEDS[0], SEEDS[0] + SIGNAL_MIXTURES)):
             sources = make(rng)
             matrix = cases.random_matrix(sources.shape[1], rng, 4)
             runs = [timed(partial(f, sources / sources.std(axis=0) @ matrix.T)) for f in UNMIXERS.values()]
@@ -265,7 +266,7 @@ def main() -> None:
         room_rows(pool, goals),
     )  # fmt: skip
     print_table(
-        "The verdict on 18 rooms with two microphones, which cannot separate three sounds",
+        "The verdict on 48 rooms with two microphones, which cannot separate three sounds",
         ["Sounds", "Separated", "Separated, but not cleanly", "Not separated"],
         verdict_rows(pool),
     )
@@ -275,7 +276,7 @@ def main() -> None:
         nonlinear_rows(),
     )
     print_table(
-        "Signals other than sound: median SIR in dB over 7 mixtures",
+        f"Signals other than sound: median SIR in dB over {SIGNAL_MIXTURES} mixtures",
         ["Sources", "Size", *names, *times, "Times Picard's speed"],
         signal_rows(goals),
     )

@@ -83,25 +83,6 @@ def shared_detail(signals: FloatArray, rate: float, tick: Tick = ignore) -> tupl
     )
 
 
-def shared_onsets(signals: FloatArray, rate: float) -> FloatArray:
-    """For each pair, the share of their spectrograms' sudden rises that come at the same place.
-
-    An echo adds no rises, but a sound that is in both signals starts in both. Separate sounds share
-    about a seventh by chance, and any two steady noises a third.
-    """
-    length = frame_length(0.032, max(rate, 4000), signals.shape[1] / 16)
-    powers = np.square(np.abs(stft(signals, length, length // 2)))
-    typical = powers.mean(axis=1, keepdims=True) + np.float32(1e-9)
-    levels = np.log(powers / typical + np.float32(0.05))
-    rises = np.maximum(levels[:, 2:] - np.maximum(levels[:, 1:-1], levels[:, :-2]), 0)
-    totals, shares = rises.sum(axis=1), np.zeros((len(signals), len(signals)))
-    for i, j in combinations(range(len(signals)), 2):
-        both = np.sqrt(np.sqrt(typical[i, 0] * typical[j, 0]))
-        together = np.minimum(rises[i], rises[j]).sum(axis=0) @ both
-        shares[i, j] = shares[j, i] = 2 * together / ((totals[i] + totals[j]) @ both + 1e-30)
-    return shares
-
-
 def _correlations(detail: Samples, weights: Samples) -> FloatArray:
     """For each pair, over the frequencies where both are strong, less what so few bins give by chance."""
     channels, frames, _ = detail.shape

@@ -10,16 +10,18 @@ from numpy.typing import ArrayLike
 from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
 from itlviz.separation.cells import MIN_SAMPLES, Cells
-from itlviz.separation.dependence import QMI_SIGMA, Dependence, shared_onsets
+from itlviz.separation.dependence import QMI_SIGMA, Dependence
 from itlviz.separation.excerpts import thin
 from itlviz.separation.progress import Tick, ignore
+from itlviz.separation.surplus import surplus
 
 Reason = Literal["separated", "single", "dependent", "gaussian"]
 
 # The most `Dependence.shared` of a clean separation. Every room leaves some echo, so it is allowed more.
 MOST_SHARED = {"instant": 0.13, "table": 0.13, "room": 0.45}
 _AUDIBLE, _MOST_SUDDEN = 0.25, 0.055
-_SUSPECT_ONSETS, _MOST_ONSETS = 0.19, 0.206
+_SUSPECT_SURPLUS, _MOST_SURPLUS = 0.055, 0.063
+_NO_SURPLUS = 0.05  # Outputs that share less detail hold no common sound, even if they start in step.
 _TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
 _FAINT = 0.05  # Of the loudest source's power.
 
@@ -61,10 +63,10 @@ def judge(
     gaussian = np.array([alike[k].any() and _looks_gaussian(few[k]) for k in range(channels)])
     hopeless = alike & gaussian & gaussian[:, None]
     dependent = after.pair_shared > MOST_SHARED[kind]
-    onsets = np.zeros_like(after.pair_shared)
+    extra = np.zeros_like(after.pair_shared)
     if kind == "room":
-        onsets = shared_onsets(outputs, rate) * ~alike
-        dependent |= (after.pair_sudden > _MOST_SUDDEN) | (onsets > _MOST_ONSETS)
+        extra = surplus(outputs, rate) * (~alike & (after.pair_shared > _NO_SURPLUS))
+        dependent |= (after.pair_sudden > _MOST_SUDDEN) | (extra > _MOST_SURPLUS)
     # The samples decide where spectrograms say little, or mislead because a table's rows may be sorted.
     # Elsewhere they would blame voices for pausing together.
     unsure = (alike | dependent if kind == "table" else alike & ~dependent) & ~hopeless
@@ -88,7 +90,7 @@ def judge(
         left = "with little dependence left"
         if after.shared > _AUDIBLE:
             left = f"but not cleanly: they share {after.shared:.0%} of their detail, perhaps as echoes"
-        elif onsets.max() > _SUSPECT_ONSETS:
+        elif extra.max() > _SUSPECT_SURPLUS:
             left = "but perhaps not cleanly: they often start together, as if a further sound were in each"
         return Verdict("separated", f"Separated into {channels} sources, {left}.")
     if not doubtful.all():
@@ -99,7 +101,7 @@ def judge(
         sentences = ["Not separated."]
     if dependent.any():
         shared, qmi = after.pair_shared[dependent].max(), after.pair_qmi[dependent].max()
-        starts = f"{onsets.max():.0%} shared onsets, " * int(onsets.max() > _MOST_ONSETS)
+        starts = "sounds that start in both, " * int(extra.max() > _MOST_SURPLUS)
         sentences.append(
             f"Dependence remains among {_named(dependent.any(axis=1))}: {shared:.0%} shared detail, {starts}"
             f"and CS-QMI {qmi:.3f}. {causes}"

@@ -124,6 +124,13 @@ def test_three_voices_at_two_microphones_are_no_success(reverberation):
     assert separate(sound(samples)).verdict.reason == "dependent"
 
 
+@pytest.mark.parametrize("names", [("john", "cori", "guitar"), ("ljspeech", "guitar", "drums")])
+def test_an_instrument_too_many_in_a_room_is_no_success(names):
+    verdict = separate(sound(mix_room(sounds(*names), Room(0.4)).recording.samples[:, :2])).verdict
+    assert verdict.reason == "dependent"
+    assert "sounds that start in both" in verdict.text
+
+
 @pytest.mark.parametrize("law", "bc")
 def test_three_noises_in_two_channels_are_no_success(law):
     sources = cases.draw(law, 90_000, np.random.default_rng(0)).reshape(3, -1)
