@@ -40,16 +40,15 @@ def aligned_empty(*shape: int) -> FloatArray:
 
 
 def scratch(*shape: int) -> FloatArray:
-    """`aligned_empty` for the many short-lived copies that sorting makes. Large ones lie on huge pages.
+    """`aligned_empty` for the many short-lived copies that sorting makes. Large ones lie on whole huge pages.
 
-    NumPy asks for those only from 4 MiB, but an array that then shrinks keeps them.
+    The allocator hands such bursts back to the system, and faulting in small pages would double their cost.
+    The padding takes up to two pages, which a small array does not repay.
     """
-    size = math.prod(shape) + NARROW
-    if size < _HUGE_PAGE:
+    size = math.prod(shape)
+    if size < 3 * _HUGE_PAGE:
         return aligned_empty(*shape)
-    raw = np.empty(max(size, 2 * _HUGE_PAGE))
-    raw.resize(size, refcheck=False)
-    return _aligned(raw, shape, NARROW)
+    return _aligned(np.empty(size + -size % _HUGE_PAGE + _HUGE_PAGE), shape, _HUGE_PAGE)
 
 
 def _aligned(raw: FloatArray, shape: tuple[int, ...], boundary: int) -> FloatArray:

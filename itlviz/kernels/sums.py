@@ -15,7 +15,7 @@ from itlviz.kernels.proxies import Proxies, count_proxies
 from itlviz.kernels.rows import ONES, bounds
 from itlviz.kernels.ties import find_clumps
 from itlviz.kernels.tree import Tree
-from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Method, Sizes, Window
+from itlviz.kernels.types import FloatArray, GaussSum, Method, Sizes, Window
 from itlviz.kernels.windows import peak
 from itlviz.limits import MAX_FAST_DIMENSIONS
 
@@ -101,7 +101,10 @@ class Plan:
             self.unseen = sizes.unseen
         has_own_term = True
         if self.is_fast and self.precise and self._beats_exact(proxies=0):
-            result = as_gauss_sum(*self._proxy_sums(weights), self.width, scales)
+            if self._wide_tiles:
+                result = self._wide_tiles.sum(ONES if weights is None else weights, scales)[0]
+            else:
+                result = self._proxy_sum(weights, scales)
         elif self._fast is None or self.precise:
             raw = self._low_rank_sums(weights) if self._low_rank_budget else None
             has_own_term = raw is not None
@@ -151,11 +154,15 @@ class Plan:
         return sizes.gradient_squares * min(self.width.tolist()) ** 2 < trusted
 
     @cached_property
+    def _wide_tiles(self) -> Tiles | None:
+        return self._fast.widened() if isinstance(self._fast, Tiles) else None
+
+    @cached_property
     def _proxies(self) -> tuple[Proxies, Proxies]:
         sources = Proxies(self.sources, self.width)
         return sources, sources if self.targets is None else Proxies(self.targets, self.width)
 
-    def _proxy_sums(self, weights: FloatArray | None) -> tuple[FloatArray, IntArray]:
+    def _proxy_sum(self, weights: FloatArray | None, scales: tuple[float, float]) -> GaussSum:
         sources, targets = self._proxies
         masses = sources.weigh(weights)
         cost = exact_cost(len(masses), None if targets is sources else len(targets.points), len(self.width))
@@ -166,7 +173,7 @@ class Plan:
             raw[-1, : len(masses)] += masses
         else:
             raw = exact_sums(sources.points, masses, targets.points, self.width, "gaussian")
-        return targets.interpolate(raw)
+        return as_gauss_sum(*targets.interpolate(raw), self.width, scales)
 
 
 def gauss_sum(

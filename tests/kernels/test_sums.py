@@ -116,6 +116,17 @@ def test_ties_skip_the_mesh_unless_they_are_close_enough_to_pull(dimensions):
     assert not any(plan.precise for plan in others)
 
 
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+@pytest.mark.parametrize("gap", [9, 20, 35])
+@pytest.mark.parametrize("crowd", [0, 130])
+def test_lonely_samples_still_feel_their_distant_neighbours(dimensions, gap, crowd):
+    y = 1e7 * normal(4000, dimensions)
+    y[:300] = y[300:600] + gap * np.eye(dimensions)[0]
+    y[600 : 600 + crowd] = 7.0 * np.indices((6,) * 3).reshape(3, -1).T[:crowd, :dimensions]
+    width = np.ones(dimensions)
+    assert_close(gauss_sum(y, width, method="fast"), gauss_sum(y, width, method="exact"), "fast")
+
+
 @pytest.mark.parametrize("window", ["gaussian", "laplace", "cauchy"])
 @pytest.mark.parametrize(("dimensions", "sphere"), [(1, 2), (2, 2 * np.pi), (3, 4 * np.pi)])
 def test_windows_are_densities(window, dimensions, sphere):

@@ -24,6 +24,7 @@ from itlviz.kernels.types import FloatArray, GaussSum, IntArray, Sizes
 from itlviz.kernels.windows import GAUSSIAN
 
 _CELLS = 17  # Along a tile: 6.8 widths, at which the Gaussian is 1e-10.
+_TO_UNDERFLOW = 5.7  # At this many tiles it is zero.
 _NODES = _CELLS + NARROW - 1
 _CROWDED = (0, 6, 24, 128)  # By dimension: from this many points, a grid is quicker than pairs.
 _NANOSECONDS_PER_POINT = (0.0, 40.0, 110.0, 450.0)
@@ -35,10 +36,20 @@ def tiles_cost(points: int, dimensions: int) -> float:
 
 
 class Tiles:
-    def __init__(self, sources: FloatArray, targets: FloatArray | None, width: FloatArray) -> None:
-        self._width, self._side = width, _CELLS * SPACING * width
+    def __init__(
+        self, sources: FloatArray, targets: FloatArray | None, width: FloatArray, stretch: float = 1.0
+    ) -> None:
+        self._given, self._width, self._side = (sources, targets), width, stretch * _CELLS * SPACING * width
         self._sources = Cells(sources, self._side)
         self._targets = self._sources if targets is None else Cells(targets, self._side)
+
+    def widened(self) -> "Tiles | None":
+        """Tiles that drop no term at all, if the sources are so sparse that none of those is crowded."""
+        count, dimensions = self._sources.points.shape
+        if (count - len(self._sources.keys)) * _TO_UNDERFLOW**dimensions > count:
+            return None
+        wide = Tiles(*self._given, self._width, _TO_UNDERFLOW)
+        return wide if np.diff(wide._sources.starts).max() < _CROWDED[dimensions] else None
 
     def sum(self, weights: FloatArray, scales: tuple[float, float]) -> tuple[GaussSum, Sizes]:
         """Values and gradients times their `scales`, and their sizes without."""
