@@ -3,9 +3,7 @@
 python -m scripts.make_lesson_pictures
 """
 
-from PIL import Image
-
-from scripts.make_pictures import ROOT, main_panel
+from scripts.make_pictures import save_thumbnails
 from tests.browser.driver import Lab, chromium, running_server
 
 THUMBNAIL = (540, 400)
@@ -26,9 +24,7 @@ def main() -> None:
     with running_server() as address, chromium() as browser:
         lab = Lab(browser, address, device_scale_factor=2)
         for name, (page, step) in PICTURES.items():
-            picture = main_panel(lab.open(page).scrub(step))
-            picture.thumbnail(THUMBNAIL, Image.Resampling.LANCZOS)
-            picture.save(ROOT / f"assets/thumbnails/lessons/{name}.webp", quality=80)
+            save_thumbnails(lab.open(page).scrub(step), f"lessons/{name}", THUMBNAIL)
 
 
 if __name__ == "__main__":

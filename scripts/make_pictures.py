@@ -11,10 +11,11 @@ from pathlib import Path
 from PIL import Image
 
 from itlviz.experiments import gallery_entries
+from itlviz.web.pages.thumbnails import THEMES, thumbnail_path
 from tests.browser.driver import Lab, chromium, running_server
 
 ROOT = Path(__file__).resolve().parent.parent
-THUMBNAIL = (256, 192)
+THUMBNAIL = (308, 231)
 ANIMATION = (960, 540)
 ANIMATED_STEPS = (*range(0, 48, 2), *range(48, 121, 6))
 # Pages whose start says more than their end.
@@ -26,12 +27,10 @@ def main(names: list[str]) -> None:
         for entry in gallery_entries():
             if names and entry.name not in names:
                 continue
-            lab = Lab(browser, address).open(entry.address)
+            lab = Lab(browser, address, device_scale_factor=2).open(entry.address)
             if entry.name not in AT_THE_START:
                 lab.play_to_end()
-            picture = main_panel(lab)
-            picture.thumbnail(THUMBNAIL, Image.Resampling.LANCZOS)
-            picture.save(ROOT / f"assets/thumbnails/{entry.name}.webp", quality=80)
+            save_thumbnails(lab, entry.name, THUMBNAIL)
             lab.page.context.close()
         if not names or "readme" in names:
             first, *rest = _animation(Lab(browser, address))
@@ -49,7 +48,16 @@ def _animation(lab: Lab) -> Iterator[Image.Image]:
         yield Image.open(io.BytesIO(lab.page.screenshot())).resize(ANIMATION, Image.Resampling.LANCZOS)
 
 
-def main_panel(lab: Lab) -> Image.Image:
+def save_thumbnails(lab: Lab, name: str, size: tuple[int, int]) -> None:
+    for theme in THEMES:
+        lab.page.emulate_media(color_scheme=theme)
+        lab.wait(f"document.documentElement.dataset.theme === '{theme}' && itlviz.stage.drawn")
+        picture = _main_panel(lab)
+        picture.thumbnail(size, Image.Resampling.LANCZOS)
+        picture.save(ROOT / "assets" / thumbnail_path(name, theme), quality=80)
+
+
+def _main_panel(lab: Lab) -> Image.Image:
     """The inside of the frame's first panel, without its axes."""
     clip = lab.page.evaluate(
         """() => {

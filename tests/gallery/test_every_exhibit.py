@@ -10,6 +10,7 @@ from itlviz.experiments.shared.exhibit import Exhibit
 from itlviz.experiments.shared.run import Run
 from itlviz.experiments.shared.settings import Choice, Number, Toggle
 from itlviz.web.application import ASSETS
+from itlviz.web.pages.thumbnails import THEMES, thumbnail_path
 from tests.api import components
 from tests.manual import python_in
 
@@ -32,7 +33,7 @@ def test_the_map_leads_to_every_exhibit_and_each_entry_opens(api):
     )
     for entry in gallery_entries():
         assert entry.place in PLACES
-        assert (ASSETS / f"thumbnails/{entry.name}.webp").is_file()
+        assert all((ASSETS / thumbnail_path(entry.name, theme)).is_file() for theme in THEMES)
         path, _, query = entry.address.partition("?")
         opened, _ = api.callbacks.open_page(path, query)
         (spec,) = (node.data for node in components(opened) if getattr(node, "id", "") == "spec")

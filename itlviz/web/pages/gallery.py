@@ -5,6 +5,7 @@ from dash.development.base_component import Component
 
 from itlviz.experiments import gallery_entries
 from itlviz.experiments.shared.catalogue import APPROACHES, CRITERIA, SWITCHES
+from itlviz.web.pages.thumbnails import thumbnails
 
 GALLERY_PATH = "/gallery"
 
@@ -13,7 +14,7 @@ def gallery_page(app: Dash) -> Component:
     def cell(place: str) -> Component:
         tiles = [
             dcc.Link(
-                [html.Img(src=app.get_asset_url(f"thumbnails/{entry.name}.webp"), alt=""), entry.title],
+                [*thumbnails(app, entry.name), entry.title],
                 href=app.get_relative_path(entry.address),
             )
             for entry in gallery_entries()

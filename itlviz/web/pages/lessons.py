@@ -23,6 +23,7 @@ from itlviz.web.outputs.requests import for_player
 from itlviz.web.pages.controls import aria, data
 from itlviz.web.pages.lab import Guide, experiment_page
 from itlviz.web.pages.lesson_card import Addresses, lesson_card, prose
+from itlviz.web.pages.thumbnails import thumbnails
 
 LESSONS_PATH = "/lessons"
 # The gallery's picture for a page whose own name has none.
@@ -163,7 +164,7 @@ class LessonPages:
         ]
         return html.Li(
             [
-                html.Img(src=self._app.get_asset_url(f"thumbnails/{picture}.webp"), alt=""),
+                *thumbnails(self._app, picture),
                 html.H3(dcc.Link(f"{place}. {lesson.title}", href=self._address(name))),
                 prose(lesson.aim),
                 html.Div(
