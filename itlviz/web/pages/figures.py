@@ -1,6 +1,7 @@
 """Plotly's side of the pages: axes and still charts."""
 
 import html
+import math
 from typing import Any
 
 from itlviz.experiments.shared.picture import GUIDE, INK, SELECTED, Axis, Chart
@@ -69,16 +70,20 @@ def chart_figure(chart: Chart) -> dict[str, Any]:
             "type": "line",
             **{"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1},
             "line": {"color": SELECTED, "width": 1.5, "dash": "dot"},
-            "label": {
-                "text": plain(text),
-                "textposition": "end",
-                "textangle": 0,
-                "yanchor": "bottom",
-                "padding": 0,
-                "font": {"color": SELECTED, "size": 11},
-            },
+        }
+        for x in chart.rules.values()
+    ]
+    # A line's own label would be cut off at the axis.
+    labels = [
+        {
+            **{"x": math.log10(x) if chart.log_x else x, "yref": "paper", "y": 1, "yanchor": "bottom"},
+            "text": plain(text),
+            "showarrow": False,
+            "borderpad": 0,
+            "font": {"color": SELECTED},
         }
         for text, x in chart.rules.items()
+        if text
     ]
     layout = {
         **BASE_LAYOUT,
@@ -87,8 +92,10 @@ def chart_figure(chart: Chart) -> dict[str, Any]:
         "xaxis": {**axis(chart.x_label), **(LOG_AXIS if chart.log_x else {}), "hoverformat": ".4~g"},
         "yaxis": {**axis(chart.y_label), "hoverformat": ".4~g", "nticks": 5},
         "hovermode": "x unified",
+        "hoverlabel": {"bgcolor": "#ffffff", "bordercolor": GUIDE},
         "bargap": 0.05,
         "shapes": rules,
+        "annotations": labels,
         "showlegend": len(traces) > 1,
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"},
     }
