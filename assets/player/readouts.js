@@ -52,7 +52,9 @@ export class Readouts {
     this.#notify(waiting || slow || flashed || trouble, halt);
     if (!frame) return;
     for (const slot of this.elements.formula.querySelectorAll("[data-numbers]")) {
-      setText(slot, frame.formulas.find(({ tex }) => tex === slot.dataset.numbers)?.numbers ?? "");
+      const numbers = frame.formulas.find(({ tex }) => tex === slot.dataset.numbers)?.numbers ?? "";
+      setText(slot, numbers);
+      if (numbers.length > (slot.dataset.longest ?? "").length) slot.dataset.longest = numbers;
     }
     if (frame !== this.frame) {
       this.frame = frame;
@@ -82,7 +84,11 @@ export class Readouts {
   #describe({ formulas, explanation, notes, details, score, panels }) {
     const { elements } = this;
     const tex = formulas.map((formula) => formula.tex);
-    if (this.#changed("tex", tex)) window.dash_clientside.set_props("formula-tex", { data: tex });
+    if (this.#changed("tex", tex)) {
+      window.dash_clientside.set_props("formula-tex", { data: tex });
+      elements.formula.style.setProperty("--lines", tex.length);
+      elements.formula.closest(".readouts").classList.add("known");
+    }
     setText(elements.explanation, explanation);
     // A new note, such as rows left out of an upload, must not wait under a control's line of help.
     if (this.#changed("notes", notes) && notes.join("")) setText(elements.explainer, "");

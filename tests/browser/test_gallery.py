@@ -16,6 +16,7 @@ def test_every_exhibit_opens_from_the_map_and_plays(lab):
         lab.wait("itlviz.frame.step === 0")
         assert len(before) > 5000, exhibit.name
         expect(lab.page.locator("#score td").last).to_be_visible()
+        expect(lab.page.locator(".settings #explanation")).to_be_visible()
         assert lab.page.evaluate("document.documentElement.scrollHeight") == 768
         lab.page.get_by_role("link", name="Gallery").click()
     lab.page.wait_for_function(

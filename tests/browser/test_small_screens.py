@@ -24,6 +24,8 @@ def test_a_phone_cuts_no_label_and_has_the_score_before_the_controls(new_lab):
     lab = new_lab(viewport={"width": 320, "height": 700}, has_touch=True)
     lab.page.add_init_script(WATCH_TEXT)
     lab.open("/gallery/novelty")
+    reset, compare = (lab.page.get_by_role("button", name=name) for name in ("Reset", "Compare"))
+    assert abs(middle(reset) - middle(compare)) < 2
     texts = lab.page.evaluate("texts")
     assert texts["drawn"] >= 3
     assert texts["cut"] == []

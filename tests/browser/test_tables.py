@@ -31,3 +31,8 @@ def test_a_table_given_to_the_separation_page_is_remembered_too(lab):
     lab.open("/separation").upload(CELLS.encode("cp1252"), "leads.txt", "recording")
     go_to(lab.expect("data", "recording"), "Particles").choose("data", "Your table")
     assert len(lab.expect("data", "table").points()) == 200
+
+
+def test_an_axis_in_the_thousands_reads_plainly(lab):
+    lab.open().upload(("a,b\n" + "".join(f"{200 * row},{row % 7}\n" for row in range(51))).encode())
+    expect(lab.expect("data", "table").page.locator("#stage .xtick").get_by_text("10k")).to_be_visible()

@@ -69,16 +69,19 @@ def experiment_page(
         "logAxis": LOG_AXIS,
         "plotlyConfig": CONFIG,
     }
+    panel = [guide.card, *control_panel(settings, guide.controls)] if guide else control_panel(settings)
+    explanation = html.P(id="explanation")
+    # An exhibit has few controls and a long explanation, which would push its charts out of sight.
+    under_controls = isinstance(experiment, Exhibit) and not guide
+    if under_controls:
+        panel.append(html.Section([html.H2("What is happening"), explanation], className="about"))
+    readouts = _readouts(None if under_controls else explanation)
     return html.Main(
         [
             html.Button("Skip to the stage", className="skip", **data(action="skip")),
-            html.Aside(
-                [guide.card, *control_panel(settings, guide.controls)] if guide else control_panel(settings),
-                className="settings loading",
-                **aria(label="Settings"),
-            ),
+            html.Aside(panel, className="settings loading", **aria(label="Settings")),
             _theatre(experiment),
-            html.Aside(_readouts(), className="readouts", tabIndex="0", **aria(label="Formula and charts")),
+            html.Aside(readouts, className="readouts", tabIndex="0", **aria(label="Formula and charts")),
             dialog("preview", "Your table", [html.Div(id="preview")]),
             help_dialog(),
             presented_dialog(),
@@ -165,13 +168,11 @@ def _transport() -> Component:
     )
 
 
-def _readouts() -> list[Component]:
+def _readouts(explanation: Component | None) -> list[Component]:
     return [
         html.Section(id="score", className="score", hidden=True),
         html.Section(id="pinned-score", className="score", hidden=True),
-        html.Section(
-            [html.H2("Formula"), html.Div(id="formula"), html.P(id="explanation")], className="formula-card"
-        ),
+        html.Section([html.H2("Formula"), html.Div(id="formula"), explanation], className="formula-card"),
         html.Section(id="details", hidden=True),
         html.Div(id="curve-cards"),
         html.Div(id="report"),
