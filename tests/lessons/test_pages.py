@@ -8,6 +8,7 @@ from dash.exceptions import PreventUpdate
 from itlviz.lessons import BUILT_IN, read_lessons
 from itlviz.web.application import ASSETS
 from itlviz.web.pages.lessons import LessonPages
+from itlviz.web.pages.thumbnails import THEMES
 from tests.api import components, text_of
 from tests.lessons.example import EXAMPLE, changed, one_step
 
@@ -44,7 +45,7 @@ def test_the_index_lists_every_lesson_with_a_picture(pages, tmp_path):
     index = pages.page("/lessons")
     assert all(lesson.aim in text_of(index) for lesson in read_lessons(BUILT_IN).lessons.values())
     pictures = [source.split("?")[0].removeprefix("/itl/assets/") for source in values_of(index, "src")]
-    assert [(ASSETS / picture).is_file() for picture in pictures] == [True] * 9
+    assert [(ASSETS / picture).is_file() for picture in pictures] == [True] * 9 * len(THEMES)
 
 
 @pytest.mark.parametrize("path", ["", "/parzen-windows", "/kernel-size/5", "/cocktail-party/5"])
