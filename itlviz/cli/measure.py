@@ -45,8 +45,8 @@ def _choose_rows(options: argparse.Namespace) -> tuple["FloatArray", tuple[str, 
         selection = table.select(options.columns)
     else:
         selection = table.select(table.variables)
-        others = (each for each in table.columns if each.kind not in ("number", "constant"))
-        notes += [*table.constant_notes, *(f"Left out {each.name} ({each.kind})." for each in others)]
+        others = (each for each in table.columns if each.kind in ("row number", "label", "date", "empty"))
+        notes += [*table.left_out_notes, *(f"Left out {each.name} ({each.kind})." for each in others)]
     values, names = selection.values, selection.names
     notes += selection.notes
     if len(names) > MAX_FAST_DIMENSIONS and len(values) > MAX_MEASURED_WIDE_ROWS:

@@ -36,10 +36,10 @@ def one_signal(content: Recording | Table, column: str = "") -> Signal:
 
 def _column(table: Table, name: str) -> Signal:
     try:
-        chosen = table.select([name] if name else table.signals[:1])
+        chosen = table.select([name] if name else table.measurements(table.signals, 1)[0][:1])
     except InputError as error:
         raise InputError(str(error), error.setting or "column") from None
-    return Signal(chosen.values[:, 0], ([] if name else table.constant_notes) + chosen.notes, chosen.names[0])
+    return Signal(chosen.values[:, 0], ([] if name else table.left_out_notes) + chosen.notes, chosen.names[0])
 
 
 def _loudest_channel(recording: Recording) -> Signal:

@@ -1,4 +1,4 @@
-"""What each column is: a variable, a row number, a constant, labels or dates."""
+"""What each column is: a variable, a row number, an identifier, a constant, labels or dates."""
 
 import math
 import re
@@ -24,17 +24,18 @@ from itlviz.data.tables.cells import (
     tidy,
     tidy_all,
 )
-from itlviz.data.tables.grid import Grid, spread
+from itlviz.data.tables.grid import Grid, Origin, spread
 from itlviz.data.tables.numbers import Evidence, choose_mark, to_numbers, weigh
+from itlviz.data.tables.roles import is_identifier, is_row_number, missing_code
 from itlviz.limits import is_constant
 
-Kind = Literal["number", "row number", "constant", "label", "date", "empty"]
+Kind = Literal["number", "row number", "identifier", "mixed", "constant", "label", "date", "empty"]
 
-_ROW_NUMBER_NAME = re.compile(r"(?i)id|index|idx|row ?_?(names?|id|number)?|n[or]\.?|#|unnamed: 0")
 _BLANKS = re.compile(r"[\s\0-\x1f\x7f-\x9f]+")  # with the control codes, which a terminal would obey
 _LONGEST_NAME = 200
 _SAMPLE_LABELS = 200
 _FEW_CLASSES, _MOST_CLASSES = 4, 50
+_MOST_SLIPS = 4
 _LONGEST_MISSING = 6  # bytes, with a little padding
 
 
@@ -55,6 +56,8 @@ class Contents:
     values: pl.Series
     """Floats, or the cells as written for labels, dates and columns with a problem."""
     notes: tuple[str, ...] = ()
+    code: float | None = None
+    """A value that looks like a code for a missing one. It is taken as such if it is negative."""
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -78,18 +81,6 @@ def _never_varies(numbers: pl.Series) -> bool:
     )
 
 
-@np.errstate(all="ignore")  # The steps between huge values overflow.
-def _is_row_number(name: str, numbers: pl.Series) -> bool:
-    if len(numbers) < 3 or numbers.null_count() or not numbers[0].is_integer():
-        return False
-    for part in (numbers.head(100), numbers):
-        steps = np.diff(part.to_numpy())
-        counts = numbers[0] in (0, 1) and (steps == 1).all()
-        if not counts and not (_ROW_NUMBER_NAME.fullmatch(name) and ((steps > 0) & (steps % 1 == 0)).all()):
-            return False
-    return True
-
-
 def describe_numbers(
     name: str, numbers: pl.Series, row_numbers: NDArray[np.int32] | range, alone: bool
 ) -> Contents:
@@ -102,14 +93,19 @@ def describe_numbers(
                 f"Row {row_numbers[infinite[0]]}, column {quote(name)}, is infinite. "
                 "Replace it with a number or leave it empty."
             )
+    # Positive nines are also a ceiling, as in an income of 99999 or more.
+    if (code := missing_code(numbers)) and code < 0:
+        numbers = numbers.set(numbers == code, None)
     kind: Kind = "number"
     if not numbers.count():
         kind = "empty"
     elif not problem and _never_varies(numbers):
         kind = "constant"
-    elif not problem and not alone and _is_row_number(name, numbers):
+    elif not problem and not alone and is_row_number(name, numbers):
         kind = "row number"
-    return Contents(Column(name, kind, numbers.null_count(), problem), numbers)
+    elif not problem and not alone and is_identifier(name, numbers):
+        kind = "identifier"
+    return Contents(Column(name, kind, numbers.null_count(), problem), numbers, code=code)
 
 
 def describe_text(name: str, cells: pl.Series) -> Contents:
@@ -162,7 +158,15 @@ def understand_columns(
         contents.append(_understand(name, body, index, mark, found, alone))
         if mark and contents[-1].values.dtype == pl.Float64:
             notes += reading_notes(name, mark, found)
-    return contents, list(dict.fromkeys(notes))
+    return contents, [*dict.fromkeys(notes), *guess_notes(evidence, body.origin, decimal)]
+
+
+def guess_notes(evidence: list[Evidence], origin: Origin, decimal: DecimalMark) -> Iterator[str]:
+    """Where nothing in the file shows that 35.220 is not a German thirty-five thousand."""
+    if origin == "separators" and decimal == "auto" and not any(found.mark for found in evidence):
+        for cell in [found.examples[0] for found in evidence if found.examples and not found.doubtful][:1]:
+            value = parse_numbers(pl.Series([cell]), "point")[0]
+            yield f"{quote(cell)} was read as {value:.15g}. For thousands, set the decimal mark to comma."
 
 
 def reading_notes(name: str, mark: Mark, found: Evidence) -> Iterator[str]:
@@ -199,6 +203,8 @@ def _understand(
         return Contents(replace(column, problem=problem, setting="decimal"), cells)
     if len(stray) > numbers.count() and cells.gather(stray).n_unique() >= numbers.drop_nulls().n_unique():
         return describe_text(name, cells)
+    if len(stray) > max(_MOST_SLIPS, numbers.count() / 4):
+        column = replace(column, kind="mixed")
     reason = "is written unlike the column's other numbers" if marks_of(text) else "is not a number"
     others = f" and {len(stray) - 1:,} more like it" if len(stray) > 1 else ""
     problem = f"{place}, which {reason}. Correct or empty that cell{others}."

@@ -60,7 +60,7 @@ class _Survey:
             self.column += 1
             if place := attributes.get("r"):
                 letters = place.rstrip("0123456789")
-                self.row, self.column = int(place[len(letters) :]), _column_number(letters)
+                self.row, self.column = int(place[len(letters) :]), column_number(letters)
             self.is_shared = attributes.get("t") == "s"
             self.parser.CharacterDataHandler = None
         elif tag in ("v", "is"):
@@ -89,7 +89,7 @@ class _Survey:
 
 
 @lru_cache(maxsize=4096)
-def _column_number(letters: str) -> int:
+def column_number(letters: str) -> int:
     number = 0
     for letter in letters[:4].upper():
         number = 26 * number + ord(letter) - ord("A") + 1

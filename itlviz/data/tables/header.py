@@ -9,11 +9,13 @@ import polars as pl
 
 from itlviz.data.tables.cells import quote, tidy_all
 from itlviz.data.tables.grid import Grid
+from itlviz.data.tables.roles import ROW_NAMES
 from itlviz.data.tables.rows import Row
 from itlviz.limits import InputError
 
+_MOST_HEADER_ROWS = 3
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-–%°1]|°.|(?i:units?|a\.?u\.?|deg\w*|counts?|min|sec|days?|years?|text|n/?a)"
+    r"[(\[{].*[)\]}]|[-–%°1]|°.|(?i:units?|a\.?u\.?|deg ?\w*|counts?|min|sec|[hy]r|days?|years?|text|n/?a)"
     r"|([kMGcdmµμunp]?(m|g|s|l|L|V|A|W|J|N|K|Pa|Hz|mol|bar|Ω|dB)|h|in|ft|lbs?|ppm|rad|rpm|USD|EUR)"
     r"(\^?-?[23²³])?(/.+)?"
 )
@@ -26,9 +28,12 @@ def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
     # pandas leaves the cell above its row numbers empty.
     unnamed_index = columns[0] == 0 and not rows[0].cells[0]
     first, *below = ([row.cells[index] for index in columns[unnamed_index:]] for row in rows)
-    fractions = all(re.search("[.,]", cell) for row in below for cell in row if cell)
+    fractions = _are_fractions(below)
     if first == [str(index) for index in range(len(first))]:
-        return fractions or unnamed_index
+        counts_on = below[0][0] == str(len(first))
+        return fractions or unnamed_index or (len(first) > 3 and not counts_on)
+    if _is_axis(first, below):
+        return True
     if fractions and len(first) > 2 and all(re.fullmatch("[1-9][0-9]{2,3}", cell) for cell in first):
         steps = {int(right) - int(left) for left, right in pairwise(first)}
         return len(steps) == 1 and 0 not in steps
@@ -40,25 +45,76 @@ def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
     )
 
 
+def _is_axis(first: list[str], below: list[list[str]]) -> bool:
+    """Whether numbers run in order, as wavelengths do, and each is far larger than any in its column."""
+    cells = pl.DataFrame(
+        [first, *below], orient="row", schema=dict.fromkeys(map(str, range(len(first))), pl.String)
+    )
+    numbers = cells.select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)).to_numpy()
+    axis = numbers[0].tolist()
+    in_order = len(axis) > 3 and sorted(set(axis)) in (axis, axis[::-1])
+    return in_order and len(below) > 4 and bool((abs(numbers[1:]) < numbers[0] / 10).all())
+
+
+def is_numbered_level(header: Row, rows: list[Row]) -> bool:
+    """Whether whole numbers above fractions tell apart the columns that share a name."""
+    shared = [index for index, name in enumerate(header.cells) if name and header.cells.count(name) > 1]
+    first, *below = ([row.cells[index] for index in shared] for row in rows)
+    pairs = {(header.cells[index], cell) for index, cell in zip(shared, first, strict=True) if cell.isdigit()}
+    return bool(shared and below) and len(pairs) == len(shared) and _are_fractions(below)
+
+
+def _are_fractions(rows: list[list[str]]) -> bool:
+    return all(re.search("[.,]", cell) for row in rows for cell in row if cell)
+
+
 def choose_header(above: list[Row], filled: int) -> tuple[Row | None, list[str]]:
-    """The last wide row above the data, or the one before it if that holds units."""
+    """The last wide row above the data, unless it holds units, with the names of any groups above it."""
     wide = [row for row in above if row.filled > 1 or filled == 1]
     if not wide and above and filled == 2 and not above[-1].cells[0]:
         # A lone name is a header only beside unnamed row names, as pandas and R write them.
         wide = above[-1:]
-    header, units, notes = wide[-1] if wide else None, None, []
-    if len(wide) > 1 and _holds_units(wide[-1], wide[-2], filled):
-        header, units = wide[-2:]
-        notes.append(f"Row {units.number} was taken as units and skipped.")
+    used = wide[-1:]
+    notes: list[str] = []
+    while len(wide) > 1 and len(used) < _MOST_HEADER_ROWS:
+        *_, upper, lower = wide
+        if joined := _with_groups(lower, upper):
+            used, wide = [*used, upper], [joined]
+        elif _holds_units(lower, upper, filled):
+            used, wide = [*used, upper], wide[:-1]
+            notes.insert(0, f"Row {lower.number} was taken as units and skipped.")
+        else:
+            break
+    header = wide[-1] if wide else None
     if not header:
         notes.append("There is no header, so the columns are numbered.")
     elif "number" in header.shapes:
         notes.append(f"Row {header.number} was taken as the header, although it holds numbers.")
-    if skipped := [row for row in above if row is not header and row is not units]:
+    if skipped := [row for row in above if row not in used]:
         first = skipped[0]
         more = f" and {len(skipped) - 1} more above the data were" if skipped[1:] else " was"
         notes.append(f"Row {first.number} ({quote(next(filter(None, first.cells)))}){more} skipped.")
     return header, notes
+
+
+def _with_groups(row: Row, above: Row) -> Row | None:
+    """Names that repeat, told apart by the groups above them, as in "left x" and "right x"."""
+    groups = pl.Series(above.cells).replace("", None).forward_fill().to_list()
+    pairs = [dict.fromkeys(filter(None, pair)) for pair in zip(groups, row.cells, strict=True)]
+    names = [
+        " ".join(pair) if cell else own for pair, cell, own in zip(pairs, row.cells, above.cells, strict=True)
+    ]
+    adjacent = row.number == above.number + 1
+    needed = all(
+        _repeats([group for group, cell in zip(cells, row.cells, strict=True) if cell])
+        for cells in (groups, row.cells)
+    )
+    return replace(row, cells=names) if adjacent and needed and not _repeats(names) else None
+
+
+def _repeats(cells: list[str]) -> bool:
+    names = list(filter(None, cells))
+    return len(set(names)) < len(names)
 
 
 def _holds_units(row: Row, above: Row, filled: int) -> bool:
@@ -68,7 +124,7 @@ def _holds_units(row: Row, above: Row, filled: int) -> bool:
     if row.number > above.number + 1 or names < len(set(cells)):
         return False
     known = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    return len(set(cells)) < min(names, filled) or 2 * known > len(cells)
+    return len(set(cells)) < min(names, filled) or 2 * known > len(cells) - (known > 1)
 
 
 def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
@@ -80,6 +136,9 @@ def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
         if header and (named := body.lengths[header.number - 1]) != width:
             if named == width - 1 and _holds_row_names(body, width):
                 names = ["", *names[:-1]]
+                body = body.noting(
+                    "The header is one name short, so the first column was taken as row names."
+                )
             elif body.origin == "padding":
                 names = [""] * len(names)
                 body = body.noting(
@@ -94,7 +153,9 @@ def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
         index for index, name in enumerate(names) if name or _first_filled(body.cells[:, index]) is not None
     ]
     body = replace(body, cells=body.cells[:, used], plain=body.plain[:, used])
-    return [names[index] for index in used], body
+    names = [names[index] for index in used]
+    # pandas and R leave the cell above their row names empty.
+    return [ROW_NAMES, *names[1:]] if names[1:] and not names[0] and all(names[1:]) else names, body
 
 
 def _known_lengths(body: Grid) -> dict[int, int]:
@@ -111,12 +172,13 @@ def _first_filled(cells: pl.Series) -> int | None:
 
 def _holds_row_names(body: Grid, width: int) -> bool:
     """R leaves the header one cell short when it writes row names first."""
-    cells, numbers = body.cells.to_series(), body.plain.to_series()
-    if body.origin != "padding" and _first_filled(body.cells[:, width - 1]) is None:
+    cells, numbers, last = body.cells.to_series(), body.plain.to_series(), body.cells[:, width - 1]
+    if body.origin != "padding" and _first_filled(last) is None:
         return False
-    if numbers.null_count() == len(numbers):
-        return body.origin == "padding" and cells.n_unique() == len(cells)
-    return numbers[0] in (0, 1) and bool((numbers.diff() == 1).all())
+    if body.origin == "commas" and last.str.contains("^[0-9]*$").all():
+        # The extra cell could as well come from a decimal comma.
+        return numbers[0] in (0, 1) and not numbers.has_nulls() and bool((numbers.diff() == 1).all())
+    return cells.n_unique() == len(cells) and (numbers == numbers.floor()).all()
 
 
 def _check_lengths(body: Grid, width: int) -> None:

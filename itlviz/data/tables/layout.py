@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import quote, tidy_all
 from itlviz.data.tables.grid import SAMPLE_ROWS, Grid
-from itlviz.data.tables.header import choose_header, header_names, is_numbered_header
+from itlviz.data.tables.header import choose_header, header_names, is_numbered_header, is_numbered_level
 from itlviz.data.tables.rows import Pattern, Row, resembles_number, sample_rows
 from itlviz.limits import InputError
 
@@ -68,17 +68,19 @@ def _first_data_row(head: list[Row], pattern: Pattern) -> int:
     start = _after_details(head, data, pattern)
     while start and _continues_data(head, start - 1, pattern):
         start -= 1
-    has_header = start > 0 and head[start - 1].filled > 1
-    return start + (not has_header and is_numbered_header(head[start:], list(pattern.values)))
+    if start > 0 and head[start - 1].filled > 1:
+        return start + is_numbered_level(head[start - 1], head[start:])
+    return start + is_numbered_header(head[start:], list(pattern.values))
 
 
 def _after_details(head: list[Row], data: list[int], pattern: Pattern) -> int:
-    """Export details like "Samples,12" can pass for data, until a header follows an empty row."""
+    """Export details like "Samples,12" can pass for data, until a header follows an empty row or a remark."""
     start = data[0]
     has_header = start > 0 and pattern.is_header(head[start - 1])
     # Rows under a header of their own are a first table, which must not be skipped.
-    for index in range(start + 1, data[min(1 if has_header else _MOST_DETAILS, len(data) - 1)]):
-        if pattern.is_header(head[index]) and head[index].number > head[index - 1].number + 1:
+    for index in reversed(range(start + 1, data[min(1 if has_header else _MOST_DETAILS, len(data) - 1)])):
+        row, above = head[index], head[index - 1]
+        if pattern.is_header(row) and (row.number > above.number + 1 or above.filled == 1 < pattern.filled):
             return next(later for later in data if later > index)
     return start
 

@@ -10,6 +10,7 @@ from itlviz.data.tables.columns import understand_columns
 from itlviz.data.tables.delimited import split_cells
 from itlviz.data.tables.layout import find_table
 from itlviz.data.tables.regular import read_regular
+from itlviz.data.tables.roles import ends_in_total
 from itlviz.data.tables.separators import choose_separator
 from itlviz.data.tables.table import Table
 from itlviz.data.tables.text import as_text
@@ -39,4 +40,9 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
         if regular := read_regular(text, separator, decimal):
             return regular
         grid = split_cells(text, separator)
-    return Table(*understand_columns(*find_table(grid), decimal))
+    header, body = find_table(grid)
+    contents, notes = understand_columns(header, body, decimal)
+    if ends_in_total(each.values for each in contents):
+        body = body[:-1].noting(f"Row {body.row_numbers[-1]} holds the sums of the columns, and was skipped.")
+        contents, notes = understand_columns(header, body, decimal)
+    return Table(contents, notes)

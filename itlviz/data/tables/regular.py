@@ -10,11 +10,18 @@ from typing import Any
 import polars as pl
 
 from itlviz.data.tables.cells import DecimalMark, shape_of, tidy
-from itlviz.data.tables.columns import describe_numbers, describe_text, reading_notes, unique_names
+from itlviz.data.tables.columns import (
+    describe_numbers,
+    describe_text,
+    guess_notes,
+    reading_notes,
+    unique_names,
+)
 from itlviz.data.tables.delimited import NO_SEPARATOR, quotes_are_regular, read_csv, split_cells
 from itlviz.data.tables.grid import Grid, check_size
 from itlviz.data.tables.layout import find_table
 from itlviz.data.tables.numbers import choose_mark, weigh
+from itlviz.data.tables.roles import ends_in_total
 from itlviz.data.tables.separators import PHRASES, WHOLE_LINE, WORDS
 from itlviz.data.tables.table import Table
 from itlviz.data.tables.text import BOM, count_lines, first_lines, single_spaced
@@ -46,7 +53,7 @@ def read_regular(text: bytes, separator: str, decimal: DecimalMark) -> Table | N
                 notes += reading_notes(name, mark, found)
             else:
                 contents.append(describe_text(name, values))
-        return Table(contents, dict.fromkeys(notes))
+        return Table(contents, [*dict.fromkeys(notes), *guess_notes(evidence, body.origin, decimal)])
     return None
 
 
@@ -94,10 +101,11 @@ def _read_body(text: bytes, separator: str, sample: Grid, numeric: list[bool], c
     _require(not quoted or above + frame.height == count_lines(text))
     ending = text[-1000:]
     frame = frame[: frame.height - max(ending.count(b"\n", len(ending.rstrip(b"\r\n"))) - 1, 0)]
-    # What is left to rule out: empty rows, comments and, in padded text, short rows.
+    # What is left to rule out: empty rows, comments, totals and, in padded text, short rows.
     if all(values.has_nulls() for values in frame if values.dtype == pl.Float64):
         _require(not frame.select(pl.all_horizontal(pl.col(pl.Float64).is_null()).any()).item())
     _require(numeric[0] or not frame.to_series().str.starts_with("#").any())
+    _require(not ends_in_total(frame))
     _require(separator != WORDS or not frame[:, -1].has_nulls())
     return frame
 

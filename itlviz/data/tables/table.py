@@ -1,6 +1,6 @@
 """A table that has been read, and the ways to take values from it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -11,7 +11,11 @@ from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import MISSING_LABELS, listed, quote, tidy, tidy_all, write_numbers
 from itlviz.data.tables.columns import Contents
+from itlviz.data.tables.roles import time_step
 from itlviz.limits import MAX_MAGNITUDE, InputError, is_constant
+
+_MOST_CODES, _ROWS_SEEN = 4, 2_000
+_MOST_COLUMNS_PER_ROW = 20
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,45 @@ class Table:
         self._contents = {item.column.name: item for item in contents}
         self.columns = tuple(item.column for item in contents)
         self.rows = len(contents[0].values)
-        self.notes = (*notes, *(note for item in contents for note in item.notes))
+        self.notes = (*notes, *(note for item in contents for note in item.notes), *_code_notes(contents))
+        if len(contents) > _MOST_COLUMNS_PER_ROW * self.rows:
+            self.notes += (
+                f"Each row is a sample. If each of the {len(contents):,} columns is, transpose the table.",
+            )
 
     @property
     def variables(self) -> tuple[str, ...]:
         """The columns to use by default. One with a problem stays, so that the problem is reported."""
-        return tuple(column.name for column in self.columns if column.kind == "number")
+        counts = {each.name: self.rows - each.missing for each in self.columns if each.kind == "number"}
+        # A column that is mostly empty would cost the others most of their rows.
+        usual = min(sorted(counts.values())[-2:], default=0)
+        return tuple(name for name, count in counts.items() if 2 * count >= usual)
+
+    def measurements(self, names: Sequence[str], least: int) -> tuple[list[str], list[str]]:
+        """These columns without codes and the time, as far as `least` remain, and notes on the others.
+
+        The gaps between a few codes, such as years, would outdo any structure in the measurements.
+        """
+        usable = {name: each.values for name in names if not (each := self._find(name)).column.problem}
+        step = 1 + self.rows // _ROWS_SEEN
+        coded = [
+            name for name, values in usable.items() if values.gather_every(step).n_unique() <= _MOST_CODES
+        ]
+        timed = [
+            name
+            for name in list(usable)[:1]
+            if usable[name].drop_nulls().is_sorted() and time_step(self.numbers(name))
+        ]
+        kept, notes = list(names), []
+        for reason, group in (
+            ("having few distinct values", coded),
+            ("rising in even steps, as time does", timed),
+        ):
+            rest = [name for name in kept if name not in group]
+            if least <= len(rest) < len(kept):
+                kept = rest
+                notes.append(f"Left out for {reason}: {listed(group, 4)}.")
+        return kept, notes
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -54,11 +91,22 @@ class Table:
         return tuple(each.column.name for each in wavering) or self.variables
 
     @property
-    def constant_notes(self) -> list[str]:
-        """What to tell someone who is given the default `variables`."""
-        names = [column.name for column in self.columns if column.kind == "constant"]
-        shown = ", ".join(name[:40] for name in names[:5]) + " and more" * (len(names) > 5)
-        return [f"Constant, so left out: {shown}."] if names else []
+    def left_out_notes(self) -> list[str]:
+        """What to tell someone who is given the default `variables`, about the other columns of numbers."""
+        reasons = {
+            "constant": "Constant",
+            "identifier": "Not measurements",
+            "mixed": "Partly text",
+            "number": "Mostly empty",
+        }
+        notes, variables = [], set(self.variables)
+        for kind, reason in reasons.items():
+            if names := [
+                each.name for each in self.columns if each.kind == kind and each.name not in variables
+            ]:
+                shown = ", ".join(name[:40] for name in names[:5]) + " and more" * (len(names) > 5)
+                notes.append(f"{reason}, so left out: {shown}.")
+        return notes
 
     def numbers(self, name: str) -> NDArray[np.float64]:
         """A column as floats, with NaN where a value is missing."""
@@ -132,6 +180,15 @@ class Table:
                 f"Column {quote(name)} holds {column.kind}s such as {quote(example)}, not numbers."
             )
         return found.values
+
+
+def _code_notes(contents: Sequence[Contents]) -> Iterator[str]:
+    for code in dict.fromkeys(item.code for item in contents if item.code):
+        names = listed((item.column.name for item in contents if item.code == code), 4)
+        if code < 0:
+            yield f"In {names}, {code:.15g} lies far from the other values and was taken as missing."
+        else:
+            yield f"In {names}, {code:.15g} counts as a number. If it means missing, empty those cells."
 
 
 def _as_text(values: pl.Series) -> list[str]:

@@ -8,7 +8,7 @@ from itlviz.data.datasets import Dataset
 from itlviz.data.tables import Column, Table
 from itlviz.experiments.networks.rows import LEAST_ROWS, Source, delayed, scaled
 from itlviz.experiments.networks.settings import SERIES_TASKS, NetworkSettings
-from itlviz.experiments.shared.columns import first_classes, without_codes
+from itlviz.experiments.shared.columns import first_classes
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sources import blaming, open_table
 from itlviz.kernels.types import IntArray
@@ -35,7 +35,7 @@ def uploaded(settings: NetworkSettings, resources: Resources, rng: np.random.Gen
         raise InputError(f"Only {count} rows have all these columns; {LEAST_ROWS} are needed.", "inputs")
     gaps = ", and the series closed up" if series else ""
     notes = [f"{dropped:,} of {table.rows:,} rows left out for missing values{gaps}." * bool(dropped)]
-    notes += [remark, *left_out]
+    notes += [remark, *table.notes, *left_out]
     if count > MAX_TRAINING_ROWS:
         notes.append(
             f"Using {'the first' if series else 'a random'} {MAX_TRAINING_ROWS:,} of {count:,} rows."
@@ -89,7 +89,7 @@ def _classes(
         raise InputError(f"Column {target!r} has only one class. Choose another.")
     if len(names) <= MAX_CLASSES:
         return labels, names, ""
-    if target not in table.variables:
+    if any(column.name == target and column.kind != "number" for column in table.columns):
         raise InputError(f"Column {target!r} has {len(names):,} classes; the limit is {MAX_CLASSES}.")
     if settings.job.target == "either":
         return None, (), ""
@@ -105,7 +105,7 @@ def _classes(
 def _input_names(table: Table, target: str, settings: NetworkSettings) -> tuple[list[str], list[str]]:
     """The inputs, and notes on the columns that were left out for the user."""
     if settings.task == "prediction":
-        return [target], table.constant_notes
+        return [target], table.left_out_notes
     if settings.inputs:
         if target in (chosen := settings.inputs.split("\n")):
             raise InputError(f"Column {target!r} is the target, so it cannot be an input too.")
@@ -113,7 +113,7 @@ def _input_names(table: Table, target: str, settings: NetworkSettings) -> tuple[
     names = [column.name for column in _variables(table, settings) if column.name != target]
     if not names:
         raise InputError("No other column holds numbers. For a single series, choose Series prediction.")
-    names, coded = without_codes(table, names, 2) if settings.task == "pursuit" else (names, [])
+    names, coded = table.measurements(names, 2) if settings.task == "pursuit" else (names, [])
     room = MAX_NETWORK_INPUTS // (settings.taps if settings.task in SERIES_TASKS else 1)
     crowded = f"The first {room} columns of numbers are the inputs; no more fit." * (len(names) > room)
-    return names[:room], [*table.constant_notes, *coded, crowded]
+    return names[:room], [*table.left_out_notes, *coded, crowded]

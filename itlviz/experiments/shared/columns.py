@@ -1,31 +1,18 @@
 """Which of a table's columns to begin with, until the user chooses."""
 
+import re
 from collections.abc import Iterable
 
-import numpy as np
-
 from itlviz.data.tables import Table
-from itlviz.data.tables.cells import listed
 from itlviz.limits import MAX_CLASSES
 
-_MOST_CODES, _ROWS_SEEN = 4, 2_000
+_TARGET_NAME = re.compile(r"(?i)class|label|target|outcome|species|diagnosis")
 
 
 def first_classes(table: Table, numbers: Iterable[str] = ()) -> str:
-    """The first column of text, or else of these `numbers`, that sorts the rows into a few classes."""
-    texts = (column.name for column in table.columns if column.kind == "label")
+    """The column that sorts most rows into a few classes: one so named, else of text, else of `numbers`."""
+    filled = {column.name: column.kind for column in table.columns if 2 * column.missing <= table.rows}
+    named = filter(_TARGET_NAME.fullmatch, filled)
+    texts = (name for name, kind in filled.items() if kind == "label")
     most = min(MAX_CLASSES, table.rows // 2)
-    return next((name for name in (*texts, *numbers) if 2 <= len(table.labels(name)[1]) <= most), "")
-
-
-def without_codes(table: Table, names: list[str], least: int) -> tuple[list[str], list[str]]:
-    """The columns that hold measurements, if there are at `least` so many, and a note on the others.
-
-    The gaps between a few codes, such as years, would outdo any structure in the measurements.
-    """
-    some = slice(None, None, 1 + table.rows // _ROWS_SEEN)
-    coded = [name for name in names if len(np.unique(table.numbers(name)[some])) <= _MOST_CODES]
-    if not coded or len(names) - len(coded) < least:
-        return names, []
-    note = f"Left out for having few distinct values: {listed(coded, 4)}."
-    return [name for name in names if name not in coded], [note]
+    return next((name for name in (*named, *texts, *numbers) if 2 <= len(table.labels(name)[1]) <= most), "")

@@ -11,7 +11,7 @@ from itlviz.data.datasets import Dataset
 from itlviz.data.tables import Selection, Table
 from itlviz.data.tables.cells import quote
 from itlviz.data.units import Units
-from itlviz.experiments.shared.columns import first_classes, without_codes
+from itlviz.experiments.shared.columns import first_classes
 from itlviz.experiments.shared.common_settings import DECIMAL, UPLOADED, TableUpload
 from itlviz.experiments.shared.exhibit import ExhibitSettings
 from itlviz.experiments.shared.resources import Resources
@@ -133,7 +133,7 @@ def table_sample(
         raise InputError(
             f"Too few rows have all these columns ({count}); {LEAST_ROWS} are needed.", "columns"
         )
-    notes += selection.notes
+    notes += [*table.notes, *selection.notes]
     if count > most_rows:
         notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}.")
     used = np.sort(np.random.default_rng(settings.seed).choice(count, min(count, most_rows), replace=False))
@@ -170,9 +170,8 @@ def _default_columns(table: Table, labels: str, least: int) -> tuple[list[str], 
     """The columns to begin with, and notes on the others."""
     names = [name for name in table.variables if name != labels]
     notes = [f"Using the first {MAX_NETWORK_INPUTS} columns."] * (len(names) > MAX_NETWORK_INPUTS)
-    with blaming("columns"):
-        names, coded = without_codes(table, names[:MAX_NETWORK_INPUTS], least)
-    return names, notes + coded + table.constant_notes
+    names, coded = table.measurements(names[:MAX_NETWORK_INPUTS], least)
+    return names, notes + coded + table.left_out_notes
 
 
 def _staged(values: FloatArray, units: Units) -> FloatArray:

@@ -10,7 +10,7 @@ import numpy as np
 from itlviz.data.units import Units
 from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
-from itlviz.limits import MAX_PARTICLES, InputError
+from itlviz.limits import MAX_PARTICLES, MAX_SURVEY_COLUMNS, InputError
 
 if TYPE_CHECKING:  # polars loads only for a run that has a table.
     from itlviz.data.tables import Table
@@ -57,7 +57,13 @@ def open_table(resources: Resources, setting: str, table_id: str, decimal: str) 
 
 def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
     """The columns named in `wanted`, by setting. An empty name takes the table's next variable, if any."""
-    spare = (name for name in table.variables if name not in wanted.values())
+    notes, unnamed = list(table.notes), sum(not asked for asked in wanted.values())
+    others = [name for name in table.variables if name not in wanted.values()]
+    if unnamed:
+        measured, reasons = table.measurements(others[:MAX_SURVEY_COLUMNS], unnamed)
+        notes += table.left_out_notes + reasons * (measured[:unnamed] != others[:unnamed])
+        others = measured
+    spare = iter(others)
     columns = {setting: name for setting, asked in wanted.items() if (name := asked or next(spare, ""))}
     if not columns:
         problem = next((column.problem for column in table.columns if column.problem), "")
@@ -68,7 +74,7 @@ def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
     with blaming(next(iter(columns))):
         selection = table.select(list(columns.values()))
     values = selection.values
-    notes = ([] if all(wanted.values()) else table.constant_notes) + selection.notes
+    notes += selection.notes
     if len(values) > MAX_PARTICLES:
         notes.append(f"Showing {MAX_PARTICLES:,} rows drawn at random from {len(values):,}.")
         values = at_most(values, MAX_PARTICLES)

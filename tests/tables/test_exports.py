@@ -1,0 +1,129 @@
+"""Tables as other programs write them, and the numbers in them that measure nothing."""
+
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+from itlviz.data.tables import read_table
+from itlviz.limits import InputError
+from tests.tables.files import npy, sheet, xlsx, zipped
+
+RNG = np.random.default_rng(0)
+VALUES = RNG.normal(50, 10, (1000, 4)).round(2) + 0.005
+SHUFFLED = RNG.permutation(5000)
+XY, SIDES = ["x", "y"], ["left x", "left y", "right x", "right y"]
+# The lines above the data, a row of it, and the variables.
+EXPORTS = {
+    "shuffled index": (",x,y", "{n},{0},{1}", XY),
+    "index saved twice": (",Unnamed: 0,x,y", "{row},{n},{0},{1}", XY),
+    "write.table": ('"x" "y"', '"{n}" {0} {1}', XY),
+    "write.table with tabs": ("x\ty", "gene{n}\t{0}\t{1}", XY),
+    "write.table with commas": ('"x","y"', '"car {n}",{0},{1}', XY),
+    "identifiers": ("patient_id,OrderId,zip,x,y", "{n},{n},0{n},{0},{1}", XY),
+    "names that end in id": ("acid,grid", "{0},{1}", ["acid", "grid"]),
+    "an index that is measured": ("index,y", "{0},{1}", ["index", "y"]),
+    "two levels": (",left,left,right,right\n,x,y,x,y", "{row},{0},{1},{2},{3}", SIDES),
+    "groups": ("Trial 3\nleft,,right,\nx,y,x,y", "{0},{1},{2},{3}", SIDES),
+    "a numbered level": ("a,a,b,b\n1,2,1,2", "{0},{1},{2},{3}", ["a 1", "a 2", "b 1", "b 2"]),
+    "wavenumbers": ("903.5,901.2,899.6,897", "{0},{1},{2},{3}", ["903.5", "901.2", "899.6", "897"]),
+    "logger": ("TOA5,hut,CR1\nRECORD,x,y\nRN,Deg C,%\n,Avg,Smp", "{n},{0},{1}", XY),
+    "survey": ('Q1,Q2\nx,y\n"{""ImportId"":1}","{""ImportId"":2}"', "{0},{1}", XY),
+    "LabVIEW": ("Samples\t9\t9\nUnit\tV\tV\nX0\t0\t0\n***End***\t\t\nX_Value\tx\ty", "\t{0}\t{1}", XY),
+}
+
+
+@pytest.mark.parametrize("rows", [20, 1000])
+@pytest.mark.parametrize("program", EXPORTS)
+def test_an_export_gives_its_measurements_and_no_others(program, rows):
+    header, line, names = EXPORTS[program]
+    lines = [line.format(*VALUES[row], row=row, n=SHUFFLED[row]) for row in range(rows)]
+    table = read_table("\n".join([header, *lines]))
+    assert list(table.variables) == names
+    np.testing.assert_array_equal(table.select(names).values, VALUES[:rows, : len(names)])
+
+
+def test_a_first_row_that_counts_the_columns_is_data_only_if_the_next_counts_on():
+    assert read_table("0,1,2,3\n9,4,7,7\n2,8,1,5\n").rows == 2
+    assert read_table("0,1,2,3\n4,5,6,7\n8,9,10,11\n").rows == 3
+
+
+def test_a_decimal_comma_is_not_taken_for_row_names():
+    with pytest.raises(InputError, match="Row 2 has more cells"):
+        read_table("name,x\nAda,1,5\nBob,2,5\n")
+
+
+@pytest.mark.parametrize("rows", [20, 1000])
+def test_an_unnamed_row_of_sums_is_skipped(rows):
+    lines = [f"{x:.3f};{y:.3f}" for x, y in [*VALUES[:rows, :2], VALUES[:rows, :2].sum(axis=0)]]
+    table = read_table("\n".join(["x;y", *lines]).replace(".", ","), decimal="comma")
+    assert table.rows == rows
+    assert f"Row {rows + 2} holds the sums" in table.notes[0]
+    assert read_table("\n".join(str(2**power) for power in range(30))).rows == 30
+
+
+@pytest.mark.parametrize(
+    ("others", "codes", "missing", "said"),
+    [
+        ([-3, 4, 0, 12, 7], [-999], 1, "taken as missing"),
+        ([0, 40, 2500, 12, 7], [-999.25] * 2, 2, "taken as missing"),
+        ([1, 4, 2, 5, 3], [-99] * 2, 2, "taken as missing"),
+        ([1, 4, 2, 5, 3], [99] * 2, 0, "counts as a number"),
+        ([1, 4, 2, 5, 3], [-99], 0, None),
+        ([-800, 400, 0, 1200, 7], [-999], 0, None),
+    ],
+)
+def test_nines_far_from_the_other_values_are_a_code(others, codes, missing, said):
+    table = read_table(npy(np.array([*others, *codes], float)))
+    assert table.select(table.variables).dropped == missing
+    assert [said in note for note in table.notes] == [True] * bool(said)
+
+
+def test_columns_that_are_mostly_empty_or_partly_text_cost_the_others_nothing():
+    lines = [
+        f"{x},{y},{'' if n % 5 else x},{'PC ' * (n % 3 == 0)}{n}" for n, (x, y) in enumerate(VALUES[:30, :2])
+    ]
+    table = read_table("\n".join(["x,y,later,ticket", *lines]))
+    assert table.variables == ("x", "y")
+    assert table.left_out_notes == ["Partly text, so left out: ticket.", "Mostly empty, so left out: later."]
+    assert len(table.select(["later"]).rows) == 6
+    with pytest.raises(InputError, match="Row 2, column “ticket”"):
+        table.select(["ticket"])
+
+
+def test_codes_and_the_time_give_way_while_enough_columns_remain():
+    lines = [f"{n / 10},{n % 2},{x},{y}" for n, (x, y) in enumerate(VALUES[:30, :2])]
+    table = read_table("\n".join(["t,sex,x,y", *lines]))
+    kept = [table.measurements(table.variables, least)[0] for least in (2, 3, 4)]
+    assert kept == [XY, ["t", *XY], ["t", "sex", *XY]]
+
+
+def test_a_codebook_gives_way_to_the_data():
+    codebook = sheet([["code", "meaning"], *([code, "a group"] for code in range(5))])
+    table = read_table(xlsx(codebook, sheet([XY, *VALUES[:30, :2].tolist()])))
+    assert (table.variables, table.notes[0][:20]) == (("x", "y"), "Of 2 sheets, “S2” wa")
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    rows = [
+        ["group", "dose", "x"],
+        ["a", 0.5, 1],
+        [None, None, 4],
+        [None, None, 3],
+        ["b", 2, 9],
+        [None, None, 7],
+    ]
+    with zipfile.ZipFile(io.BytesIO(xlsx(sheet([[], *([None, *row] for row in rows)])))) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    merges = "".join(f'<mergeCell ref="{span}"/>' for span in ("B6:B7", "B3:B5", "C3:C4"))
+    end = f"</sheetData><mergeCells>{merges}</mergeCells>"
+    table = read_table(zipped({name: xml.replace("</sheetData>", end) for name, xml in parts.items()}))
+    assert table.labels("group")[0].tolist() == [0, 0, 0, 1, 1]
+    np.testing.assert_array_equal(table.numbers("dose"), [0.5, 0.5, np.nan, 2, np.nan])
+
+
+def test_points_that_could_mark_thousands_are_pointed_out():
+    assert "“35.220” was read as 35.22." in read_table("age;pay\n38;35.220\n51;41.075\n").notes[0]
+    assert not read_table("age;pay\n38.5;35.220\n51;41.075\n").notes
+    assert not read_table("age,pay\n38,35.220\n51,41.075\n").notes
