@@ -105,6 +105,10 @@ def test_reduced_motion_plays_a_run_as_stills(new_lab):
 
 def test_a_phone_keeps_the_stage_in_view_while_a_control_is_used(new_lab):
     lab = new_lab(**PHONE).open("/?data=empty")
+    add, fit = (
+        lab.page.get_by_role("button", name=name, exact=True).bounding_box() for name in ("Add", "Fit")
+    )
+    assert add["y"] == fit["y"]
     lab.page.touchscreen.tap(*lab.pixel(-2, 1))
     assert lab.wait("itlviz.log.run.edits.length").points() == [pytest.approx((-2, 1), abs=0.06)]
     lab.control("arrows").evaluate("control => control.scrollIntoView({block: 'center'})")
