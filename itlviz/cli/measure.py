@@ -92,6 +92,14 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         }
 
     marginals = [entropies(slice(k, k + 1)) for k in range(len(names))]
+    for name, column, width, each in zip(names, values.T, sigma, marginals, strict=True):
+        # No distribution has more entropy than the Gaussian of its variance.
+        gaussian = np.log(2 * np.pi * np.e * (np.var(column / width) + 1)) / 2 + np.log(width)
+        if each["shannon_entropy"] is not None and each["shannon_entropy"] > gaussian + 0.5:
+            notes.append(
+                f"The Shannon estimate for {name} is too high: some rows lie many σ from all others. "
+                "Take logarithms of a heavy-tailed column, or try --sigma ml."
+            )
     return {
         "rows": len(values),
         "columns": names,

@@ -97,3 +97,11 @@ def test_a_name_cannot_command_the_terminal(tmp_path, capsys):
 def test_columns_can_come_one_to_a_line(tmp_path, capsys):
     result = measured(tmp_path, capsys, "a,b,c\n1,2,7\n3,5,1\n4,1,2\n", "--columns", "c\na")
     assert "c and a" in result
+
+
+def test_a_shannon_estimate_that_heavy_tails_have_ruined_is_named(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    np.save(tmp_path / "tails.npy", np.column_stack([rng.normal(size=500), rng.standard_cauchy(500)]))
+    main(["measure", str(tmp_path / "tails.npy"), "--json"])
+    (note,) = json.loads(capsys.readouterr().out)["notes"]
+    assert "for column 2 is too high" in note

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.linear_model import LinearRegression
 
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.tasks import TASKS
@@ -309,3 +310,29 @@ def test_any_settings_give_a_frame_or_a_refusal(api, preset, data):
     }
     frame = api.frame("networks", **request)
     assert frame["score"] or frame["halt"]
+
+
+def scores_shown(frame):
+    return {name: values for name, *values in frame["score"]["rows"]}
+
+
+def test_a_rare_class_is_trained_on_scored_and_set_against_guessing(api):
+    rare = np.arange(8000) % 2000 == 3
+    a, b = np.random.default_rng(0).normal(size=(2, 8000))
+    settings = with_columns(api, a=a + 20 * rare, b=b, kind=np.where(rare, "fraud", "ok"))
+    settings |= {"criterion": "qmi-ed", "mapper": "linear"}
+    frauds = [row for row in sheet(api, "outputs", settings=settings, step=30) if row["class"] == "fraud"]
+    assert sorted(row["part"] for row in frauds) == ["held out", *["training"] * 3]
+    assert {row["predicted class"] for row in frauds} == {"fraud"}
+    scores = scores_shown(api.frame("networks", settings=settings, step=30))
+    assert scores["QMI, on “fraud” alone"] == ["100.0", "100.0"]
+    assert float(scores["Always “ok”"][1]) > 99
+
+
+def test_a_table_s_regression_is_set_against_least_squares(api):
+    x, y, noise = np.random.default_rng(0).normal(size=(3, 80))
+    price = 500 + 30 * x - 20 * y + 5 * noise
+    settings = with_columns(api, x=x, y=y, price=price) | {"task": "regression", "held_out": 0}
+    misses = LinearRegression().fit(np.c_[x, y], price).predict(np.c_[x, y]) - price
+    shown = scores_shown(api.frame("networks", settings=settings))["Linear fit"][0]
+    assert float(shown) == pytest.approx(misses.std(), rel=0.005)

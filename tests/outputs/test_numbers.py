@@ -62,3 +62,14 @@ def test_a_fields_nodes_have_its_values(api):
 def test_an_empty_stage_has_an_empty_sheet(api):
     request = {"experiment": "information", "settings": {"data": "empty"}, "sheet": "particles"}
     assert rows_of(answered(api, "/api/sheets", json=request).data) == []
+
+
+def test_a_particle_keeps_its_row_of_the_table(api):
+    settings = {"data": "table", "table": api.upload(b"x,y\n0.5,0\n4,NA\n9,9\n2,7\n6,3\n")}
+    edits = [
+        {"kind": "add", "step": 0, "points": [[0.0, 0.0]]},
+        {"kind": "erase", "step": 0, "points": [[2.5, 2.5]], "radius": 0.2},
+    ]
+    request = {"experiment": "particles", "settings": settings, "edits": edits, "sheet": "particles"}
+    rows = rows_of(answered(api, "/api/sheets", json=request).data)
+    assert [row["row"] for row in rows] == ["1", "4", "5", ""]

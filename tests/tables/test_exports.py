@@ -127,3 +127,8 @@ def test_points_that_could_mark_thousands_are_pointed_out():
     assert "“35.220” was read as 35.22." in read_table("age;pay\n38;35.220\n51;41.075\n").notes[0]
     assert not read_table("age;pay\n38.5;35.220\n51;41.075\n").notes
     assert not read_table("age,pay\n38,35.220\n51,41.075\n").notes
+
+
+def test_a_file_s_name_given_as_text_is_pointed_to_path():
+    with pytest.raises(InputError, match="To open a file"):
+        read_table("data/birds.csv")

@@ -1,5 +1,6 @@
 """From a file or pasted text to a table. The content decides the format."""
 
+import re
 from pathlib import Path
 from typing import get_args
 
@@ -28,6 +29,8 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
     """
     if decimal not in get_args(DecimalMark):
         raise InputError("The decimal mark must be auto, point or comma.", setting="decimal")
+    if isinstance(source, str) and re.fullmatch(r".*\.[A-Za-z]{3,4}", source):
+        raise InputError("Text is read as the table itself. To open a file, give a pathlib.Path.")
     source = source.encode(errors="replace") if isinstance(source, str) else source
     data = load_bytes(source, "The file", MAX_TABLE_BYTES)
     if data.startswith(b"\x93NUMPY"):

@@ -115,7 +115,7 @@ class InformationLab(CloudExperiment[InformationSettings]):
     def sheet(self, name: str, state: Cloud, settings: InformationSettings) -> Sheet:
         """The forces are the measure's, as the arrows are, without the hold on the marginals."""
         forces = Forces.on(state, settings, slice(None)).whole if state.reading else None
-        return particles_sheet(state.points, forces, state.units)
+        return particles_sheet(state.points, forces, state.units, state.rows)
 
     def survey(self, table: "Table") -> list[Matrix]:
         names = [

@@ -11,7 +11,7 @@ from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import Affine, tamed, whitening
 
-MOST_SHOWN = 800
+MOST_SHOWN, LEAST_OF_A_CLASS = 800, 10
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,14 @@ class Problem:
 def _some(rows: Rows, source: Source) -> Rows:
     if len(rows) <= MOST_SHOWN:
         return rows
-    return rows.take(
-        slice(MOST_SHOWN) if source.series and rows.held[0] else np.sort(some_rows(len(rows), MOST_SHOWN))
-    )
+    if source.series and rows.held[0]:
+        return rows.take(slice(MOST_SHOWN))
+    drawn = np.sort(some_rows(len(rows), MOST_SHOWN))
+    # The read-out is fitted to these rows, and would never answer with a class that they lack.
+    sizes = np.bincount(rows.labels[drawn], minlength=rows.labels.max() + 1)
+    for label in np.flatnonzero(sizes < LEAST_OF_A_CLASS):
+        drawn = np.union1d(drawn, np.flatnonzero(rows.labels == label)[:LEAST_OF_A_CLASS])
+    return rows.take(drawn)
 
 
 def painted(source: Source, edit: PointEdit, settings: NetworkSettings) -> Source:

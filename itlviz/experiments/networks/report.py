@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from itlviz.data.tables.cells import quote
 from itlviz.experiments.networks.criteria import CRITERIA
 from itlviz.experiments.networks.diagram import MOST_LINKS
 from itlviz.experiments.networks.model import Model
-from itlviz.experiments.networks.scoring import ACCURACY, RMSE, TRUE_RMSE, score_name
+from itlviz.experiments.networks.scoring import ACCURACY, RMSE, TRUE_RMSE, score_name, shares
 from itlviz.experiments.networks.state import TWIN, State
 from itlviz.experiments.shared.picture import (
     CROSS,
@@ -20,6 +21,7 @@ from itlviz.experiments.shared.picture import (
 
 RIVAL_COLOURS = {TWIN: VIRTUAL, "PCA": VIRTUAL, "LDA": CROSS}
 PARTS = ("training", "held out")
+UNEQUAL = 4  # The commonest class against the rarest.
 
 
 def scores(state: State, model: Model) -> dict[str, float]:
@@ -70,6 +72,7 @@ def score_table(state: State, model: Model) -> Details | None:
     def text(value: float) -> str:
         return "–" if np.isnan(value) else f"{value:.1f}" if name == ACCURACY else number(value, 3)
 
+    results |= {"Linear fit": state.linear} if state.linear else {}
     rows = [["", *PARTS]]
     for method, result in results.items():
         rows.append([method, *map(text, result.score)])
@@ -79,7 +82,32 @@ def score_table(state: State, model: Model) -> Details | None:
             errors = (result.shown - state.problem.shown.desired, result.held - state.problem.held.desired)
             medians = (np.median(np.abs(each)) * target.scale[0] if len(each) else np.nan for each in errors)
             rows.append([f"{method}, median |error|", *map(text, medians)])
+    if name == ACCURACY and model.settings.data == "table":
+        rows += [[method, *map(text, pair)] for method, pair in _unequal_classes(state, model).items()]
     return Details(name, [], rows)
+
+
+def _unequal_classes(state: State, model: Model) -> dict[str, list[float]]:
+    """Beside a rare class a high accuracy says little: what guessing scores, and how much of it is found."""
+    assert state.assessment is not None
+    problem, result = state.problem, state.assessment.result
+    classes, sizes = np.unique(problem.training.labels, return_counts=True)
+    if sizes.max() < UNEQUAL * sizes.min():
+        return {}
+    common, rare, names = classes[sizes.argmax()], classes[sizes.argmin()], problem.source.class_names
+    guessed, found = [], []
+    for rows, asked in ((problem.shown, None), (problem.held, result.held)):
+        is_rare = rows.labels == rare
+        guessed.append(100 * np.mean(rows.labels == common) if len(rows) else np.nan)
+        found.append(
+            100 * np.mean(shares(model, result.shown, asked).argmax(axis=1)[is_rare] == rare)
+            if is_rare.any()
+            else np.nan
+        )
+    return {
+        f"Always {quote(names[common])}": guessed,
+        f"{model.method}, on {quote(names[rare])} alone": found,
+    }
 
 
 def formulas(state: State, model: Model) -> list[Formula]:

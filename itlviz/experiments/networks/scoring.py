@@ -76,6 +76,19 @@ def baselines(model: Model) -> dict[str, Result]:
     }
 
 
+def linear_result(model: Model) -> Result | None:
+    """Least squares on a table's inputs, which a network that overfits will lose to."""
+    problem = model.problem
+    if not problem.is_numeric or model.settings.data != "table":
+        return None
+    inputs, desired = problem.training.inputs, problem.training.desired
+    centre = inputs.mean(axis=0)
+    line = Affine(centre, np.linalg.lstsq(inputs - centre, desired - desired.mean())[0])
+    return _result(
+        model, line, *(line(rows.inputs) + desired.mean() for rows in (problem.shown, problem.held))
+    )
+
+
 def shares(model: Model, known: FloatArray, asked: FloatArray | None) -> FloatArray:
     """Each class's probability at the outputs `asked`, given those of the shown rows.
 

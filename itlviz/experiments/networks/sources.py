@@ -10,6 +10,7 @@ from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.tasks import PRESETS
 from itlviz.experiments.networks.uploads import uploaded
 from itlviz.experiments.shared.resources import Resources
+from itlviz.kernels.types import IntArray
 
 
 def open_source(settings: NetworkSettings, resources: Resources) -> Source:
@@ -18,8 +19,18 @@ def open_source(settings: NetworkSettings, resources: Resources) -> Source:
     rows = source.rows
     # A series holds out its end, because neighbouring rows overlap.
     rank = np.arange(len(rows)) if source.series else rng.permutation(len(rows))
+    if settings.data == "table" and source.class_names and not source.series:
+        rank = _class_by_class(rank, rows.labels)
     held = rank >= max(round(len(rows) * (1 - settings.held_out)), LEAST_ROWS)
     return replace(source, rows=replace(rows, held=held))
+
+
+def _class_by_class(rank: IntArray, labels: IntArray) -> IntArray:
+    """Ranks with each class spread evenly among them, so that a rare one is in both parts of a split."""
+    shares = np.empty(len(rank))
+    for members in (labels == label for label in np.unique(labels)):
+        shares[members] = (rank[members].argsort().argsort() + 0.5) / members.sum()
+    return shares.argsort(kind="stable").argsort()
 
 
 def _preset(settings: NetworkSettings, rng: np.random.Generator) -> Source:

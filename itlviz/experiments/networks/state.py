@@ -9,7 +9,7 @@ from itlviz.criteria import Estimate
 from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.problem import Problem
 from itlviz.experiments.networks.rows import LEAST_ROWS
-from itlviz.experiments.networks.scoring import Result, baselines, network_result
+from itlviz.experiments.networks.scoring import Result, baselines, linear_result, network_result
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.starting import first_weights, next_layer
 from itlviz.kernels import FloatArray
@@ -44,6 +44,7 @@ class State:
     weights: FloatArray
     twin_weights: FloatArray
     baselines: Mapping[str, Result] = field(default_factory=dict)
+    linear: Result | None = None
     step: int = 0
     edited: int = 0
     progress: Progress | None = None
@@ -69,6 +70,7 @@ def reread(state: State, settings: NetworkSettings) -> State:
     blank = replace(
         state,
         baselines=baselines(model),
+        linear=linear_result(model),
         edited=state.step,
         progress=None,
         twin=None,

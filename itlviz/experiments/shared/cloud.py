@@ -20,6 +20,7 @@ from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import Sheet, particles_sheet
 from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 from itlviz.learning.loop import Diverged, Learner, Reading
 from itlviz.learning.particles import FreeParticles, Glide, Motion, lengths
 from itlviz.limits import InputError
@@ -37,6 +38,7 @@ class Cloud:
     """The particles at one step.
 
     placed: where each particle started, or was last put by hand.
+    rows: the table's row of each particle that came from one. Painted particles follow those.
     target: a second, still cloud (layer 1), for experiments that have one.
     sigma: the kernel size that annealing ends on; `annealed` counts its steps.
     reading: None where the criterion is undefined, which `problem` explains.
@@ -47,6 +49,7 @@ class Cloud:
 
     points: FloatArray
     placed: FloatArray
+    rows: IntArray
     target: FloatArray
     units: Units
     columns: Mapping[str, str]
@@ -99,6 +102,7 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         cloud = Cloud(
             points=points,
             placed=points,
+            rows=source.rows,
             target=points[:0] if target is None else target,
             units=source.units,
             columns=source.columns,
@@ -177,7 +181,9 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         return Chart("σ", label, [series], {"σ": typical(now)}, log_x=True, caption=caption)
 
     def sheet(self, name: str, state: Cloud, settings: CloudSettingsT) -> Sheet:
-        return particles_sheet(state.points, state.reading.forces if state.reading else None, state.units)
+        return particles_sheet(
+            state.points, state.reading.forces if state.reading else None, state.units, state.rows
+        )
 
     def chosen(self, cloud: Cloud) -> dict[str, Value]:
         return {**cloud.columns, "sigma": float(f"{typical(cloud.sigma):.3g}")}
@@ -222,11 +228,11 @@ def _edited(cloud: Cloud, edit: Edit) -> Cloud:
         return replace(cloud, held=None, target=edit.applied_to(cloud.target))
     if isinstance(edit, Erase):
         spared = edit.spares(cloud.points)
-        return replace(cloud, held=None, points=cloud.points[spared], placed=cloud.placed[spared])
+        rows = cloud.rows[spared[: len(cloud.rows)]]
+        return replace(cloud, held=None, points=cloud.points[spared], placed=cloud.placed[spared], rows=rows)
     held = edit.index if isinstance(edit, Drag) and edit.held and edit.index < len(cloud.points) else None
-    return replace(
-        cloud, held=held, points=edit.applied_to(cloud.points), placed=edit.applied_to(cloud.placed)
-    )
+    points, placed = edit.applied_to(cloud.points), edit.applied_to(cloud.placed)
+    return replace(cloud, held=held, points=points, placed=placed, rows=cloud.rows[: len(points)])
 
 
 def _with_reading(cloud: Cloud, reading: Reading[Any]) -> Cloud:

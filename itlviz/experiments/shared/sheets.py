@@ -9,6 +9,7 @@ import numpy as np
 
 from itlviz.data.units import Units
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 
 # Columns by name. A list of pairs, because a user's column may share its name with one of ours.
 Sheet = list[tuple[str, Iterable[object]]]
@@ -20,11 +21,12 @@ def curves_sheet(curves: Mapping[str, FloatArray], step: int) -> Sheet:
     return [("step", range(step + 1)), *curves.items()]
 
 
-def particles_sheet(points: FloatArray, forces: FloatArray | None, units: Units) -> Sheet:
+def particles_sheet(points: FloatArray, forces: FloatArray | None, units: Units, rows: IntArray) -> Sheet:
     """A force is a slope of the criterion, so in a column's own units it is divided by the scale."""
     slopes = np.full_like(points, np.nan) if forces is None else forces / units.scale
     return [
         ("particle", range(1, len(points) + 1)),
+        *([("row", [*rows.tolist(), *[""] * (len(points) - len(rows))])] if len(rows) else []),
         *zip(units.names, units.from_stage(points).T, strict=True),
         *zip((f"force on {name}" for name in units.names), slopes.T, strict=True),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from itlviz.data.units import Units
 from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 from itlviz.limits import MAX_PARTICLES, MAX_SURVEY_COLUMNS, InputError
 
 if TYPE_CHECKING:  # polars loads only for a run that has a table.
@@ -18,12 +19,13 @@ if TYPE_CHECKING:  # polars loads only for a run that has a table.
 
 @dataclass(frozen=True)
 class Source:
-    """Points on the stage, with their units, the columns that they came from, and what to tell the user."""
+    """Points on the stage, with their units, the columns and rows that they came from, and notes."""
 
     points: FloatArray
     units: Units
     columns: Mapping[str, str]
     notes: tuple[str, ...] = ()
+    rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))
 
 
 @contextmanager
@@ -41,7 +43,7 @@ def some_rows(count: int, most: int) -> np.ndarray:
     return np.random.default_rng(0).choice(count, min(count, most), replace=False)
 
 
-def at_most(rows: FloatArray, most: int) -> FloatArray:
+def at_most(rows: np.ndarray, most: int) -> np.ndarray:
     """All the rows, or always the same random ones, in their order."""
     if len(rows) <= most:
         return rows
@@ -73,10 +75,10 @@ def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
             table.select([name])
     with blaming(next(iter(columns))):
         selection = table.select(list(columns.values()))
-    values = selection.values
+    values, rows = selection.values, selection.rows + 1
     notes += selection.notes
     if len(values) > MAX_PARTICLES:
         notes.append(f"Showing {MAX_PARTICLES:,} rows drawn at random from {len(values):,}.")
-        values = at_most(values, MAX_PARTICLES)
+        values, rows = at_most(values, MAX_PARTICLES), at_most(rows, MAX_PARTICLES)
     units = Units.fitted(values, tuple(columns.values()))
-    return Source(units.to_stage(values), units, columns, tuple(notes))
+    return Source(units.to_stage(values), units, columns, tuple(notes), rows)
