@@ -25,7 +25,7 @@ from itlviz.learning.training import Training, affordable_batch
 from tests.learning import cases
 
 ROWS, SIGMA, RATE = 2_000, 0.3, 0.01
-SEEDS, SIZES = range(100, 105), (1_000, 10_000, 100_000)
+SEEDS, SIZES = range(100, 115), (1_000, 10_000, 100_000)
 SYSTEMS = {
     "Maximum entropy, 2-8-2": Network(2, (Layer(8), Layer(2))),
     "Error entropy, 5-16-1": Network(5, (Layer(16), Layer(1, "linear"))),

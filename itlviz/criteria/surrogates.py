@@ -15,7 +15,7 @@ from itlviz.kernels.rows import bounds
 from itlviz.kernels.windows import log_peak
 from itlviz.limits import InputError, is_constant
 
-_CACHED_VALUES = 2**15
+_PART_ROWS = 8192  # So many stay in the cache, and on one of BLAS's threads.
 
 
 def stochastic_entropy(
@@ -62,9 +62,7 @@ def log_variance(y: ArrayLike, sigma: Sigma = "silverman", *, method: Method = "
     for index, (low, high) in enumerate(bounds(samples).T):
         if is_constant(low, high):
             raise InputError(f"Column {index} is constant, so its log-variance is -∞. Leave it out.", "y")
-    # In parts, which stay in the cache and on one of BLAS's threads.
-    size = max(_CACHED_VALUES // dimensions, 1024)
-    rows = [slice(start, start + size) for start in range(0, count, size)]
+    rows = [slice(start, start + _PART_ROWS) for start in range(0, count, _PART_ROWS)]
     typical = np.sort(samples[[0, count // 2, -1]], axis=0)[1]  # A large mean alone would leave its rounding.
     parts = [np.subtract(samples[some].T, typical[:, None], order="C") for some in rows]
     mean, products = sum(part.sum(axis=1) for part in parts) / count, np.zeros((dimensions, dimensions))

@@ -14,8 +14,8 @@ from numpy.random import Generator
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Backward, Diverged, Mapper
 
-# Many rows go through a network in parts, whose layers stay in the processor's cache.
-_CACHED_VALUES, _FEWEST_ROWS = 2**16, 1024
+# Many rows go through a network in parts, whose layers stay in the cache and on one of BLAS's threads.
+_MOST_PRODUCTS, _FEWEST_ROWS, _MOST_ROWS = 2**18, 1024, 8192
 
 
 class Activation(NamedTuple):
@@ -77,8 +77,9 @@ class Network:
         return signals
 
     def forward(self, weights: FloatArray, inputs: FloatArray) -> tuple[FloatArray, Backward]:
-        size = max(_CACHED_VALUES // max(self.widths), _FEWEST_ROWS)
-        if len(inputs) <= 4 * size:
+        largest = max(fan_in * width for fan_in, width in pairwise(self.widths))
+        size = min(max(_MOST_PRODUCTS // largest, _FEWEST_ROWS), _MOST_ROWS)
+        if len(inputs) <= size:
             return self._pass(weights, inputs)
         parts = [slice(start, start + size) for start in range(0, len(inputs), size)]
         outputs, backwards = zip(*(self._pass(weights, inputs[rows]) for rows in parts), strict=True)

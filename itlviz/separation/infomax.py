@@ -6,7 +6,7 @@ from itlviz.kernels import FloatArray
 from itlviz.learning.linear import unit_rows
 from itlviz.separation.contrasts import CONTRASTS
 from itlviz.separation.newton import newton_step
-from itlviz.separation.progress import CACHED_VALUES, Tick, chunks
+from itlviz.separation.progress import Tick, cached_chunks
 
 GAIN = 2.0  # About the standard deviation at which a logistic's output is most nearly uniform.
 
@@ -19,7 +19,7 @@ def read(unmixing: FloatArray, signals: FloatArray) -> tuple[float, FloatArray, 
     """Minus that entropy, and the gradient and curvatures for `newton_step`."""
     channels, count = signals.shape
     total, (moments, bends) = 0.0, np.zeros((2, channels, channels))
-    for rows in chunks(count, size=max(CACHED_VALUES // channels, 256)):
+    for rows in cached_chunks(count, channels):
         outputs = unmixing @ signals[:, rows]
         value, slopes = CONTRASTS["infomax"].measure(outputs, np.ones(channels))
         total += value * outputs.shape[1]

@@ -6,8 +6,7 @@ Progress = Callable[[float, str], object]
 Tick = Callable[[float], object]
 
 _CHUNK = 2**18
-# Parts this small stay in the cache, and BLAS keeps them on one thread. Its threads stall on a busy machine.
-CACHED_VALUES = 2**15
+_CACHED_VALUES = 2**15
 
 
 def ignore(*_: object) -> None:
@@ -37,3 +36,8 @@ def chunks(count: int, tick: Tick = ignore, size: int = _CHUNK) -> Iterator[slic
     for start in range(0, count, size):
         tick(start / count)
         yield slice(start, min(start + size, count))
+
+
+def cached_chunks(count: int, channels: int, tick: Tick = ignore) -> Iterator[slice]:
+    """`chunks` that stay in the cache and on one of BLAS's threads, which stall on a busy machine."""
+    return chunks(count, tick, max(_CACHED_VALUES // channels, 1024))

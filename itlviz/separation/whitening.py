@@ -9,7 +9,7 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import InputError
-from itlviz.separation.progress import Tick, chunks, ignore
+from itlviz.separation.progress import Tick, cached_chunks, ignore
 from itlviz.separation.recording import Samples
 
 _RANK_TOLERANCE = 1e-13  # Eigenvalues below this share of the largest are rounding in the covariance.
@@ -31,7 +31,10 @@ class Whitening:
         return len(self.matrix)
 
     def apply(self, samples: Samples) -> FloatArray:
-        return self.matrix @ centred(samples, self.mean)
+        white = np.empty((self.rank, len(samples)))
+        for rows in cached_chunks(len(samples), len(self.mean)):
+            np.matmul(self.matrix, centred(samples[rows], self.mean), out=white[:, rows])
+        return white
 
     def principal(self, count: int) -> "Whitening":
         """Only the `count` directions of largest variance."""
@@ -75,7 +78,7 @@ def _moments(samples: Samples, tick: Tick) -> tuple[FloatArray, FloatArray]:
     origin = np.median(samples[:: max(len(samples) // 64, 1)], axis=0).astype(np.float64)
     sums, products = np.zeros(len(origin)), np.zeros((len(origin), len(origin)))
     with np.errstate(over="ignore", invalid="ignore"):
-        for rows in chunks(len(samples), tick):
+        for rows in cached_chunks(len(samples), len(origin), tick):
             block = centred(samples[rows], origin)
             sums += block.sum(axis=1)
             products += block @ block.T
