@@ -121,7 +121,7 @@ export class Listening {
   #seek(event) {
     const panel = this.player.stage.panels.get(event.target.closest(".panel")?.dataset.panel);
     if (!panel?.drawing.timed || !panel.contains(panel.locate(event))) return;
-    [this.seconds] = panel.locate(event);
+    this.seconds = Math.max(panel.locate(event)[0], 0);
     if (this.sound) this.sound.audio.currentTime = this.seconds;
   }
 

@@ -182,10 +182,8 @@ def _tracks(study: Study, gains: FloatArray | None, by_hand: bool) -> list[Track
 
 def _files(study: Study) -> dict[str, str]:
     if not study.summary.is_sound:
-        return {"↓ Sources as CSV": TABLE_FILE}
-    return {
-        f"↓ {'WAV ' * (k == 0)}{k + 1}": _file_name(RESULT, k) for k in range(study.summary.groups[RESULT])
-    }
+        return {"Save sources as CSV": TABLE_FILE}
+    return {f"Save {k + 1}": _file_name(RESULT, k) for k in range(study.summary.groups[RESULT])}
 
 
 def _unused(study: Study, settings: SeparationSettings) -> list[str]:

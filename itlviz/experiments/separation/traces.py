@@ -47,6 +47,11 @@ class Traces:
         if spectra:
             rules = broken_path([np.array([[0, -k], [self.seconds, -k]]) for k in range(1, self.count)])
             marks = [Field(self.spectra, -DEPTH_DB, 0, shades, label="dB"), Lines(rules, width=1, colour=INK)]
-        marks += [Text(0.02 * self.seconds, -k - 0.2, str(k + 1), "left", 11) for k in range(self.count)]
+        # The numbers stand in a margin beside waves, and on top of spectra, which fill the panel.
+        start = 0 if spectra else -0.07 * self.seconds
+        left = start + 0.02 * self.seconds
+        marks += [Text(left, -k - 0.5, str(k + 1), "left", 11) for k in range(self.count)]
         up = Axis(f"0 to {self.top_hz:,.0f} Hz" if spectra else "", -self.count, 0, ticks=[])
-        return Drawing(Axis(unit, 0, self.seconds), up, marks, title=title, equal_scales=False, timed=True)
+        return Drawing(
+            Axis(unit, start, self.seconds), up, marks, title=title, equal_scales=False, timed=True
+        )
