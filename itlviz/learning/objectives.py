@@ -27,14 +27,13 @@ def qmi_with_labels(kind: Kind = "ed") -> Objective:
     return lambda outputs, labels, sigma: quadratic_mi(outputs, sigma, kind, labels=labels)
 
 
-def qmi_with_signal(kind: Kind = "ed", signal_sigma: float | None = None) -> Objective:
-    """QMI between the outputs as one variable and the signal as another, by default with one σ."""
+def qmi_with_signal(kind: Kind = "ed") -> Objective:
+    """QMI between the outputs as one variable and the signal as another."""
 
     def objective(outputs: FloatArray, signal: FloatArray, sigma: float) -> Estimate:
         own, other = outputs.shape[1], signal.shape[1]
-        sigmas = [sigma] * own + [signal_sigma or sigma] * other
         groups = [range(own), range(own, own + other)]
-        joint = quadratic_mi(np.hstack([outputs, signal]), sigmas, kind, groups)
+        joint = quadratic_mi(np.hstack([outputs, signal]), sigma, kind, groups)
         return Estimate(joint.value, joint.gradient[:, :own], joint.sigma[:own])
 
     return objective

@@ -7,8 +7,8 @@ falls at the same moments in nearby frequencies, which shows the right order.
 import numpy as np
 import scipy
 
+from itlviz.progress import Tick
 from itlviz.separation.bins import FLOOR
-from itlviz.separation.progress import Tick
 from itlviz.separation.recording import Samples
 
 _NARROWEST, _LAST_WIDTHS = 16, (256, 32)  # In frequencies.

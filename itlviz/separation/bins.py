@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from itlviz.separation.progress import Tick, chunks
+from itlviz.progress import Tick, chunks
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import Spectra
 

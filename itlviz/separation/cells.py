@@ -12,8 +12,8 @@ import numpy as np
 import scipy
 
 from itlviz.kernels import FloatArray
+from itlviz.progress import Tick, ignore
 from itlviz.separation.newton import moved, newton_step
-from itlviz.separation.progress import Tick, ignore
 
 MIN_SAMPLES = 1024
 _MOST_PRODUCTS = 2**22

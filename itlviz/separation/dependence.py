@@ -8,9 +8,9 @@ import scipy
 
 from itlviz.criteria import quadratic_mi
 from itlviz.kernels import FloatArray
+from itlviz.progress import Tick, ignore, part
 from itlviz.separation.cells import MIN_SAMPLES
 from itlviz.separation.excerpts import spread, thin
-from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import frame_length, stft
 

@@ -8,8 +8,8 @@ import scipy
 
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import rotation
+from itlviz.progress import Tick, ignore
 from itlviz.separation.contrasts import Contrast
-from itlviz.separation.progress import Tick, ignore
 
 # From an unmixing matrix to a value and its gradient in the matrix.
 Objective = Callable[[FloatArray], tuple[float, FloatArray]]

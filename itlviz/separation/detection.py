@@ -10,10 +10,10 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import MIN_ROOM_SAMPLES
+from itlviz.progress import Tick, part
 from itlviz.separation.cells import Cells, descend_cells
 from itlviz.separation.dependence import shared_detail
 from itlviz.separation.excerpts import spread
-from itlviz.separation.progress import Tick, part
 from itlviz.separation.spectra import frame_length, stft
 from itlviz.separation.verdict import MOST_SHARED
 

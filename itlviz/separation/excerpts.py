@@ -3,7 +3,7 @@
 import numpy as np
 
 from itlviz.kernels import FloatArray
-from itlviz.separation.progress import Tick, chunks, ignore
+from itlviz.progress import Tick, chunks, ignore
 from itlviz.separation.recording import Samples
 from itlviz.separation.whitening import Whitening
 

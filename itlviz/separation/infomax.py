@@ -4,9 +4,9 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import unit_rows
+from itlviz.progress import Tick, cached_chunks
 from itlviz.separation.contrasts import CONTRASTS
 from itlviz.separation.newton import newton_step
-from itlviz.separation.progress import Tick, cached_chunks
 
 GAIN = 2.0  # About the standard deviation at which a logistic's output is most nearly uniform.
 

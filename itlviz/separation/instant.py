@@ -13,13 +13,13 @@ from itlviz.kernels.checks import check_choice
 from itlviz.learning.histograms import Histograms
 from itlviz.learning.linear import unit_rows
 from itlviz.limits import MAX_SEPARATION_SIGMA, MIN_SEPARATION_SIGMA, InputError
+from itlviz.progress import Tick, ignore, part
 from itlviz.separation import infomax
 from itlviz.separation.cells import MIN_SAMPLES, Cells, descend_cells
 from itlviz.separation.contrasts import CONTRASTS, DEFAULT_SIGMA
 from itlviz.separation.descent import SEARCH_ROWS, descend_rotations, objective, sweep_pairs
 from itlviz.separation.excerpts import thin
 from itlviz.separation.leaks import refine
-from itlviz.separation.progress import Tick, ignore, part
 from itlviz.separation.shannon import Information, minimise_entropies
 from itlviz.separation.whitening import Whitening
 

@@ -17,11 +17,11 @@ from itlviz.learning.mappers import Layer, Network, Whitened
 from itlviz.learning.objectives import of_outputs
 from itlviz.learning.training import Schedule, Training
 from itlviz.limits import InputError
+from itlviz.progress import Progress, chunks, part, stage
 from itlviz.separation.cells import MIN_SAMPLES, Cells
 from itlviz.separation.dependence import Dependence, judged, measure_dependence
 from itlviz.separation.excerpts import spread, thin
 from itlviz.separation.pipeline import separate
-from itlviz.separation.progress import Progress, chunks, part, stage
 from itlviz.separation.recording import Recording, Samples
 from itlviz.separation.results import Separation, set_level
 

@@ -8,12 +8,12 @@ import numpy as np
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
 from itlviz.limits import MIN_ROOM_SAMPLES, InputError
+from itlviz.progress import Progress, Tick, chunks, part, stage
 from itlviz.separation.dependence import judged, measure_dependence
 from itlviz.separation.detection import Kind, detect
-from itlviz.separation.excerpts import thin, white_excerpt, without
+from itlviz.separation.excerpts import white_excerpt, without
 from itlviz.separation.instant import arrangement, check_settings, unmix
 from itlviz.separation.preparation import Prepared, prepare
-from itlviz.separation.progress import Progress, Tick, chunks, part, stage
 from itlviz.separation.recording import Recording, Samples
 from itlviz.separation.results import Learning, Separation, set_level
 from itlviz.separation.room import FRAME_SECONDS, learn_filters
@@ -22,7 +22,6 @@ from itlviz.separation.verdict import judge
 
 Mixing = Literal["auto", "instant", "room"]
 
-_PARTICLES = 3000
 _MOST_STEPS_SHOWN = 60
 _ROOM_FRAMES = 100  # Side by side. More would add little to the filters.
 _ROOM_PRODUCTS = 2**25  # Rows times channels squared, which sets the memory that a room takes.
@@ -73,11 +72,10 @@ def separate(
         outputs, rate, powers, after, kind if recording.is_sound else "table", causes, part(tick, 0.6, 0.9)
     )
     set_level(sources, recording.is_sound, part(tick, 0.9, 1))
-    particles = (whitening.inverse @ thin(prepared.white, _PARTICLES)).T
     tick(1)
     return Separation(
         sources.T, rate, kind, detection.kind, detection.evidence, notes, verdict,
-        before, after, whitening.mean, whitening.matrix, learning, particles,
+        before, after, whitening.mean, whitening.matrix, learning,
     )  # fmt: skip
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_CHANNELS, MIN_SEPARATION_SAMPLES, InputError
+from itlviz.progress import Tick, part
 from itlviz.separation.excerpts import find_silences, white_excerpt, without
-from itlviz.separation.progress import Tick, part
 from itlviz.separation.recording import Recording, Samples
 from itlviz.separation.whitening import Whitening, whiten
 

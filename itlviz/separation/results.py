@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from itlviz.kernels import FloatArray
+from itlviz.progress import Tick, ignore
 from itlviz.separation.dependence import Dependence
 from itlviz.separation.detection import Kind
-from itlviz.separation.progress import Tick, ignore
 from itlviz.separation.recording import Samples
 from itlviz.separation.verdict import Verdict
 
@@ -42,8 +42,6 @@ class Separation:
     whitening: FloatArray
     """(sources, channels), for centred rows."""
     learning: Learning
-    particles: FloatArray
-    """A few thousand centred rows of the recording, to draw."""
 
 
 def set_level(sources: Samples, is_sound: bool, tick: Tick = ignore) -> None:

@@ -13,9 +13,9 @@ from functools import partial
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.progress import Tick, chunks, ignore, part
 from itlviz.separation.alignment import align, band_means
 from itlviz.separation.bins import FLOOR, Bins, update_pairs
-from itlviz.separation.progress import Tick, chunks, ignore, part
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import Spectra, frame_length, stft
 

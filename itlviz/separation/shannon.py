@@ -6,10 +6,10 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.learning.histograms import Histograms
+from itlviz.progress import Tick, ignore, part
 from itlviz.separation.descent import SEARCH_ROWS, sweep_pairs
 from itlviz.separation.excerpts import thin
 from itlviz.separation.newton import moved, newton_step
-from itlviz.separation.progress import Tick, ignore, part
 
 _MOST_VALUES = 400_000
 _MOST_STEPS, _MOST_RETREATS = 100, 4

@@ -7,7 +7,7 @@ import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from itlviz.separation.progress import Tick, chunks
+from itlviz.progress import Tick, chunks
 from itlviz.separation.recording import Samples
 
 Spectra = NDArray[np.complexfloating]

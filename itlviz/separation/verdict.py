@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
+from itlviz.progress import Tick, ignore
 from itlviz.separation.cells import MIN_SAMPLES, Cells
 from itlviz.separation.dependence import QMI_SIGMA, Dependence
 from itlviz.separation.excerpts import thin
-from itlviz.separation.progress import Tick, ignore
 from itlviz.separation.surplus import surplus
 
 Reason = Literal["separated", "single", "dependent", "gaussian"]

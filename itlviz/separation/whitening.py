@@ -9,7 +9,7 @@ import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import InputError
-from itlviz.separation.progress import Tick, cached_chunks, ignore
+from itlviz.progress import Tick, cached_chunks, ignore
 from itlviz.separation.recording import Samples
 
 _RANK_TOLERANCE = 1e-13  # Eigenvalues below this share of the largest are rounding in the covariance.

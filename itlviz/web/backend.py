@@ -17,7 +17,7 @@ from itlviz.experiments.shared.run import Run
 from itlviz.experiments.shared.settings import Value
 from itlviz.kernels import warm_up
 from itlviz.limits import InputError
-from itlviz.separation.progress import Progress
+from itlviz.progress import Progress
 from itlviz.web.cache import Shelves
 from itlviz.web.cluster import join_cluster
 from itlviz.web.config import Config

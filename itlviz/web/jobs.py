@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from itlviz.separation.progress import Progress
+from itlviz.progress import Progress
 from itlviz.web.turns import Busy
 
 T = TypeVar("T")

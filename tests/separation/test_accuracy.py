@@ -48,7 +48,7 @@ def test_every_method_separates_and_its_path_can_be_replayed(method):
     assert len(learning.path) == len(learning.curve)
     assert learning.curve[-1] < learning.curve[0]
     np.testing.assert_array_equal(learning.path[0], np.eye(2))
-    np.testing.assert_allclose(np.cov(result.whitening @ result.particles.T), np.eye(2), atol=0.15)
+    np.testing.assert_allclose(np.cov(result.whitening @ instant().recording.samples.T), np.eye(2), atol=0.15)
     assert amari_error(learning.path[-1] @ result.whitening, instant().matrix) < 0.02
     assert amari_error(learning.unmixing, instant().matrix) < 0.02
 

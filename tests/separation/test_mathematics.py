@@ -5,6 +5,7 @@ from scipy import linalg, optimize, signal, stats
 from itlviz import InputError, quadratic_mi, renyi_entropy, shannon_entropy
 from itlviz.learning.histograms import Histograms
 from itlviz.learning.linear import unit_rows
+from itlviz.progress import ignore
 from itlviz.separation import CONTRASTS, amari_error, rotation, rotation_curve, score
 from itlviz.separation.bins import Bins, update_pairs
 from itlviz.separation.cells import Cells, cosine_transform, descend_cells
@@ -12,7 +13,6 @@ from itlviz.separation.descent import objective
 from itlviz.separation.infomax import descend_infomax
 from itlviz.separation.newton import moved, newton_step
 from itlviz.separation.nonlinear import ChannelNetwork
-from itlviz.separation.progress import ignore
 from itlviz.separation.shannon import Information
 from itlviz.separation.spectra import filter_frames
 from itlviz.separation.whitening import whiten

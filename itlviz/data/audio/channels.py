@@ -7,7 +7,7 @@ from itlviz.data.audio.columns import from_table, read_audio_or_table
 from itlviz.data.audio.joining import join
 from itlviz.data.tables import DecimalMark, Table
 from itlviz.limits import InputError
-from itlviz.separation.progress import Progress
+from itlviz.progress import Progress
 from itlviz.separation.recording import Recording
 
 

@@ -9,7 +9,7 @@ from itlviz.data.tables import DecimalMark, Table, read_table
 from itlviz.data.tables.cells import quote
 from itlviz.data.tables.roles import time_step
 from itlviz.limits import MAX_CHANNELS, InputError
-from itlviz.separation.progress import Progress
+from itlviz.progress import Progress
 from itlviz.separation.recording import Recording
 
 _AUDIO_NAME = re.compile(r"(?i)\.(wav|flac|mp[34]|m4a|aac|og[ga]|opus|webm|aiff?)$")

@@ -17,7 +17,7 @@ from itlviz.limits import (
     MAX_CHANNELS,
     InputError,
 )
-from itlviz.separation.progress import Progress, Tick, chunks, part, stage
+from itlviz.progress import Progress, Tick, chunks, part, stage
 from itlviz.separation.recording import Recording, Samples
 
 # Only containers that hold their own sound, and no protocol through which to reach anything else.

@@ -8,7 +8,7 @@ import numpy as np
 
 from itlviz.data.audio.decoding import check_size
 from itlviz.limits import MAX_CHANNELS, InputError
-from itlviz.separation.progress import Progress, Tick, chunks, ignore, stage
+from itlviz.progress import Progress, Tick, chunks, ignore, stage
 from itlviz.separation.recording import Recording, Samples
 
 

@@ -5,7 +5,7 @@ import wave
 
 import numpy as np
 
-from itlviz.separation.progress import chunks
+from itlviz.progress import chunks
 from itlviz.separation.recording import Samples
 
 _LOUDEST = 32766 / 32768

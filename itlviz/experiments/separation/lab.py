@@ -31,9 +31,9 @@ from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sheets import as_csv
 from itlviz.kernels import FloatArray
 from itlviz.limits import InputError
+from itlviz.progress import chunks
 from itlviz.separation import rotation
 from itlviz.separation.dependence import QMI_SIGMA
-from itlviz.separation.progress import chunks
 from itlviz.separation.results import PEAK
 
 WHITE_FILE, TABLE_FILE = "whitened.wav", "sources.csv"

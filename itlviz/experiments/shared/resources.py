@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from itlviz.limits import InputError
-from itlviz.separation.progress import Progress, ignore
+from itlviz.progress import Progress, ignore
 
 if TYPE_CHECKING:  # polars loads only for a run that has a table.
     from itlviz.data.tables import Table

@@ -14,7 +14,7 @@ from flask import Flask
 
 from itlviz.kernels import warm_up
 from itlviz.limits import InputError
-from itlviz.separation.progress import Progress
+from itlviz.progress import Progress
 from itlviz.web.backend import Backend, RunRequest, UploadGone, parse_request
 from itlviz.web.cluster import queue
 from itlviz.web.cluster.store import SharedStore
