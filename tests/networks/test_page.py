@@ -324,7 +324,9 @@ def test_a_rare_class_is_trained_on_scored_and_set_against_guessing(api):
     frauds = [row for row in sheet(api, "outputs", settings=settings, step=30) if row["class"] == "fraud"]
     assert sorted(row["part"] for row in frauds) == ["held out", *["training"] * 3]
     assert {row["predicted class"] for row in frauds} == {"fraud"}
-    scores = scores_shown(api.frame("networks", settings=settings, step=30))
+    frame = api.frame("networks", settings=settings, step=30)
+    across, scores = frame["panels"]["inputs"]["x"], scores_shown(frame)
+    assert across["high"] > 10
     assert scores["QMI, on “fraud” alone"] == ["100.0", "100.0"]
     assert float(scores["Always “ok”"][1]) > 99
 

@@ -20,7 +20,8 @@ EXPORTS = {
     "index saved twice": (",Unnamed: 0,x,y", "{row},{n},{0},{1}", XY),
     "write.table": ('"x" "y"', '"{n}" {0} {1}', XY),
     "write.table with tabs": ("x\ty", "gene{n}\t{0}\t{1}", XY),
-    "write.table with commas": ('"x","y"', '"car {n}",{0},{1}', XY),
+    "total first": ("region,x,y\nTotal,900.5,800.5", "r{n},{0},{1}", XY),
+    "a wide title": ("Trial,Ada,Monday,lab\nyear,count,x,y", "{0},{1},{2},{3}", ["year", "count", *XY]),
     "identifiers": ("patient_id,OrderId,zip,x,y", "{n},{n},0{n},{0},{1}", XY),
     "names that end in id": ("acid,grid", "{0},{1}", ["acid", "grid"]),
     "an index that is measured": ("index,y", "{0},{1}", ["index", "y"]),
@@ -44,14 +45,30 @@ def test_an_export_gives_its_measurements_and_no_others(program, rows):
     np.testing.assert_array_equal(table.select(names).values, VALUES[:rows, : len(names)])
 
 
+def test_a_quick_decay_s_first_row_is_data():
+    assert (
+        read_table(
+            "\n".join(f"{10**-n},{3 * 10**-n},{5 * 10**-n},{8 * 10**-n}" for n in range(0, 16, 2))
+        ).rows
+        == 8
+    )
+
+
 def test_a_first_row_that_counts_the_columns_is_data_only_if_the_next_counts_on():
     assert read_table("0,1,2,3\n9,4,7,7\n2,8,1,5\n").rows == 2
     assert read_table("0,1,2,3\n4,5,6,7\n8,9,10,11\n").rows == 3
 
 
-def test_a_decimal_comma_is_not_taken_for_row_names():
+@pytest.mark.parametrize("text", ["who,x\nAda,1,5\nBob,2,5\n", "year\tx\n1990\t1\t5\n1991\t2\t7\n"])
+def test_a_decimal_comma_or_a_missing_last_name_is_not_taken_for_row_names(text):
     with pytest.raises(InputError, match="Row 2 has more cells"):
-        read_table("name,x\nAda,1,5\nBob,2,5\n")
+        read_table(text)
+
+
+def test_subtotals_are_skipped_but_a_class_named_total_is_not():
+    table = read_table("g,x\na,1\na,4\na Total,5\nb,2\nb,7\nb Total,9\nGrand Total,14\n")
+    assert table.numbers("x").tolist() == [1, 4, 2, 7]
+    assert read_table("g,x\ntotal,5\na,1\nb,4\ntotal,9\na,2\nb,7\n").rows == 6
 
 
 @pytest.mark.parametrize("rows", [20, 1000])
@@ -70,6 +87,7 @@ def test_an_unnamed_row_of_sums_is_skipped(rows):
         ([0, 40, 2500, 12, 7], [-999.25] * 2, 2, "taken as missing"),
         ([1, 4, 2, 5, 3], [-99] * 2, 2, "taken as missing"),
         ([1, 4, 2, 5, 3], [99] * 2, 0, "counts as a number"),
+        ([1, 4, 2, 5, 3], [-9999, -999, 9.9e37], 3, "taken as missing"),
         ([1, 4, 2, 5, 3], [-99], 0, None),
         ([-800, 400, 0, 1200, 7], [-999], 0, None),
     ],
@@ -77,7 +95,7 @@ def test_an_unnamed_row_of_sums_is_skipped(rows):
 def test_nines_far_from_the_other_values_are_a_code(others, codes, missing, said):
     table = read_table(npy(np.array([*others, *codes], float)))
     assert table.select(table.variables).dropped == missing
-    assert [said in note for note in table.notes] == [True] * bool(said)
+    assert [said in note for note in table.notes] == [True] * len(set(codes)) * bool(said)
 
 
 def test_columns_that_are_mostly_empty_or_partly_text_cost_the_others_nothing():

@@ -26,7 +26,7 @@ from itlviz.data.tables.cells import (
 )
 from itlviz.data.tables.grid import Grid, Origin, spread
 from itlviz.data.tables.numbers import Evidence, choose_mark, to_numbers, weigh
-from itlviz.data.tables.roles import is_identifier, is_row_number, missing_code
+from itlviz.data.tables.roles import is_identifier, is_row_number, without_codes
 from itlviz.limits import is_constant
 
 Kind = Literal["number", "row number", "identifier", "mixed", "constant", "label", "date", "empty"]
@@ -56,8 +56,8 @@ class Contents:
     values: pl.Series
     """Floats, or the cells as written for labels, dates and columns with a problem."""
     notes: tuple[str, ...] = ()
-    code: float | None = None
-    """A value that looks like a code for a missing one. It is taken as such if it is negative."""
+    codes: tuple[float, ...] = ()
+    """The values that look like a code for a missing one."""
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -93,9 +93,7 @@ def describe_numbers(
                 f"Row {row_numbers[infinite[0]]}, column {quote(name)}, is infinite. "
                 "Replace it with a number or leave it empty."
             )
-    # Positive nines are also a ceiling, as in an income of 99999 or more.
-    if (code := missing_code(numbers)) and code < 0:
-        numbers = numbers.set(numbers == code, None)
+    numbers, codes = without_codes(numbers)
     kind: Kind = "number"
     if not numbers.count():
         kind = "empty"
@@ -105,7 +103,7 @@ def describe_numbers(
         kind = "row number"
     elif not problem and not alone and is_identifier(name, numbers):
         kind = "identifier"
-    return Contents(Column(name, kind, numbers.null_count(), problem), numbers, code=code)
+    return Contents(Column(name, kind, numbers.null_count(), problem), numbers, codes=codes)
 
 
 def describe_text(name: str, cells: pl.Series) -> Contents:

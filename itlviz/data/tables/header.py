@@ -1,5 +1,6 @@
 """Which of the rows above the data names the columns."""
 
+import math
 import re
 from dataclasses import replace
 from itertools import pairwise
@@ -14,6 +15,7 @@ from itlviz.data.tables.rows import Row
 from itlviz.limits import InputError
 
 _MOST_HEADER_ROWS = 3
+_KEY_NAME = re.compile(r"(?i)(.*[ _])?(id|name)|index|subject|sample|gene|year|day|date|time|step")
 _UNIT = re.compile(
     r"[(\[{].*[)\]}]|[-–%°1]|°.|(?i:units?|a\.?u\.?|deg ?\w*|counts?|min|sec|[hy]r|days?|years?|text|n/?a)"
     r"|([kMGcdmµμunp]?(m|g|s|l|L|V|A|W|J|N|K|Pa|Hz|mol|bar|Ω|dB)|h|in|ft|lbs?|ppm|rad|rpm|USD|EUR)"
@@ -46,14 +48,13 @@ def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
 
 
 def _is_axis(first: list[str], below: list[list[str]]) -> bool:
-    """Whether numbers run in order, as wavelengths do, and each is far larger than any in its column."""
-    cells = pl.DataFrame(
-        [first, *below], orient="row", schema=dict.fromkeys(map(str, range(len(first))), pl.String)
-    )
-    numbers = cells.select(pl.all().str.replace(",", ".").cast(pl.Float64, strict=False)).to_numpy()
+    """Whether numbers run in small steps, as wavelengths do, and are far larger than those below them."""
+    cells = pl.Series([cell for row in (first, *below) for cell in row], dtype=pl.String)
+    numbers = cells.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy().reshape(-1, len(first))
     axis = numbers[0].tolist()
     in_order = len(axis) > 3 and sorted(set(axis)) in (axis, axis[::-1])
-    return in_order and len(below) > 4 and bool((abs(numbers[1:]) < numbers[0] / 10).all())
+    close = all(math.isclose(*pair, rel_tol=0.05) for pair in pairwise(axis))
+    return in_order and close and len(below) > 4 and bool((abs(numbers[1:]) < numbers[0] / 10).all())
 
 
 def is_numbered_level(header: Row, rows: list[Row]) -> bool:
@@ -80,7 +81,7 @@ def choose_header(above: list[Row], filled: int) -> tuple[Row | None, list[str]]
         *_, upper, lower = wide
         if joined := _with_groups(lower, upper):
             used, wide = [*used, upper], [joined]
-        elif _holds_units(lower, upper, filled):
+        elif _holds_units(lower, upper, filled, between=bool(notes)):
             used, wide = [*used, upper], wide[:-1]
             notes.insert(0, f"Row {lower.number} was taken as units and skipped.")
         else:
@@ -117,14 +118,17 @@ def _repeats(cells: list[str]) -> bool:
     return len(set(names)) < len(names)
 
 
-def _holds_units(row: Row, above: Row, filled: int) -> bool:
-    """Names are all there and all different; units leave gaps, repeat or are well known."""
+def _holds_units(row: Row, above: Row, filled: int, between: bool) -> bool:
+    """Names are all there and all different; units leave gaps, repeat or are well known.
+
+    Less will do for a row `between` a possible header and a row of units.
+    """
     cells = [cell for cell in row.cells if cell]
     names = len(set(above.cells) - {""})
     if row.number > above.number + 1 or names < len(set(cells)):
         return False
     known = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    return len(set(cells)) < min(names, filled) or 2 * known > len(cells) - (known > 1)
+    return len(set(cells)) < min(names, filled) or 2 * known > len(cells) - between
 
 
 def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
@@ -134,7 +138,7 @@ def header_names(header: Row | None, body: Grid) -> tuple[list[str], Grid]:
     if lengths := _known_lengths(body):
         width = max(multimode(lengths.values()))
         if header and (named := body.lengths[header.number - 1]) != width:
-            if named == width - 1 and _holds_row_names(body, width):
+            if named == width - 1 and _holds_row_names(body, width, names[0]):
                 names = ["", *names[:-1]]
                 body = body.noting(
                     "The header is one name short, so the first column was taken as row names."
@@ -170,12 +174,14 @@ def _first_filled(cells: pl.Series) -> int | None:
     return filled[0] if len(filled) else None
 
 
-def _holds_row_names(body: Grid, width: int) -> bool:
+def _holds_row_names(body: Grid, width: int, first_name: str) -> bool:
     """R leaves the header one cell short when it writes row names first."""
-    cells, numbers, last = body.cells.to_series(), body.plain.to_series(), body.cells[:, width - 1]
-    if body.origin != "padding" and _first_filled(last) is None:
+    cells, numbers = body.cells.to_series(), body.plain.to_series()
+    if body.origin != "padding" and _first_filled(body.cells[:, width - 1]) is None:
         return False
-    if body.origin == "commas" and last.str.contains("^[0-9]*$").all():
+    if _KEY_NAME.fullmatch(first_name):
+        return False  # It suits the first column, so the missing name may be the last.
+    if body.origin == "commas":
         # The extra cell could as well come from a decimal comma.
         return numbers[0] in (0, 1) and not numbers.has_nulls() and bool((numbers.diff() == 1).all())
     return cells.n_unique() == len(cells) and (numbers == numbers.floor()).all()

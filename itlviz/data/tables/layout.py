@@ -31,7 +31,7 @@ def find_table(grid: Grid) -> tuple[list[str], Grid]:
     start = _first_data_row(head, pattern)
     header, notes = choose_header(head[:start], pattern.filled)
     body = _without_remarks(grid[start:].noting(*notes), header, pattern)
-    body = _without_footer(body, pattern)
+    body = _without_subtotals(_without_footer(body, pattern))
     if not len(body):
         raise InputError("The table has no rows of data.")
     return header_names(header, body)
@@ -121,6 +121,19 @@ def _without_remarks(body: Grid, header: Row | None, pattern: Pattern) -> Grid:
     more = f" and {len(remarks) - 1:,} more" if len(remarks) > 1 else ""
     note = f"A comment or repeated header was skipped in row {body.row_numbers[remarks[0]]}{more}."
     return body.without(remarks).noting(note)
+
+
+def _without_subtotals(body: Grid) -> Grid:
+    """Drop rows such as "Total" or "North Total". A label that repeats is a class."""
+    if body.plain.to_series().count():
+        return body
+    first = body.cells.to_series()
+    rows = _positions(first.str.contains(r"(?i)(^| )(sub-?)?total *$"))
+    rows = rows[first.gather(rows).is_unique().to_numpy()]
+    if not len(rows) or 2 * len(rows) > len(body):
+        return body
+    more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
+    return body.without(rows).noting(f"A total was skipped in row {body.row_numbers[rows[0]]}{more}.")
 
 
 def _without_footer(body: Grid, pattern: Pattern) -> Grid:

@@ -16,7 +16,9 @@ _IDENTIFIER_NAME = re.compile(
     r"[ _.]?(id|n[or]\.?|number)?)|.*[a-z]I[dD]"
 )
 _NINES = re.compile(r"-?9{2,}(\.9+|\.25)?")
-_LEAST_VALUES, _LEAST_TIMES = 5, 12
+# An instrument's overload and its NaN, netCDF's fill value, and the largest 32-bit float.
+_FILL_VALUES = (9.9e37, 9.91e37, 9.969e36, 3.403e38)
+_LEAST_VALUES, _LEAST_TIMES, _MOST_CODES = 5, 12, 4
 
 
 @np.errstate(all="ignore")  # The steps between huge values overflow.
@@ -50,14 +52,29 @@ def time_step(values: np.ndarray) -> float | None:
     return typical if typical and np.mean(np.abs(steps - typical) < 0.3 * typical) > 0.9 else None
 
 
-def missing_code(numbers: pl.Series) -> float | None:
-    """A run of nines at one end of a column, too far from its other values to be one of them."""
+def without_codes(numbers: pl.Series) -> tuple[pl.Series, tuple[float, ...]]:
+    """The column with its codes for a missing value emptied, and each value that looks like such a code."""
+    codes: list[float] = []
+    while len(codes) < _MOST_CODES and (code := _far_code(numbers)) and code not in codes:
+        codes.append(code)
+        numbers = numbers.set(numbers == code, None) if means_missing(code) else numbers
+    return numbers, tuple(codes)
+
+
+def means_missing(code: float) -> bool:
+    """Positive nines can also be a ceiling, as in an income of 99999 or more."""
+    return code < 0 or _is_fill(code)
+
+
+def _far_code(numbers: pl.Series) -> float | None:
+    """A run of nines or a fill value at one end of a column, too far from its other values to be one."""
     for end in (numbers.min(), numbers.max()):
-        if not isinstance(end, float) or not _NINES.fullmatch(f"{end:.15g}"):
+        if not isinstance(end, float) or not (_NINES.fullmatch(f"{end:.15g}") or _is_fill(end)):
             continue
         rest = numbers.filter(numbers != end).to_numpy()
         # A lone 99 or -99 is as likely to be an outlier.
-        if len(rest) < _LEAST_VALUES or (end >= -99 and len(rest) + 1 == numbers.count()):
+        is_lone = len(rest) + 1 == numbers.count() and end >= -99 and not _is_fill(end)
+        if len(rest) < _LEAST_VALUES or is_lone:
             continue
         low, high = float(rest.min()), float(rest.max())
         if end < 0 <= low or max(low - end, end - high) > high - low:
@@ -65,16 +82,17 @@ def missing_code(numbers: pl.Series) -> float | None:
     return None
 
 
+def _is_fill(value: float) -> bool:
+    return any(math.isclose(abs(value), fill, rel_tol=1e-3) for fill in _FILL_VALUES)
+
+
 def ends_in_total(columns: Iterable[pl.Series]) -> bool:
     """Whether every number in the last row is the sum of its column, as a spreadsheet's AutoSum leaves it."""
     filled = [values for values in columns if values.dtype == pl.Float64 and values[-1] is not None]
-    return (
-        bool(filled)
-        and all(
-            values.count() > _LEAST_VALUES
-            # A series that doubles is also the sum of all before it.
-            and abs(values[-1]) > 3 * abs(values[-2] or 0)
-            and math.isclose(values[-1], values[:-1].sum(), rel_tol=1e-4)
-            for values in filled
-        )
+    if not all(math.isclose(values[-1], values[:-1].sum(), rel_tol=1e-4, abs_tol=1e-9) for values in filled):
+        return False
+    # A series that doubles, or a few small counts, can also end in the sum of the rest.
+    return any(
+        abs(values[-1]) > 4 * np.abs(values[:-1].drop_nulls().to_numpy()).max(initial=0) > 0
+        for values in filled
     )

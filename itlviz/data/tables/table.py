@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import MISSING_LABELS, listed, quote, tidy, tidy_all, write_numbers
 from itlviz.data.tables.columns import Contents
-from itlviz.data.tables.roles import time_step
+from itlviz.data.tables.roles import means_missing, time_step
 from itlviz.limits import MAX_MAGNITUDE, InputError, is_constant
 
 _MOST_CODES, _ROWS_SEEN = 4, 2_000
@@ -183,9 +183,9 @@ class Table:
 
 
 def _code_notes(contents: Sequence[Contents]) -> Iterator[str]:
-    for code in dict.fromkeys(item.code for item in contents if item.code):
-        names = listed((item.column.name for item in contents if item.code == code), 4)
-        if code < 0:
+    for code in dict.fromkeys(code for item in contents for code in item.codes):
+        names = listed((item.column.name for item in contents if code in item.codes), 4)
+        if means_missing(code):
             yield f"In {names}, {code:.15g} lies far from the other values and was taken as missing."
         else:
             yield f"In {names}, {code:.15g} counts as a number. If it means missing, empty those cells."

@@ -19,7 +19,18 @@ def is_planar(problem: Problem) -> bool:
 
 def reach_of(problem: Problem) -> float:
     """Half the height of the inputs' plane, or half the length of the one input's axis."""
-    return 2.4 if problem.source.units.is_plain and is_planar(problem) else 2.8
+    if problem.source.units.is_plain and is_planar(problem):
+        return 2.4
+    return reach_of_classes(problem, problem.shown.inputs, 2.8)
+
+
+def reach_of_classes(problem: Problem, xy: FloatArray, usual: float) -> float:
+    """The usual reach, or enough for the middle of every class of a table: a rare one can lie far out."""
+    if not (problem.source.columns and problem.source.class_names):
+        return usual
+    labels = problem.shown.labels
+    farthest = max(np.abs(np.median(xy[labels == label, :2], axis=0)).max() for label in np.unique(labels))
+    return float(np.clip(1.25 * farthest, usual, 5 * usual))
 
 
 def input_plane(problem: Problem, across: int, up: int, square: bool = False) -> FloatArray:

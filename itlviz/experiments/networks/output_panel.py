@@ -76,13 +76,14 @@ def baseline_panel(name: str, result: Result, model: Model, large: bool) -> Draw
     centre, spread = result.shown.mean(axis=0), result.shown.std(axis=0) + 1e-12
     shown, held = (((each - centre) / spread)[:, :2] for each in (result.shown, result.held))
     names = numbered(name[:2], result.shown.shape[1])
-    x, y = Axis(names[0], -FREE_REACH * common.ASPECT, FREE_REACH * common.ASPECT), NO_SCALE
+    reach = common.reach_of_classes(model.problem, shown, FREE_REACH)
+    x, y = Axis(names[0], -reach * common.ASPECT, reach * common.ASPECT), NO_SCALE
     marks: list[Mark] = []
     if shown.shape[1] == 1:
         marks += _densities(model, shown, x, 0.2)
         shown, held = _in_band(shown), _in_band(held)
     else:
-        y = Axis(names[1], -FREE_REACH, FREE_REACH)
+        y = Axis(names[1], -reach, reach)
     marks += common.row_dots(model.problem, model.settings, shown, held, size=1.0 if large else 0.6)
     if not large:
         corners = rectangle(x.low, y.low, x.high, y.high)

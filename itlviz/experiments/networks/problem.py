@@ -65,7 +65,8 @@ def _some(rows: Rows, source: Source) -> Rows:
     # The read-out is fitted to these rows, and would never answer with a class that they lack.
     sizes = np.bincount(rows.labels[drawn], minlength=rows.labels.max() + 1)
     for label in np.flatnonzero(sizes < LEAST_OF_A_CLASS):
-        drawn = np.union1d(drawn, np.flatnonzero(rows.labels == label)[:LEAST_OF_A_CLASS])
+        spare = np.setdiff1d(np.flatnonzero(rows.labels == label), drawn)
+        drawn = np.union1d(drawn, spare[: LEAST_OF_A_CLASS - sizes[label]])
     return rows.take(drawn)
 
 
