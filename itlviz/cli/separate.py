@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> None:
     try:
         earlier = _earlier_results(options)
         recording, result = _separate(options)
-        written = _write(result, recording.is_sound, options.out, earlier)
+        written = _write(result, recording, options.out, earlier)
     except OSError as error:
         raise InputError(f"Cannot write to {options.out}: {error.strerror}.") from error
     for note in result.notes:
@@ -94,22 +94,22 @@ def _separate(options: argparse.Namespace) -> tuple["Recording", "Separation"]:
         _rewrite_line("")
 
 
-def _write(result: "Separation", is_sound: bool, folder: Path, earlier: list[Path]) -> list[str]:
+def _write(result: "Separation", recording: "Recording", folder: Path, earlier: list[Path]) -> list[str]:
     """Earlier results go only once every new one is complete, so that a full disk loses nothing."""
     import numpy as np
 
     from itlviz.data.audio import encode_wav
+    from itlviz.data.audio.columns import in_table_rows
 
-    rate = result.rate if is_sound or _LOWEST_RATE <= result.rate <= 1e6 else _STAND_IN_RATE
+    rate = result.rate if recording.is_sound or _LOWEST_RATE <= result.rate <= 1e6 else _STAND_IN_RATE
     names = [f"source-{number}" for number in range(1, result.sources.shape[1] + 1)]
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".itlviz-") as draft:
         for name, source in zip(names, result.sources.T, strict=True):
             Path(draft, f"{name}.wav").write_bytes(encode_wav(source, rate))
-        if not is_sound:
-            np.savetxt(
-                Path(draft, "sources.csv"), result.sources, "%.9g", ",", header=",".join(names), comments=""
-            )
+        if not recording.is_sound:
+            rows = in_table_rows(recording, result.sources)
+            np.savetxt(Path(draft, "sources.csv"), rows, "%.9g", ",", header=",".join(names), comments="")
         for path in earlier:
             path.unlink()
         return [path.replace(folder / path.name).name for path in sorted(Path(draft).iterdir())]

@@ -11,6 +11,7 @@ from itlviz import limits
 from itlviz.cli import main
 from itlviz.experiments import find_experiment
 from tests.api import unpack
+from tests.experiments.test_separation import fetch
 from tests.tables.files import npy, sheet, xlsx
 
 PAGES = [
@@ -167,3 +168,14 @@ def test_names_stay_text_in_formulas_and_sheets(api, page):
         assert response.status_code == 200
         cells = [cell for row in csv.reader(io.StringIO(response.data.decode("utf-8-sig"))) for cell in row]
         assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_separated_columns_line_up_with_the_table_and_leave_out_an_uneven_time(api, tmp_path):
+    content = written(stamp=np.abs(Z**3).cumsum(), x=with_cell(X, 7, "NA"), y=Y)
+    (tmp_path / "leads.csv").write_text(content)
+    main(["separate", str(tmp_path / "leads.csv"), "--out", str(tmp_path)])
+    shown = fetch(api, "sources.csv", settings_for(api, "separation", content)).data
+    for text in ((tmp_path / "sources.csv").read_bytes(), shown):
+        sources = np.genfromtxt(io.BytesIO(text), delimiter=",", skip_header=1)
+        assert sources.shape == (240, 2)
+        assert np.flatnonzero(np.isnan(sources[:, 0])).tolist() == [7]

@@ -7,6 +7,7 @@ import numpy as np
 
 from itlviz.criteria import quadratic_mi
 from itlviz.data.audio import encode_wav
+from itlviz.data.audio.columns import in_table_rows
 from itlviz.experiments.separation import stage
 from itlviz.experiments.separation.settings import ALL_SETTINGS, SeparationSettings, sound_setting
 from itlviz.experiments.separation.study import LAST_STEP, WHITENING_STEPS, Study, hand_plane, study
@@ -132,7 +133,9 @@ class SeparationLab(Experiment[SeparationSettings, State]):
         done = outcome(settings, resources)
         recording, result = done.recording, done.signals[RESULT].samples
         if name == TABLE_FILE and not recording.is_sound:
-            return as_csv([(f"source {k + 1}", column) for k, column in enumerate(result.T)])
+            return as_csv(
+                [(f"source {k + 1}", column) for k, column in enumerate(in_table_rows(recording, result).T)]
+            )
         if name == WHITE_FILE:
             plane, white = hand_plane(done), np.empty((len(result), 2), np.float32)
             for rows in chunks(len(white)):
