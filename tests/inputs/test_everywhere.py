@@ -179,3 +179,18 @@ def test_separated_columns_line_up_with_the_table_and_leave_out_an_uneven_time(a
         sources = np.genfromtxt(io.BytesIO(text), delimiter=",", skip_header=1)
         assert sources.shape == (240, 2)
         assert np.flatnonzero(np.isnan(sources[:, 0])).tolist() == [7]
+
+
+def test_choosing_another_column_gets_past_a_slip(api):
+    settings = settings_for(api, "particles", written(x=with_cell(X, 4, "17O.2"), y=Y, z=Z))
+    assert api.frame(settings=settings | {"x": "z"})["chosen"]["y"] == "y"
+
+
+@pytest.mark.parametrize("page", ["particles", "information", "clustering", "deconvolution"])
+def test_a_page_begins_with_measurements_and_passes_on_the_reader_s_notes(use, page):
+    rows = np.arange(240)
+    names, said, _ = use(
+        page, written(t=rows / 8, subject=rows % 30, sex=rows % 2, x=with_cell(X, 9, -999), y=Y)
+    )
+    assert names[0] == "x"
+    assert "-999 lies far" in said

@@ -61,6 +61,9 @@ def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
     """The columns named in `wanted`, by setting. An empty name takes the table's next variable, if any."""
     notes, unnamed = list(table.notes), sum(not asked for asked in wanted.values())
     others = [name for name in table.variables if name not in wanted.values()]
+    if unnamed < len(wanted):  # Someone who turns away from a faulty column must not be handed it again.
+        faulty = {column.name for column in table.columns if column.problem}
+        others.sort(key=faulty.__contains__)
     if unnamed:
         measured, reasons = table.measurements(others[:MAX_SURVEY_COLUMNS], unnamed)
         notes += table.left_out_notes + reasons * (measured[:unnamed] != others[:unnamed])
