@@ -144,6 +144,12 @@ def test_other_encodings_keep_their_numbers_and_classes(text, encoding):
     assert len(table.labels(table.columns[1].name)[1]) == 2
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_the_first_accent_may_come_in_the_last_row_of_a_long_file(encoding):
+    table = read_table(("x,when\n" + "1.5,early\n2.5,late\n" * 40_000 + "3.5,früh\n").encode(encoding))
+    assert (table.rows, table.labels("when")[1]) == (80_001, ("early", "früh", "late"))
+
+
 def test_notes_say_what_was_skipped():
     notes = read_table("Lab 3\n" + with_line(1, "cm,µV,") + "\nTotal,1,\n").notes
     assert notes == (

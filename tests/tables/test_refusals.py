@@ -92,6 +92,7 @@ REFUSED = [
     (b"", "empty"),
     ("\ufeff".encode(), "empty"),
     ("x,y\n1,2\n".encode("utf-16-le"), "not a table"),
+    (b"% Weka\n@RELATION iris\n@ATTRIBUTE x REAL\n@DATA\n1.5,a\n", "Save it as CSV"),
     (npy(np.array([(1, "a")], "f8,U1"))[:-1] + b"\x7f", "not ASCII or Unicode"),
     (b" \n,,\n\n", "empty"),
     (b"x,y\n", "no rows"),

@@ -17,6 +17,7 @@ SEPARATORS = ("\t", ";", "|", ",")
 
 _SAMPLE_CELLS = 2_000
 _SAMPLE_BYTES = 200_000
+_DECIDING_LINES = 60
 
 
 def choose_separator(text: bytes, decimal: DecimalMark) -> str:
@@ -40,7 +41,8 @@ def choose_separator(text: bytes, decimal: DecimalMark) -> str:
     if len(usual) == 1:
         return usual[0]
     if usual:
-        return max(usual, key=lambda mark: _digits_in_values([line.split(mark) for line in data]))
+        some = data[:: 1 + len(data) // _DECIDING_LINES]
+        return max(usual, key=lambda mark: _digits_in_values([line.split(mark) for line in some]))
     return _choose_pattern(filled, data)
 
 

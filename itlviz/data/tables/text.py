@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import charset_normalizer
@@ -24,19 +25,35 @@ _DECODING: dict[str, Any] = {
 }
 # Text may be padded with NULs, but has few other control codes, and no NUL at every other place.
 _BINARY = re.compile(rb"(?s)(\0[^\0]){3}|^([^\1-\10\16-\31]*+.){3}")
-_DOCUMENT = re.compile(rb'(?i)\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html)|(array\(|\[\s*)\[|(\[\s*)?\{\s*")')
+_DOCUMENT = re.compile(
+    rb'(?i)\s*(%PDF|\{\\rtf|(%.*+\s++)*+@relation\s|<(\?xml|!doctype|html)|(array\(|\[\s*)\[|(\[\s*)?\{\s*")'
+)
 
 
 def as_text(data: bytes) -> bytes:
     """UTF-8 whose lines end in LF or CRLF, the only text that polars takes."""
-    match = charset_normalizer.from_bytes(data, **_DECODING).best()
-    if match is not None and match.encoding != "utf_8":
-        data = str(match).encode()
-    if match is None or _BINARY.search(data[:1000]) or _DOCUMENT.match(data[:1000]):
+    # Block by block: a whole large file would hold the GIL for as long as polars takes to parse it.
+    if any(_decoded(data[lines]).encoding != "utf_8" for lines in _whole_lines(data)):
+        data = str(_decoded(data)).encode()
+    if _BINARY.search(data[:1000]) or _DOCUMENT.match(data[:1000]):
         raise InputError("This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY.")
     if b"\r" in data and count(data, RETURN, unless_before=NEWLINE):
         return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data
+
+
+def _decoded(data: bytes) -> charset_normalizer.CharsetMatch:
+    """There is always a match, since Latin-1 fits any bytes."""
+    return charset_normalizer.from_bytes(data, **_DECODING)[0]
+
+
+def _whole_lines(text: bytes) -> Iterator[slice]:
+    """Blocks that cover the text, and each end with a line."""
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+        yield slice(start, end)
+        start = end
 
 
 def codes_of(text: bytes) -> NDArray[np.uint8]:
@@ -67,10 +84,9 @@ def first_lines(text: bytes, most: int) -> bytes:
 
 def single_spaced(text: bytes) -> bytes:
     """One space between the words of a line, and none around them."""
-    codes, blocks, start = codes_of(text), [], 0
-    while start < len(text):
-        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
-        block, start = codes[start:end], end
+    codes, blocks = codes_of(text), []
+    for lines in _whole_lines(text):
+        block = codes[lines]
         block = block[(block != SPACE) | np.append(block[1:] > SPACE, False)]
         blocks.append(block[(block != SPACE) | np.append(False, block[:-1] != NEWLINE)].tobytes())
     return b"".join(blocks)
