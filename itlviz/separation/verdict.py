@@ -101,10 +101,10 @@ def judge(
         sentences = ["Not separated."]
     if dependent.any():
         shared, qmi = after.pair_shared[dependent].max(), after.pair_qmi[dependent].max()
-        starts = "sounds that start in both, " * int(extra.max() > _MOST_SURPLUS)
+        signs = f"{shared:.0%} shared detail, " * int(shared >= 0.005)
+        signs += "sounds that start in both, " * int(extra.max() > _MOST_SURPLUS)
         sentences.append(
-            f"Dependence remains among {_named(dependent.any(axis=1))}: {shared:.0%} shared detail, {starts}"
-            f"and CS-QMI {qmi:.3f}. {causes}"
+            f"Dependence remains among {_named(dependent.any(axis=1))}: {signs}CS-QMI {qmi:.3f}. {causes}"
         )
     if hopeless.any():
         sentences.append(

@@ -130,8 +130,8 @@ class InformationLab(CloudExperiment[InformationSettings]):
         scope = f" ({', '.join(limits)})" if limits else ""
         correlations = [[explanation.pearson(first, second) for first in values.T] for second in values.T]
         return [
-            Matrix(f"CS-QMI, σ by rule of thumb{scope}", names, pairwise_qmi(values)),
-            Matrix("Pearson's r", names, np.array(correlations)),
+            Matrix(f"CS-QMI, σ by rule of thumb{scope}", names, pairwise_qmi(values), strong=0.3),
+            Matrix("Pearson's r", names, np.array(correlations), strong=1.0),
         ]
 
 

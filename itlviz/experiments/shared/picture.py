@@ -279,11 +279,12 @@ class Chart:
 
 @dataclass(frozen=True)
 class Matrix:
-    """A value for each pair of a table's columns."""
+    """A value for each pair of a table's columns. None below `strong` gets the full shade."""
 
     title: str
     names: Sequence[str]
     values: FloatArray
+    strong: float
 
 
 def number(value: float, digits: int = 4) -> str:

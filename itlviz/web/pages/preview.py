@@ -56,7 +56,7 @@ def _rows_used(table: Table, used: list[str]) -> list[str]:
 def _matrix(matrix: Matrix) -> Component:
     """The lower triangle, shaded by value."""
     names, values = matrix.names, matrix.values
-    strongest = np.nanmax(np.abs(np.tril(values, -1))) or 1.0
+    strongest = max(np.nanmax(np.abs(np.tril(values, -1))), matrix.strong)
 
     def cell(row: int, column: int) -> Component:
         value = values[row, column]
