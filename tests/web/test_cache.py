@@ -86,7 +86,9 @@ def test_points_that_differ_in_the_middle_are_two_entries(api):
     assert first != second
 
 
-def test_a_class_that_plays_one_link_shares_its_steps_and_frames(calls):
+def test_a_class_that_plays_one_link_shares_its_steps_and_frames(calls, monkeypatch):
+    for limit in ("CHUNK_SECONDS", "REPLAY_SECONDS"):
+        monkeypatch.setattr(f"itlviz.web.frames.{limit}", 1e9)
     api = Api(frames_per_second=1)
     api.backend.pace.played(10**9)
 
@@ -99,9 +101,9 @@ def test_a_class_that_plays_one_link_shares_its_steps_and_frames(calls):
 
     with ThreadPoolExecutor(10) as pool:
         [*pool.map(play, range(100))]
-    # A reply that runs out of time stops between the usual frames, and a few steps are then taken twice.
+    # Every 8th step is drawn, or every 16th while requests queue, so some steps are taken twice.
     assert 40 <= calls.count("step") < 100
-    assert 5 <= calls.count("draw") <= 48
+    assert 3 <= calls.count("draw") <= 6
 
 
 def test_a_class_that_opens_one_separation_waits_for_one_job(api, monkeypatch):
