@@ -71,6 +71,15 @@ def test_subtotals_are_skipped_but_a_class_named_total_is_not():
     assert read_table("g,x\ntotal,5\na,1\nb,4\ntotal,9\na,2\nb,7\n").rows == 6
 
 
+@pytest.mark.parametrize("rows", [200, 5000])
+def test_a_subtotal_is_skipped_however_long_the_file(rows):
+    lines = [f"shop {row},{row % 7}.5" for row in range(rows)]
+    lines.insert(rows // 2 + 3, "North Total,9000.5")
+    table = read_table("\n".join(["shop,x", *lines]))
+    assert (table.rows, table.numbers("x").max()) == (rows, 6.5)
+    assert table.notes == (f"A total was skipped in row {rows // 2 + 5}.",)
+
+
 @pytest.mark.parametrize("rows", [20, 1000])
 def test_an_unnamed_row_of_sums_is_skipped(rows):
     lines = [f"{x:.3f};{y:.3f}" for x, y in [*VALUES[:rows, :2], VALUES[:rows, :2].sum(axis=0)]]

@@ -17,6 +17,7 @@ _DECORATION = r"^(```.*|\"?sep=.?|:?[-=_+]{3,}[-=_+ :]*)$"
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average|avg|median)\W*")
 # These are names and places too, so they mark a footer only beside a clearer word.
 _STATISTIC = re.compile(r"(?i)(n|count|sd|sem?|std|st\.? ?dev|var|variance|min|max|minimum|maximum)\W*")
+SUBTOTAL = r"(?i)(^| )(sub-?)?total *$"
 _MOST_DETAILS = 30
 _SAMPLE_CELLS = 40_000
 
@@ -128,7 +129,7 @@ def _without_subtotals(body: Grid) -> Grid:
     if body.plain.to_series().count():
         return body
     first = body.cells.to_series()
-    rows = _positions(first.str.contains(r"(?i)(^| )(sub-?)?total *$"))
+    rows = _positions(first.str.contains(SUBTOTAL))
     rows = rows[first.gather(rows).is_unique().to_numpy()]
     if not len(rows) or 2 * len(rows) > len(body):
         return body

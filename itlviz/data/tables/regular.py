@@ -19,7 +19,7 @@ from itlviz.data.tables.columns import (
 )
 from itlviz.data.tables.delimited import NO_SEPARATOR, quotes_are_regular, read_csv, split_cells
 from itlviz.data.tables.grid import Grid, check_size
-from itlviz.data.tables.layout import find_table
+from itlviz.data.tables.layout import SUBTOTAL, find_table
 from itlviz.data.tables.numbers import choose_mark, weigh
 from itlviz.data.tables.roles import ends_in_total
 from itlviz.data.tables.separators import PHRASES, WHOLE_LINE, WORDS
@@ -104,10 +104,17 @@ def _read_body(text: bytes, separator: str, sample: Grid, numeric: list[bool], c
     # What is left to rule out: empty rows, comments, totals and, in padded text, short rows.
     if all(values.has_nulls() for values in frame if values.dtype == pl.Float64):
         _require(not frame.select(pl.all_horizontal(pl.col(pl.Float64).is_null()).any()).item())
-    _require(numeric[0] or not frame.to_series().str.starts_with("#").any())
+    _require(numeric[0] or not _has_remarks(frame))
     _require(not ends_in_total(frame))
     _require(separator != WORDS or not frame[:, -1].has_nulls())
     return frame
+
+
+def _has_remarks(frame: pl.DataFrame) -> bool:
+    """Whether the first column's text could mark a comment or a subtotal. Streaming shares out the search."""
+    first = pl.first().str
+    found = (first.starts_with("#") | first.contains(SUBTOTAL)).any()
+    return bool(frame.lazy().select(found).collect(engine="streaming").item())
 
 
 def _column_options(sample: Grid, numeric: list[bool]) -> dict[str, Any]:
