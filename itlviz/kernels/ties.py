@@ -3,12 +3,11 @@
 import math
 
 from itlviz.kernels.compiler import kernel
-from itlviz.kernels.types import FloatArray
+from itlviz.kernels.types import GOLDEN, FloatArray
 
 _PROBES, _OTHERS = 16, 128
 _TIED, _APART = 0.02, 4.0  # In widths. Between the two, a pair exerts a force that the mesh resolves.
 _FEWEST_PAIRS = 2 * _PROBES
-_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def find_clumps(points: FloatArray, width: FloatArray) -> tuple[float, float] | None:
@@ -26,7 +25,7 @@ def _tied_pairs(points: FloatArray, width: FloatArray) -> tuple[int, float]:
     for other in range(_PROBES, _PROBES + _OTHERS):
         if other == _PROBES + _OTHERS // 4 and pairs < _FEWEST_PAIRS // 8:
             break
-        row = int((other * _GOLDEN - int(other * _GOLDEN)) * len(points))
+        row = int((other * GOLDEN - int(other * GOLDEN)) * len(points))
         for probe in range(_PROBES):
             squared = 0.0
             for axis in range(len(width)):

@@ -1,4 +1,4 @@
-"""The types that the kernels share."""
+"""The types and the constant that the kernels share."""
 
 from typing import Literal, NamedTuple
 
@@ -9,6 +9,8 @@ FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.signedinteger]
 Method = Literal["auto", "exact", "fast"]
 Window = Literal["gaussian", "laplace", "cauchy"]
+# The fractions of its multiples spread evenly, however many are taken.
+GOLDEN = (5**0.5 - 1) / 2
 
 
 class GaussSum(NamedTuple):

@@ -3,11 +3,11 @@
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import GOLDEN
 from itlviz.progress import Tick, chunks, ignore
 from itlviz.separation.recording import Samples
 from itlviz.separation.whitening import Whitening
 
-_GOLDEN = (5**0.5 - 1) / 2
 _EXCERPT_VALUES = 2**22
 _SHORTEST_SILENCE = 256  # In rows.
 
@@ -50,7 +50,7 @@ def white_excerpt(
     for index, stretch in enumerate(stretches):
         tick(index / len(stretches))
         energies = np.array([np.square(whitening.apply(samples[blocks[each]])).sum() for each in stretch])
-        energies[int(index * _GOLDEN % 1 * len(stretch))] *= 10
+        energies[int(index * GOLDEN % 1 * len(stretch))] *= 10
         chosen.append(whitening.apply(samples[blocks[stretch[energies.argmax()]]]))
     return np.hstack(chosen)
 
@@ -69,5 +69,5 @@ def thin(signals: np.ndarray, most: int) -> np.ndarray:
     count = signals.shape[1]
     if count <= most:
         return signals
-    offsets = np.arange(most) * _GOLDEN % 1
+    offsets = np.arange(most) * GOLDEN % 1
     return signals.take(((np.arange(most) + offsets) * (count / most)).astype(np.intp), axis=1)

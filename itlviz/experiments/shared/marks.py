@@ -23,6 +23,7 @@ from itlviz.experiments.shared.picture import (
 )
 from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import GOLDEN
 from itlviz.learning.particles import lengths
 
 MOST_ARROWS = 400
@@ -55,7 +56,7 @@ def contours(grids: Sequence[FloatArray], values: FloatArray, levels: FloatArray
 
 def scatter(count: int) -> FloatArray:
     """Offsets within ±½ that tell apart dots on one axis."""
-    return (np.arange(count) * (5**0.5 - 1) / 2 + 0.5) % 1 - 0.5
+    return (np.arange(count) * GOLDEN + 0.5) % 1 - 0.5
 
 
 def dots(

@@ -13,7 +13,7 @@ from itlviz.kernels.memory import aligned_empty, aligned_zeros
 from itlviz.kernels.pairs import as_columns
 from itlviz.kernels.simd import NARROW, WIDE
 from itlviz.kernels.threads import count_parts, map_shares, run_parts, share
-from itlviz.kernels.types import FloatArray, IntArray
+from itlviz.kernels.types import GOLDEN, FloatArray, IntArray
 
 _PROMISING = math.log(1e-4)  # The mean log residual from which sums are worth trying.
 _MAX_RANK = 3200  # The factor then takes 80 MB.
@@ -21,7 +21,6 @@ _PROBES = 128
 _AUDITS = 12  # Settled targets of each of two kinds that are also summed exactly.
 _TYPICAL_ERROR, _RISKIEST_ERROR = 3e-7, 1e-6
 _MOST = 0.7  # This share of the probes must settle before all targets are tried.
-_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def _cost(rank: int, points: int, dimensions: int) -> float:
@@ -139,7 +138,7 @@ class LowRank:
     def _draw(self, count: int) -> FloatArray:
         """Pending targets that look random, whatever their order, and are the same on every run."""
         first, self._drawn = self._drawn, self._drawn + max(count, WIDE)
-        places = np.arange(first, self._drawn) * _GOLDEN % 1 * len(self._pending)
+        places = np.arange(first, self._drawn) * GOLDEN % 1 * len(self._pending)
         return self._targets[self._pending[places.astype(np.int64)]]
 
     def _project(self, points: FloatArray) -> FloatArray:
