@@ -65,7 +65,7 @@ def test_a_student_works_through_a_lesson_by_hand(lab):
     page.go_back()
     assert arrived(lab, "parzen-windows/2").read("frame.settings.sigma") == 1.2
     page.get_by_role("link", name="Parzen windows", exact=True).click()
-    expect(page.locator(".pips [data-finished]")).to_have_count(3)
+    expect(page.locator("#course .pips [data-finished]")).to_have_count(3)
     assert_accessible(lab, "#course")
     page.get_by_role("button", name="Go on").click()
 
@@ -78,7 +78,7 @@ def test_a_student_works_through_a_lesson_by_hand(lab):
 
     page.get_by_role("link", name="Parzen windows", exact=True).click()
     page.get_by_role("button", name="Forget it").click()
-    expect(page.locator(".pips [data-finished]")).to_have_count(0)
+    expect(page.locator("#course .pips [data-finished]")).to_have_count(0)
 
 
 def test_playing_is_noticed_and_the_full_page_has_the_set_up(lab):
