@@ -31,6 +31,12 @@ def shapes() -> Iterator[tuple[str, pl.DataFrame]]:
     yield "20 numbers", numbers("abcdefghijklmnopqrst", 2)
     yield "4 whole numbers", numbers("abcd").cast(pl.Int64)
     yield "2 numbers and a time", numbers("ab").with_columns(time=times)
+    yield "A time and 2 numbers", numbers("ab").insert_column(0, times.alias("time"))
+    yield "A label and 2 numbers", numbers("ab").insert_column(0, groups.alias("group"))
+    names = pl.Series("name", ["plot", "station"])[random.integers(2, size=ROWS)] + pl.int_range(
+        ROWS, eager=True
+    ).cast(pl.String)
+    yield "A name of its own and 2 numbers", numbers("ab").insert_column(0, names)
 
 
 def forms(frame: pl.DataFrame) -> Iterator[tuple[str, bytes]]:

@@ -71,9 +71,9 @@ def test_subtotals_are_skipped_but_a_class_named_total_is_not():
     assert read_table("g,x\ntotal,5\na,1\nb,4\ntotal,9\na,2\nb,7\n").rows == 6
 
 
-@pytest.mark.parametrize("rows", [200, 5000])
-def test_a_subtotal_is_skipped_however_long_the_file(rows):
-    lines = [f"shop {row},{row % 7}.5" for row in range(rows)]
+@pytest.mark.parametrize(("rows", "shops"), [(200, 200), (5000, 5000), (5000, 3), (5000, 20)])
+def test_a_subtotal_is_skipped_however_long_the_file(rows, shops):
+    lines = [f"shop {row % shops},{row % 7}.5" for row in range(rows)]
     lines.insert(rows // 2 + 3, "North Total,9000.5")
     table = read_table("\n".join(["shop,x", *lines]))
     assert (table.rows, table.numbers("x").max()) == (rows, 6.5)
@@ -85,8 +85,36 @@ def test_an_unnamed_row_of_sums_is_skipped(rows):
     lines = [f"{x:.3f};{y:.3f}" for x, y in [*VALUES[:rows, :2], VALUES[:rows, :2].sum(axis=0)]]
     table = read_table("\n".join(["x;y", *lines]).replace(".", ","), decimal="comma")
     assert table.rows == rows
-    assert f"Row {rows + 2} holds the sums" in table.notes[0]
+    assert f"statistics were skipped from row {rows + 2}." in table.notes[0]
     assert read_table("\n".join(str(2**power) for power in range(30))).rows == 30
+
+
+@pytest.mark.parametrize("rows", [12, 1000])
+@pytest.mark.parametrize("digits", [2, 9])
+@pytest.mark.parametrize("statistics", [[np.mean], [np.mean, np.std], [np.min, np.max, np.median, np.mean]])
+def test_statistics_are_skipped_under_any_name(rows, digits, statistics):
+    lines = [f"r{row},{x:.3f},{y:.3f}" for row, (x, y) in enumerate(VALUES[:rows, :2])]
+    for name, statistic in zip(["", "Écart", "中央値", "Mittel"], statistics, strict=False):
+        x, y = statistic(VALUES[:rows, :2], axis=0).round(digits)
+        lines.append(f"{name},{x},{y}")
+    table = read_table("\n".join(["who,x,y", *lines]))
+    np.testing.assert_allclose(table.select(XY).values, VALUES[:rows, :2])
+
+
+def test_a_last_sample_near_the_means_is_data():
+    assert read_table("a,b,c\n100,200,300\n300,600,300\n100,600,900\n300,200,900\n200,400,600").rows == 5
+    assert read_table("x,y\n1.5,2.5\n3.5,2.5\n2.5,1.5\n2.5,3.5\n2.5,2.5").rows == 5
+    waves = np.sin(np.linspace(0, 2 * np.pi, 60)[:, None] * [1, 2, 3]) + 0.125
+    assert read_table("\n".join(",".join(map(str, row)) for row in waves)).rows == 60
+
+
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [("0", True), ("0.0", False), ("47", False), ("0.1,1,10,100", True), ("0.13,7.21,3.37,0.52", False)],
+)
+def test_round_numbers_far_from_those_below_are_a_header(first, is_header):
+    lines = [",".join(f"{value + 100:.2f}" for value in row[: first.count(",") + 1]) for row in VALUES[:30]]
+    assert read_table("\n".join([first, *lines])).rows == 31 - is_header
 
 
 @pytest.mark.parametrize(

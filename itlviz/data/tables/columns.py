@@ -58,6 +58,8 @@ class Contents:
     notes: tuple[str, ...] = ()
     codes: tuple[float, ...] = ()
     """The values that look like a code for a missing one."""
+    classes: pl.Series | None = None
+    """Each different cell, in a column of a few labels."""
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -118,7 +120,9 @@ def describe_text(name: str, cells: pl.Series) -> Contents:
     sample = texts.filter(~absent).bottom_k(_SAMPLE_LABELS).sort()
     if 2 * sample.str.contains(DATE).sum() > len(sample):
         return Contents(Column(name, "date", missing), cells)
-    return Contents(Column(name, "label", missing), cells, _lookalike_notes(name, map(tidy, sample)))
+    notes = _lookalike_notes(name, map(tidy, sample))
+    classes = distinct if len(distinct) <= _MOST_CLASSES else None
+    return Contents(Column(name, "label", missing), cells, notes, classes=classes)
 
 
 def _distinct(cells: pl.Series) -> pl.Series:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import multimode
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import quote, tidy_all
 from itlviz.data.tables.grid import Grid
@@ -15,6 +17,7 @@ from itlviz.data.tables.rows import Row
 from itlviz.limits import InputError
 
 _MOST_HEADER_ROWS = 3
+_LEAST_ROWS = 5
 _KEY_NAME = re.compile(r"(?i)(.*[ _])?(id|name)|index|subject|sample|gene|year|day|date|time|step")
 _UNIT = re.compile(
     r"[(\[{].*[)\]}]|[-–%°1]|°.|(?i:units?|a\.?u\.?|deg ?\w*|counts?|min|sec|[hy]r|days?|years?|text|n/?a)"
@@ -24,13 +27,17 @@ _UNIT = re.compile(
 
 
 def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
-    """Whether the first row names the columns by position, as pandas does, by wavelength or by year."""
-    if len(rows) < 2 or len(columns) < 2:
+    """Whether the first row names the columns by position, as pandas does, by wavelength, dose or year."""
+    if len(rows) < 2 or not columns:
         return False
     # pandas leaves the cell above its row numbers empty.
     unnamed_index = columns[0] == 0 and not rows[0].cells[0]
     first, *below = ([row.cells[index] for index in columns[unnamed_index:]] for row in rows)
     fractions = _are_fractions(below)
+    if len(columns) == 1:
+        # pandas calls a lone column 0, and would write that value as 0.0.
+        alone = first == ["0"] and rows[0].filled == 1 and len(below) >= _LEAST_ROWS
+        return alone and fractions and bool(_stands_apart(_as_numbers([first, *below])).all())
     if first == [str(index) for index in range(len(first))]:
         counts_on = below[0][0] == str(len(first))
         return fractions or unnamed_index or (len(first) > 3 and not counts_on)
@@ -48,13 +55,28 @@ def is_numbered_header(rows: list[Row], columns: list[int]) -> bool:
 
 
 def _is_axis(first: list[str], below: list[list[str]]) -> bool:
-    """Whether numbers run in small steps, as wavelengths do, and are far larger than those below them."""
-    cells = pl.Series([cell for row in (first, *below) for cell in row], dtype=pl.String)
-    numbers = cells.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy().reshape(-1, len(first))
-    axis = numbers[0].tolist()
-    in_order = len(axis) > 3 and sorted(set(axis)) in (axis, axis[::-1])
-    close = all(math.isclose(*pair, rel_tol=0.05) for pair in pairwise(axis))
-    return in_order and close and len(below) > 4 and bool((abs(numbers[1:]) < numbers[0] / 10).all())
+    """Whether numbers run in order, as wavelengths and doses do, and are unlike those below them."""
+    axis, *rest = numbers = _as_numbers([first, *below])
+    in_order = sorted(set(axis)) in (list(axis), list(axis[::-1]))
+    if not in_order or len(axis) < 3 or len(rest) < _LEAST_ROWS:
+        return False
+    close = len(axis) > 3 and all(math.isclose(*pair, rel_tol=0.05) for pair in pairwise(axis))
+    if close and (abs(numbers[1:]) < axis / 10).all():
+        return True
+    is_round = all(float(f"{value:.2g}") == value for value in axis)
+    return is_round and _are_fractions(below) and 2 * _stands_apart(numbers).sum() > len(axis)
+
+
+def _as_numbers(rows: list[list[str]]) -> NDArray[np.float64]:
+    cells = pl.Series([cell for row in rows for cell in row], dtype=pl.String)
+    return cells.str.replace(",", ".").cast(pl.Float64, strict=False).to_numpy().reshape(len(rows), -1)
+
+
+@np.errstate(all="ignore")  # The gaps between huge values overflow.
+def _stands_apart(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """In each column, whether the first number lies further from the others than they span."""
+    low, high = np.fmin.reduce(numbers[1:]), np.fmax.reduce(numbers[1:])
+    return np.maximum(low - numbers[0], numbers[0] - high) > high - low
 
 
 def is_numbered_level(header: Row, rows: list[Row]) -> bool:

@@ -11,8 +11,8 @@ from itlviz.data.tables.columns import understand_columns
 from itlviz.data.tables.delimited import split_cells
 from itlviz.data.tables.layout import find_table
 from itlviz.data.tables.regular import read_regular
-from itlviz.data.tables.roles import ends_in_total
 from itlviz.data.tables.separators import choose_separator
+from itlviz.data.tables.summaries import summary_rows
 from itlviz.data.tables.table import Table
 from itlviz.data.tables.text import as_text
 from itlviz.data.tables.workbook import read_workbook
@@ -45,7 +45,8 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
         grid = split_cells(text, separator)
     header, body = find_table(grid)
     contents, notes = understand_columns(header, body, decimal)
-    if ends_in_total(each.values for each in contents):
-        body = body[:-1].noting(f"Row {body.row_numbers[-1]} holds the sums of the columns, and was skipped.")
+    if count := summary_rows(each.values for each in contents):
+        note = f"The columns' sums or other statistics were skipped from row {body.row_numbers[-count]}."
+        body = body[:-count].noting(note)
         contents, notes = understand_columns(header, body, decimal)
     return Table(contents, notes)

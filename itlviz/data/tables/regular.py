@@ -11,6 +11,7 @@ import polars as pl
 
 from itlviz.data.tables.cells import DecimalMark, shape_of, tidy
 from itlviz.data.tables.columns import (
+    Contents,
     describe_numbers,
     describe_text,
     guess_notes,
@@ -21,8 +22,8 @@ from itlviz.data.tables.delimited import NO_SEPARATOR, quotes_are_regular, read_
 from itlviz.data.tables.grid import Grid, check_size
 from itlviz.data.tables.layout import SUBTOTAL, find_table
 from itlviz.data.tables.numbers import choose_mark, weigh
-from itlviz.data.tables.roles import ends_in_total
 from itlviz.data.tables.separators import PHRASES, WHOLE_LINE, WORDS
+from itlviz.data.tables.summaries import summary_rows
 from itlviz.data.tables.table import Table
 from itlviz.data.tables.text import BOM, count_lines, first_lines, single_spaced
 from itlviz.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS, InputError
@@ -53,6 +54,10 @@ def read_regular(text: bytes, separator: str, decimal: DecimalMark) -> Table | N
                 notes += reading_notes(name, mark, found)
             else:
                 contents.append(describe_text(name, values))
+        _require(
+            evidence[0].has_numbers or not _has_remarks(contents[0], text, len(first_lines(text, first - 1)))
+        )
+        _require(not summary_rows(each.values for each in contents))
         return Table(contents, [*dict.fromkeys(notes), *guess_notes(evidence, body.origin, decimal)])
     return None
 
@@ -101,20 +106,25 @@ def _read_body(text: bytes, separator: str, sample: Grid, numeric: list[bool], c
     _require(not quoted or above + frame.height == count_lines(text))
     ending = text[-1000:]
     frame = frame[: frame.height - max(ending.count(b"\n", len(ending.rstrip(b"\r\n"))) - 1, 0)]
-    # What is left to rule out: empty rows, comments, totals and, in padded text, short rows.
+    # What is left to rule out: empty rows and, in padded text, short rows.
     if all(values.has_nulls() for values in frame if values.dtype == pl.Float64):
         _require(not frame.select(pl.all_horizontal(pl.col(pl.Float64).is_null()).any()).item())
-    _require(numeric[0] or not _has_remarks(frame))
-    _require(not ends_in_total(frame))
     _require(separator != WORDS or not frame[:, -1].has_nulls())
     return frame
 
 
-def _has_remarks(frame: pl.DataFrame) -> bool:
-    """Whether the first column's text could mark a comment or a subtotal. Streaming shares out the search."""
-    first = pl.first().str
-    found = (first.starts_with("#") | first.contains(SUBTOTAL)).any()
-    return bool(frame.lazy().select(found).collect(engine="streaming").item())
+def _has_remarks(first: Contents, text: bytes, start: int) -> bool:
+    """Whether the first column's text could mark a comment or a subtotal in the lines from `start`."""
+
+    def holds(either: bytes) -> bool:
+        return any(text.find(code, start) >= 0 for code in either)
+
+    # Looking for one byte takes a thirtieth of the time of a search through the cells.
+    if first.classes is None and not (holds(b"#") or all(map(holds, (b"lL", b"oO", b"aA", b"tT")))):
+        return False
+    cells = (first.values if first.classes is None else first.classes).to_frame().lazy()
+    found = (pl.first().str.starts_with("#") | pl.first().str.contains(SUBTOTAL)).any()
+    return bool(cells.select(found).collect(engine="streaming").item())
 
 
 def _column_options(sample: Grid, numeric: list[bool]) -> dict[str, Any]:

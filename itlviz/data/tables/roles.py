@@ -1,8 +1,7 @@
-"""Numbers that measure nothing: row numbers, identifiers, the time, codes for a missing value, and totals."""
+"""Numbers that measure nothing: row numbers, identifiers, the time, and codes for a missing value."""
 
 import math
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -84,15 +83,3 @@ def _far_code(numbers: pl.Series) -> float | None:
 
 def _is_fill(value: float) -> bool:
     return any(math.isclose(abs(value), fill, rel_tol=1e-3) for fill in _FILL_VALUES)
-
-
-def ends_in_total(columns: Iterable[pl.Series]) -> bool:
-    """Whether every number in the last row is the sum of its column, as a spreadsheet's AutoSum leaves it."""
-    filled = [values for values in columns if values.dtype == pl.Float64 and values[-1] is not None]
-    if not all(math.isclose(values[-1], values[:-1].sum(), rel_tol=1e-4, abs_tol=1e-9) for values in filled):
-        return False
-    # A series that doubles, or a few small counts, can also end in the sum of the rest.
-    return any(
-        abs(values[-1]) > 4 * np.abs(values[:-1].drop_nulls().to_numpy()).max(initial=0) > 0
-        for values in filled
-    )
