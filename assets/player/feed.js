@@ -1,11 +1,15 @@
 // The frames and curves received so far, and the request for more.
 
+import { keep, recall } from "./memory.js";
 import { readFrame, unpack } from "./wire.js";
 
 const MOST_BYTES = 200e6;
 const MOST_TRIES = 20;
 // A busy server draws only some steps, at most this far apart.
 const LONGEST_STRIDE = 16;
+// The ids of this tab's uploads depend on it, so even someone with the same file cannot find them.
+const TAB_SECRET = recall("secret") ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+keep("secret", TAB_SECRET);
 
 /** The server's answer to input that it cannot use. */
 export class Refusal extends Error {
@@ -34,7 +38,8 @@ export async function whenVisible() {
 }
 
 async function postOnce(url, body, type) {
-  const response = await fetch(url, { method: "POST", body, headers: { "Content-Type": type } });
+  const headers = { "Content-Type": type, "Itlviz-Tab": TAB_SECRET };
+  const response = await fetch(url, { method: "POST", body, headers });
   if (response.ok) return response;
   const retrySeconds = Number(response.headers.get("Retry-After"));
   if (response.status === 503 && retrySeconds) throw new Busy(retrySeconds);

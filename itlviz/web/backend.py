@@ -30,7 +30,7 @@ FEWEST_STEPS_TO_FETCH = 3
 
 
 class UploadGone(InputError):
-    """The cache no longer holds an upload. The same file gets the same id, so sending it again resumes."""
+    """The cache no longer holds an upload. It gets the same id when its owner sends it again."""
 
 
 class RunRequest(Strict):
@@ -79,12 +79,12 @@ class Backend(Resources):
         self.jobs.start_aside(partial(read_table, "x\n1\n2"))
         threading.Thread(target=warm, name="warm-up", daemon=True).start()
 
-    def keep_file(self, file: UploadedFile) -> str:
-        """Stores an upload and returns its id, which only someone with the same file can know."""
-        return self._keep(_id_of(file), file)
+    def keep_file(self, file: UploadedFile, owner: str) -> str:
+        """Stores an upload and returns its id. Knowing that takes both the file and its `owner`, a secret."""
+        return self._keep(_id_of(file, owner), file)
 
-    def keep_table(self, content: bytes) -> str:
-        upload = _id_of(file := UploadedFile("", content))
+    def keep_table(self, content: bytes, owner: str) -> str:
+        upload = _id_of(file := UploadedFile("", content), owner)
         try:
             self._read_table(upload, content, "auto")
         except InputError as error:
@@ -162,7 +162,8 @@ class _Host(Resources):
         return self._backend.shelves.remember(key, compute, checkpoint=checkpoint)
 
 
-def _id_of(file: UploadedFile) -> str:
+def _id_of(file: UploadedFile, owner: str) -> str:
     digest = hashlib.sha256(file.content)
-    digest.update(hashlib.sha256(file.name.encode()).digest())
+    for text in (file.name, owner):
+        digest.update(hashlib.sha256(text.encode()).digest())
     return digest.hexdigest()

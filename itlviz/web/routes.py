@@ -54,10 +54,10 @@ def api_routes(backend: Backend) -> Blueprint:
         moment = reached(run, asked.step)
         return Response(as_csv(run.sheet(asked.sheet, moment)), mimetype="text/csv")
 
-    def take_upload(most_bytes: int, keep: Callable[[bytes], str]) -> Response:
+    def take_upload(most_bytes: int, keep: Callable[[bytes, str], str]) -> Response:
         request.max_content_length, started = most_bytes, time.monotonic()
         try:
-            return jsonify(id=keep(_whole_body()))
+            return jsonify(id=keep(_whole_body(), tab_secret()))
         finally:
             with backend.turns.aside():
                 backend.pace.rest_after(time.monotonic() - started)
@@ -69,7 +69,9 @@ def api_routes(backend: Backend) -> Blueprint:
     @api.post("/api/files")
     def upload_file() -> Response:
         name = request.args.get("name", "The file")[-100:]
-        return take_upload(MAX_AUDIO_BYTES, lambda content: backend.keep_file(UploadedFile(name, content)))
+        return take_upload(
+            MAX_AUDIO_BYTES, lambda data, owner: backend.keep_file(UploadedFile(name, data), owner)
+        )
 
     @api.get("/api/files/<name>")
     def file(name: str) -> BaseResponse:
@@ -102,6 +104,11 @@ def api_routes(backend: Backend) -> Blueprint:
         return jsonify(message=too_large_message(limit), setting=None), 413
 
     return api
+
+
+def tab_secret() -> str:
+    """What a page sends with its uploads, so that nobody else can work out their ids."""
+    return request.headers.get("Itlviz-Tab", "")
 
 
 def _whole_body() -> bytes:

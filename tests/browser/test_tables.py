@@ -33,6 +33,17 @@ def test_a_table_given_to_the_separation_page_is_remembered_too(lab):
     assert len(lab.expect("data", "table").points()) == 200
 
 
+def test_a_tab_keeps_the_id_of_its_table_through_a_reload_and_no_other_tab_has_it(new_lab):
+    def id_in(lab):
+        with lab.page.expect_response("**/api/tables") as reply:
+            lab.page.evaluate(PASTE, CELLS)
+        lab.expect("data", "table")
+        return reply.value.json()["id"]
+
+    mine = new_lab().open()
+    assert id_in(mine) == id_in(mine.reload()) != id_in(new_lab().open())
+
+
 def test_an_axis_in_the_thousands_reads_plainly(lab):
     lab.open().upload(("a,b\n" + "".join(f"{200 * row},{row % 7}\n" for row in range(51))).encode())
     expect(lab.expect("data", "table").page.locator("#stage .xtick").get_by_text("10k")).to_be_visible()

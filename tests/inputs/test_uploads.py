@@ -34,6 +34,14 @@ def test_only_the_whole_id_opens_an_upload(api):
         assert api.ask(settings={"data": "table", "table": guess}).status_code == 410
 
 
+@pytest.mark.parametrize("route", ["/api/tables", "/api/files"])
+def test_the_same_file_has_another_id_in_another_tab(api, route):
+    mine, again, theirs = (
+        api.post(route, data=SECRET, headers={"Itlviz-Tab": secret}).json["id"] for secret in "aab"
+    )
+    assert mine == again != theirs
+
+
 def test_nothing_that_another_visitor_sends_replaces_an_upload(api):
     def send(content, name="notes.csv", path="/api/files"):
         return api.post(path, query_string={"name": name}, data=content).json.get("id")

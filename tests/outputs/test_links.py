@@ -106,12 +106,14 @@ def test_uploads_stay_out_unless_asked_for(api):
     assert opened["edits"] == PAINTED["edits"][:2]
     assert "not in this link" in follow(api, share(api, scene, stored=True)["link"])["message"]
 
-    link = share(api, scene, with_data=True)["link"]
+    link, sent = share(api, scene, with_data=True)["link"], shown(api, scene)
     api.backend.shelves.uploads.delete(scene["settings"]["table"])
     assert scene["settings"]["table"] not in link + unpacked(link)
     opened = follow(api, link)
     assert (opened["settings"]["x"], opened["message"]) == (COLUMNS[0], "")
-    assert shown(api, opened) == shown(api, scene)
+    senders, everyones = scene["settings"]["table"], opened["settings"]["table"]
+    assert senders != everyones == follow(api, link)["settings"]["table"]
+    assert shown(api, opened) == sent.replace(senders, everyones)
 
 
 def test_a_table_no_longer_in_use_is_never_sent(api):

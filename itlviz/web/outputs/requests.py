@@ -1,6 +1,7 @@
 """A scene as the player sends it and takes it."""
 
 import io
+from functools import partial
 from typing import Annotated, Any
 
 from flask import Response, send_file
@@ -32,9 +33,9 @@ class SceneRequest(RunRequest):
         return Scene.gathered({**fields, "settings": {**self.settings, **self.shown}}, fetch)
 
 
-def for_player(scene: Scene, backend: Backend) -> dict[str, Any]:
-    """Uploads the scene's files. `path` is its page's, from the app's root."""
-    settings = scene.settings_with_ids(backend.keep_file)
+def for_player(scene: Scene, backend: Backend, owner: str = "") -> dict[str, Any]:
+    """Uploads the scene's files; a lesson's need no `owner`. `path` is its page's, from the app's root."""
+    settings = scene.settings_with_ids(partial(backend.keep_file, owner=owner))
     return {
         **scene.model_dump(exclude={"files"}),
         "path": page_of(scene),

@@ -16,6 +16,7 @@ from itlviz.scenes.scene import Scene
 from itlviz.web.backend import Backend, parse_request
 from itlviz.web.outputs.requests import SceneRequest, attachment, for_player, page_of
 from itlviz.web.outputs.store import SceneStore
+from itlviz.web.routes import tab_secret
 
 # A fragment that starts so holds a key to the store, and a 1 after it if data was withheld.
 STORED = "s1."
@@ -62,7 +63,8 @@ def sharing_routes(backend: Backend) -> Blueprint:
             scene, withheld = read_scene(store.get(key.removesuffix("1"))), key.endswith("1")
         else:
             scene, withheld = unpack_link(fragment)
-        return jsonify(**for_player(scene, backend), message=WITHHELD * withheld)
+        # All who have the link share its data, and so every result.
+        return jsonify(**for_player(scene, backend, owner=fragment), message=WITHHELD * withheld)
 
     @routes.post("/api/scenes")
     def save_scene() -> Response:
@@ -72,7 +74,7 @@ def sharing_routes(backend: Backend) -> Blueprint:
     @routes.post("/api/scenes/open")
     def open_scene() -> Response:
         request.max_content_length = MAX_SCENE_BYTES
-        return jsonify(for_player(read_scene(request.get_data()), backend))
+        return jsonify(for_player(read_scene(request.get_data()), backend, tab_secret()))
 
     return routes
 
