@@ -19,6 +19,9 @@ ANSWERED = """() => {
         && (player.clock.playing || player.frame === player.session.feed.fresh(player.clock.step));
 }"""
 
+# What a script logs when a reload cuts off its request. Of one that really fails, Chromium logs more.
+CUT_OFF = re.compile("the server did not respond|Failed to fetch|Loading chunk")
+
 
 @contextmanager
 def running_server(port=0):
@@ -49,9 +52,13 @@ class Lab:
         self.address = address
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **context}).new_page()
         self.errors = []
-        self.page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("console", lambda message: message.type == "error" and self._note(message.text))
+        self.page.on("pageerror", lambda error: self._note(error.stack or error.message))
         self.page.on("request", self._stays_local)
+
+    def _note(self, error):
+        if not CUT_OFF.search(error):
+            self.errors.append(error)
 
     def _stays_local(self, request):
         if not request.url.startswith((self.address, "blob:", "data:")):

@@ -68,8 +68,11 @@ def test_particles_are_placed_moved_inspected_and_erased_by_keyboard(lab):
 def test_every_kind_of_control_works_by_keyboard_and_explains_itself(lab):
     lab.open("/?n=20").page.get_by_role("button", name="Samples: Three clusters").focus()
     press(lab, "Enter")
-    expect(lab.page.get_by_role("dialog", name="Options")).to_be_visible()
-    press(lab, "ArrowDown", "Enter").wait("itlviz.frame.settings.data !== 'clusters'")
+    options = lab.page.get_by_role("dialog", name="Options").locator("input[type=radio]")
+    expect(options.nth(0)).to_be_focused()
+    press(lab, "ArrowDown")
+    expect(options.nth(1)).to_be_focused()
+    press(lab, "Enter").wait("itlviz.frame.settings.data !== 'clusters'")
     lab.page.get_by_role("slider", name="Kernel size σ").focus()
     press(lab, "ArrowRight").wait("itlviz.frame.settings.sigma > 0.3")
     expect(lab.page.locator("#explainer")).to_contain_text("Parzen window")
@@ -93,8 +96,9 @@ def test_keys_run_the_player_but_not_while_typing(lab):
 
 
 def test_reduced_motion_plays_a_run_as_stills(new_lab):
-    lab = new_lab(reduced_motion="reduce").open("/?n=50").press("Play")
-    times = lab.page.evaluate(
+    lab = new_lab(reduced_motion="reduce").open("/?n=50")
+    lab.page.select_option("#speed", "0.1")
+    times = lab.press("Play").page.evaluate(
         """() => new Promise(resolve => {
             const times = [];
             itlviz.stage.show = () => times.push(itlviz.shownAt) === 3 && resolve(times.slice());

@@ -69,6 +69,7 @@ def test_a_crowded_server_s_playback_glides_and_a_pause_shows_its_exact_step(new
     with Server(tmp_path, frames_per_second=1) as server:
         lab = new_lab(server.ready().address).open("/?n=300")
         lab.page.evaluate(WATCH)
+        lab.page.select_option("#speed", "0.5")  # It must not settle before the change.
         lab.press("Play").wait("itlviz.clock.step > 40")
         lab.type("sigma", "0.4")
         lab.expect("sigma", 0.4).wait("itlviz.clock.step > itlviz.log.lastEditStep + 20")

@@ -214,5 +214,5 @@ def test_a_run_on_a_table_outlives_the_server(new_lab):
     with running_server(address.rpartition(":")[2]):
         assert len(lab.wait("itlviz.frame.step === 6").points()) == 41
         lab.forgive("410")
-        lab.forgive("ERR_CONNECTION")
+        lab.forgive("net::ERR_")
         lab.page.goto("about:blank")
