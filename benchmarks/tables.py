@@ -49,9 +49,10 @@ def forms(frame: pl.DataFrame) -> Iterator[tuple[str, bytes]]:
     yield "Title, empty row and NA cells", ("Measurements\n\n" + gaps.write_csv(null_value="NA")).encode()
     yield "Every cell quoted", frame.write_csv(quote_style="always").encode()
     yield "Semicolons and decimal commas", frame.write_csv(separator=";", decimal_comma=True).encode()
+    yield "Accented labels in Windows-1252", clean.replace("early", "früh").encode("cp1252")
     yield "UTF-16 with tabs", clean.replace(",", "\t").encode("utf-16")
     yield "Padded with spaces", clean.replace(",", "   ").encode()
-    yield "A footnote, so read cell by cell", (clean + "\nSource: our lab\n").encode()
+    yield "A footnote", (clean + "\nSource: our lab\n").encode()
     yield "NPY, without the labels", array.getvalue()
 
 

@@ -29,7 +29,7 @@ FORMS = {
 ODD_LINES = [
     *["", ",,", "---", "# a remark", "# a remark,1,2", "g,x,y", "Total,1,2", "a,1", "a,1,2,3", "a,1,2,"],
     *["a,NA,NA", "NA,1,-", "a,oops,2", "a,inf,nan", "a,1.234,2", 'a,"1,234",2', "a,12%,2", "a, 1 ,2"],
-    *['5" pipe,1,2', '"two\nlines",1,2', '"open,1,2', "A,1,2", "a b,1,2"],
+    *['5" pipe,1,2', '"two\nlines",1,2', '"open,1,2', "A,1,2", "a b,1,2", "a\rb,1,2"],
 ]
 
 
@@ -62,6 +62,15 @@ def test_usual_forms_take_the_quick_way(form, monkeypatch):
 def test_an_odd_line_anywhere_is_read_alike(form, line, place):
     text = FORMS[form]("\n".join([*LINES[:place], line, *LINES[place:]]) + "\n")
     assert understood(text) == cell_by_cell(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("form", ["clean", "German", "quoted", "padded"])
+@pytest.mark.parametrize("place", [0, 9, 555, 1500])
+def test_an_accent_anywhere_is_read_alike_in_every_encoding(encoding, form, place):
+    lines = [*LINES[:place], "é" + LINES[place], *LINES[place + 1 :]]
+    text = FORMS[form]("\n".join(lines) + "\n")
+    assert understood(text.encode(encoding)) == cell_by_cell(text)
 
 
 def test_a_lone_point_among_decimal_commas_marks_thousands():

@@ -36,8 +36,8 @@ class Evidence:
 
 def weigh(cells: pl.Series, plain: pl.Series, origin: Origin) -> Evidence:
     sample = {tidy(cell) for cell in spread(cells).to_list()}
-    shapes = set(map(shape_of, sample))
-    if "number" not in shapes and shapes & {"text", "date"} and not plain.count():
+    shapes = set() if plain.count() else set(map(shape_of, sample))
+    if "number" not in shapes and shapes & {"text", "date"}:
         return Evidence(None, [], None, has_numbers=False)
     # A workbook's true numbers say nothing about those that it stores as text.
     sample = set() if origin == "workbook" else sample

@@ -37,12 +37,11 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
         return Table(*read_array(data))
     if data.startswith(b"PK\x03\x04"):
         grid = read_workbook(data)
+    elif regular := read_regular(data, decimal):
+        return regular
     else:
         text = as_text(data)
-        separator = choose_separator(text, decimal)
-        if regular := read_regular(text, separator, decimal):
-            return regular
-        grid = split_cells(text, separator)
+        grid = split_cells(text, choose_separator(text, decimal))
     header, body = find_table(grid)
     contents, notes = understand_columns(header, body, decimal)
     if count := summary_rows(each.values for each in contents):

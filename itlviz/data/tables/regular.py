@@ -1,6 +1,7 @@
 """The quick way through a long text: a sample of its lines decides everything, and polars parses the rest.
 
-It gives up at the first row that is not like the sample's. The text is then read cell by cell.
+It gives up at the first row that polars refuses or that is not like the sample's. The text is then read
+cell by cell.
 """
 
 import re
@@ -22,10 +23,17 @@ from itlviz.data.tables.delimited import NO_SEPARATOR, quotes_are_regular, read_
 from itlviz.data.tables.grid import Grid, check_size
 from itlviz.data.tables.layout import SUBTOTAL, find_table
 from itlviz.data.tables.numbers import choose_mark, weigh
-from itlviz.data.tables.separators import PHRASES, WHOLE_LINE, WORDS
+from itlviz.data.tables.separators import PHRASES, WHOLE_LINE, WORDS, choose_separator
 from itlviz.data.tables.summaries import summary_rows
 from itlviz.data.tables.table import Table
-from itlviz.data.tables.text import BOM, count_lines, first_lines, single_spaced
+from itlviz.data.tables.text import (
+    BOM,
+    count_lines,
+    first_lines,
+    has_lone_returns,
+    is_other_format,
+    single_spaced,
+)
 from itlviz.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS, InputError
 
 _HEAD_LINES, _SPREAD_LINES, _TAIL_LINES = 40, 24, 6
@@ -37,10 +45,14 @@ class _Irregular(Exception):
     pass
 
 
-def read_regular(text: bytes, separator: str, decimal: DecimalMark) -> Table | None:
+def read_regular(text: bytes, decimal: DecimalMark) -> Table | None:
     # A refusal is left to the other reader too, which knows the row at fault.
     with suppress(_Irregular, InputError, pl.exceptions.PolarsError):
-        header, body = _sample(text, separator)
+        head = first_lines(text, _HEAD_LINES)
+        _require(len(text) > _LEAST_HEADS * len(head))
+        _require(not is_other_format(text) and not has_lone_returns(text))
+        separator = choose_separator(text, decimal)
+        header, body = _sample(text, head, separator)
         evidence = [weigh(*column, body.origin) for column in zip(body.cells, body.plain, strict=True)]
         marks = {choose_mark(found, evidence, decimal) for found in evidence if found.has_numbers}
         _require(len(marks) == 1 and None not in marks)
@@ -54,9 +66,7 @@ def read_regular(text: bytes, separator: str, decimal: DecimalMark) -> Table | N
                 notes += reading_notes(name, mark, found)
             else:
                 contents.append(describe_text(name, values))
-        _require(
-            evidence[0].has_numbers or not _has_remarks(contents[0], text, len(first_lines(text, first - 1)))
-        )
+        _require(evidence[0].has_numbers or not _has_remarks(contents[0], text, above=first - 1))
         _require(not summary_rows(each.values for each in contents))
         return Table(contents, [*dict.fromkeys(notes), *guess_notes(evidence, body.origin, decimal)])
     return None
@@ -67,10 +77,9 @@ def _require(condition: object) -> None:
         raise _Irregular
 
 
-def _sample(text: bytes, separator: str) -> tuple[list[str], Grid]:
+def _sample(text: bytes, head: bytes, separator: str) -> tuple[list[str], Grid]:
     """The header and data in the first lines, the last, and some between, if every one below it is whole."""
-    head = first_lines(text, _HEAD_LINES)
-    _require(len(text) > _LEAST_HEADS * len(head) and separator != PHRASES)
+    _require(separator != PHRASES)
     starts = range(len(head), len(text) - len(head), len(text) // _SPREAD_LINES)
     pieces = (text[start : start + len(head) // 4] for start in starts)
     between = [line for piece in pieces for line in piece.split(b"\n", 2)[1:-1]]
@@ -113,8 +122,9 @@ def _read_body(text: bytes, separator: str, sample: Grid, numeric: list[bool], c
     return frame
 
 
-def _has_remarks(first: Contents, text: bytes, start: int) -> bool:
-    """Whether the first column's text could mark a comment or a subtotal in the lines from `start`."""
+def _has_remarks(first: Contents, text: bytes, above: int) -> bool:
+    """Whether the first column's text could mark a comment or a subtotal below the first `above` lines."""
+    start = len(first_lines(text, above))
 
     def holds(either: bytes) -> bool:
         return any(text.find(code, start) >= 0 for code in either)

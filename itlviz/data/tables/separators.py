@@ -76,13 +76,15 @@ def _commas_separate(lines: list[str], data: list[str], decimal: DecimalMark) ->
     """Whether commas stand between cells, rather than inside numbers such as 12,5."""
     commas = _most_common([line.count(",") for line in data if "," in line])
     typical = [line for line in lines if line.count(",") == commas]
-    listing = [any("," in word and not marks_of(word) for word in line.split()) for line in typical[:50]]
+    if _is_list(typical[0]):
+        return True
+    listing = list(map(_is_list, typical[:50]))
     first = lines.index(typical[0])
     # A header without commas, or a whole number, shows that there is one column. A title set apart does not.
     block = [line for line in lines[max(first - 1, 0) :] if _is_filled(line)]
     regular = all(line.count(",") == commas for line in block)
     # One mistyped number among lines like 12,5 does not make a second column, but a header does.
-    if listing[0] or 2 * sum(listing) > len(listing) or (regular and any(listing)):
+    if 2 * sum(listing) > len(listing) or (regular and any(listing)):
         return True
     if not regular or len(typical[0].split()) > 1:
         return False
@@ -94,6 +96,10 @@ def _commas_separate(lines: list[str], data: list[str], decimal: DecimalMark) ->
             setting="decimal",
         )
     return decimal == "point"
+
+
+def _is_list(line: str) -> bool:
+    return any("," in word and not marks_of(word) for word in line.split())
 
 
 def _choose_pattern(filled: list[str], data: list[str]) -> str:

@@ -32,19 +32,21 @@ _DOCUMENT = re.compile(
 
 def as_text(data: bytes) -> bytes:
     """UTF-8 whose lines end in LF or CRLF, the only text that polars takes."""
-    # Block by block: a whole large file would hold the GIL for as long as polars takes to parse it.
-    if any(_decoded(data[lines]).encoding != "utf_8" for lines in _whole_lines(data)):
-        data = str(_decoded(data)).encode()
-    if _BINARY.search(data[:1000]) or _DOCUMENT.match(data[:1000]):
+    match = charset_normalizer.from_bytes(data, **_DECODING)[0]  # Latin-1 fits any bytes.
+    data = data if match.encoding == "utf_8" else str(match).encode()
+    if is_other_format(data):
         raise InputError("This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY.")
-    if b"\r" in data and count(data, RETURN, unless_before=NEWLINE):
+    if has_lone_returns(data):
         return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data
 
 
-def _decoded(data: bytes) -> charset_normalizer.CharsetMatch:
-    """There is always a match, since Latin-1 fits any bytes."""
-    return charset_normalizer.from_bytes(data, **_DECODING)[0]
+def is_other_format(text: bytes) -> bool:
+    return bool(_BINARY.search(text[:1000]) or _DOCUMENT.match(text[:1000]))
+
+
+def has_lone_returns(text: bytes) -> bool:
+    return b"\r" in text and count(text, RETURN, unless_before=NEWLINE) > 0
 
 
 def _whole_lines(text: bytes) -> Iterator[slice]:
