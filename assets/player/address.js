@@ -8,7 +8,7 @@ export const EMBEDDED = window !== window.top;
 const FIRST_QUERY = location.search;
 
 // Commas stay readable.
-const queryOf = (parameters) => (parameters.size ? `?${parameters}`.replaceAll("%2C", ",") : "");
+const queryOf = (parameters) => String(parameters) && `?${parameters}`.replaceAll("%2C", ",");
 
 export function settingsQuery() {
   const parameters = new URLSearchParams(location.search);

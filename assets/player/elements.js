@@ -14,6 +14,15 @@ export function make(tag, properties, ...children) {
   return element;
 }
 
+/** Opens the file picker, and gives `use` the files if any are chosen. */
+export function chooseFiles(use, multiple = false) {
+  const input = make("input", { id: "file-picker", type: "file", hidden: true, multiple });
+  input.onchange = () => use([...input.files]);
+  // iOS can lose the choice of an input that is not in the document.
+  document.getElementById(input.id)?.remove();
+  document.body.appendChild(input).click();
+}
+
 export function tableOf({ title, lines, rows }) {
   const row = (cells, index) =>
     make("tr", {}, ...cells.map((cell) => make(index || !cell ? "td" : "th", {}, cell)));

@@ -3,6 +3,9 @@
 import { make, setText } from "./elements.js";
 
 const GLIDE_SECONDS = 0.02;
+// Safari starts a new sound only from a press, so not when the server's answer brings one.
+const NEEDS_PRESS = "Press Listen to hear the new sound.";
+const UNPLAYABLE = "The sound could not be played. Reload the page to make it again.";
 const nameOf = ({ group, label }) => `${group} ${label}`;
 
 export class Listening {
@@ -60,9 +63,12 @@ export class Listening {
       this.playing = !this.playing || nameOf(track) !== nameOf(this.track);
       this.chosen = nameOf(track);
       this.#play();
+      // iOS suspends the mixer after a call or a locked screen, and lets only a tap wake it.
+      this.context?.resume();
     };
     this.listen = make("button", { onclick: () => choose(this.track) });
-    const groups = [...Map.groupBy(tracks, (track) => track.group)].map(([group, members]) => {
+    const groups = [...new Set(tracks.map((track) => track.group))].map((group) => {
+      const members = tracks.filter((track) => track.group === group);
       const button = (track) =>
         make("button", { ariaLabel: nameOf(track), onclick: () => choose(track) }, track.label);
       return make("div", { className: "group" }, make("span", {}, group), ...members.map(button));
@@ -93,7 +99,7 @@ export class Listening {
       this.#forgetSounds();
       this.playing = false;
       this.#play();
-      this.player.readouts.flash("The sound could not be played. Reload the page to make it again.");
+      this.player.readouts.flash(error.name === "NotAllowedError" ? NEEDS_PRESS : UNPLAYABLE);
     });
   }
 

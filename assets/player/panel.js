@@ -47,8 +47,8 @@ export class Panel {
   /** Reading sizes makes the browser lay out the page, so it is not done for every frame. */
   measure() {
     Object.assign(this, { width: this.element.clientWidth, height: this.element.clientHeight });
-    // The style sheet scales the whole stage, for large type or a small screen.
-    this.magnified = Number(getComputedStyle(this.element.parentNode).scale);
+    // The style sheet scales the whole stage, for large type or a small screen. Older Safari calls 1 "none".
+    this.magnified = Number(getComputedStyle(this.element.parentNode).scale) || 1;
   }
 
   draw(drawing, { next, fraction, past, hand }) {

@@ -26,12 +26,13 @@ export class Export {
     });
     player.on(this.cancel, "click", () => this.work?.abort());
     player.on(this.dialog, "close", () => this.work?.abort());
+    player.onStop(() => this.work?.abort());
   }
 
   async #run(button) {
     if (this.work) return;
     this.work = new AbortController();
-    const signal = AbortSignal.any([this.work.signal, this.player.listeners.signal]);
+    const { signal } = this.work;
     const report = (text, share) => {
       signal.throwIfAborted();
       if (this.status.textContent !== text) this.status.textContent = text;

@@ -1,7 +1,7 @@
 // The Share dialog.
 
 import { ask, attachment, explained, save } from "../downloads.js";
-import { make } from "../elements.js";
+import { chooseFiles, make } from "../elements.js";
 import { openFile } from "./opening.js";
 import { stillScene } from "./snapshot.js";
 
@@ -26,7 +26,7 @@ export class Share {
     const actions = {
       store: () => this.#makeLink(true),
       save: () => this.#saveScene(),
-      open: () => this.#chooseScene(),
+      open: () => chooseFiles(([file]) => openFile(player.spec.root, file)),
       enlarge: () => this.#enlarge(this.#part("code").ariaPressed !== "true"),
     };
     player.on(this.dialog, "opened", () => {
@@ -116,11 +116,5 @@ export class Share {
     } catch (error) {
       status.textContent = explained(error);
     }
-  }
-
-  #chooseScene() {
-    const input = make("input", { type: "file" });
-    input.onchange = () => openFile(this.player.spec.root, input.files[0]);
-    input.click();
   }
 }
