@@ -69,6 +69,7 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
     import numpy as np
 
     from itlviz.criteria import choose_sigma, quadratic_mi, renyi_entropy, shannon_entropy
+    from itlviz.criteria.widening import may_widen
 
     sigma, several = choose_sigma(values, asked), len(values) > 1
     paired = min(len(names), MAX_MEASURED_PAIR_COLUMNS)
@@ -79,7 +80,9 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         samples = values[:, columns]
         return {
             "renyi_entropy": renyi_entropy(samples, sigma[columns]).value,
-            "shannon_entropy": shannon_entropy(samples, sigma[columns]).value if several else None,
+            "shannon_entropy": shannon_entropy(samples, sigma[columns], widen=may_widen(asked)).value
+            if several
+            else None,
         }
 
     def dependence(first: int, second: int) -> dict[str, Any]:
@@ -92,14 +95,6 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         }
 
     marginals = [entropies(slice(k, k + 1)) for k in range(len(names))]
-    for name, column, width, each in zip(names, values.T, sigma, marginals, strict=True):
-        # No distribution has more entropy than the Gaussian of its variance.
-        gaussian = np.log(2 * np.pi * np.e * (np.var(column / width) + 1)) / 2 + np.log(width)
-        if each["shannon_entropy"] is not None and each["shannon_entropy"] > gaussian + 0.5:
-            notes.append(
-                f"The Shannon estimate for {name} is too high: some rows lie many σ from all others. "
-                "Take logarithms of a heavy-tailed column, or try --sigma ml."
-            )
     return {
         "rows": len(values),
         "columns": names,

@@ -24,6 +24,7 @@ from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Sigma, as_order, as_samples
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
+from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import as_points, check_method
 from itlviz.kernels.rows import Piece, scale_rows
@@ -80,8 +81,11 @@ def renyi_divergence(
     precise = alpha > _HIGH_ORDER
     own = LogSum(samples, sigmas, leave_one_out=True, method=method, precise=precise)
     theirs = LogSum(goal, sigmas, targets=samples, method=method, precise=precise)
-    log_mean, shares = log_power_mean(own.logs - theirs.logs, alpha - 1)
-    gradient = own.gradient(shares) - scale_rows(theirs.slopes, shares)
+    # Only lone samples count: a gap between the two sets is the divergence itself.
+    widen = may_widen(sigma) and is_swamped(own)
+    (own_logs, own_rates), (their_logs, their_rates) = log_sums(own, widen), log_sums(theirs, widen)
+    log_mean, shares = log_power_mean(own_logs - their_logs, alpha - 1)
+    gradient = own.gradient(shares * own_rates) - scale_rows(theirs.slopes, shares * their_rates)
     return Estimate(log_mean + math.log(len(goal) / (len(samples) - 1)), gradient.reshape(shape), sigmas)
 
 

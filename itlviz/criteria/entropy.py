@@ -16,6 +16,7 @@ from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Sigma, as_order, as_samples
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
+from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import FloatArray, LogSum, Method, Plan, Window
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.rows import sum_of
@@ -37,10 +38,11 @@ class EntropyEstimate(Estimate):
     leave_one_out: bool
     _potentials: FloatArray | None = field(repr=False)
     _log_potentials: FloatArray | None = field(repr=False)
+    _shares: FloatArray | None = field(default=None, repr=False)
 
     @property
     def potentials(self) -> FloatArray:
-        """V_i, or for Shannon's entropy the leave-one-out density at each sample."""
+        """V_i, or for Shannon's entropy the leave-one-out density at each sample, before any widening."""
         if self._potentials is not None:
             return self._potentials
         with np.errstate(over="ignore", under="ignore"):
@@ -118,9 +120,17 @@ def renyi_entropy(
 
 
 def shannon_entropy(
-    y: ArrayLike, sigma: Sigma = "silverman", *, window: Window = "gaussian", method: Method = "auto"
+    y: ArrayLike,
+    sigma: Sigma = "silverman",
+    *,
+    window: Window = "gaussian",
+    widen: bool | None = None,
+    method: Method = "auto",
 ) -> EntropyEstimate:
     """H = -mean_i log[Σ_{j≠i} G(y_i - y_j, σ²) / (N - 1)] in nats, leaving one out (I.14).
+
+    One sample r widths from all others adds r²/2N to that. With `widen`, such samples get wider windows
+    if they would spoil the estimate. By default that holds for Silverman's sigma alone.
 
     >>> round(shannon_entropy([0.0, 1.0], 0.5).value, 4)
     2.2258
@@ -128,19 +138,15 @@ def shannon_entropy(
     samples, shape = as_samples(y, at_least=2)
     check_method(method, window)
     sigmas = resolve_sigma(samples, sigma)
-    logs, gradient = shannon_terms(
-        LogSum(samples, sigmas, leave_one_out=True, method=method, window=window, rough=True)
-    )
-    logs += log_peak(sigmas, window)
+    sums = LogSum(samples, sigmas, leave_one_out=True, method=method, window=window, rough=True)
+    allowed = may_widen(sigma) if widen is None else widen
+    logs, shares = log_sums(sums, allowed and is_swamped(sums, window), window)
+    shares /= len(samples)
+    offset = log_peak(sigmas, window) - math.log(len(samples) - 1)
+    value, gradient = -float(logs.mean()) - offset, sums.gradient(-shares).reshape(shape)
     return EntropyEstimate(
-        -float(logs.mean()), gradient.reshape(shape), sigmas, sigmas, window, 1.0, True, None, logs
+        value, gradient, sigmas, sigmas, window, 1.0, True, None, sums.logs + offset, shares
     )
-
-
-def shannon_terms(sums: LogSum) -> tuple[FloatArray, FloatArray]:
-    """From sums that leave one out: the log of each mean kernel, and the gradient of the entropy."""
-    count = len(sums.logs)
-    return sums.logs - math.log(count - 1), sums.gradient(np.full(count, -1 / count))
 
 
 def pair_terms(y: ArrayLike, estimate: EntropyEstimate, index: int) -> PairTerms:
@@ -169,7 +175,7 @@ def pair_terms(y: ArrayLike, estimate: EntropyEstimate, index: int) -> PairTerms
         strength = 2 * kernel / count**2
     else:
         logs = estimate.log_potentials
-        shares = log_power_mean(logs, estimate.alpha - 1)[1]
+        shares = log_power_mean(logs, estimate.alpha - 1)[1] if estimate._shares is None else estimate._shares
         terms = count - estimate.leave_one_out
 
         def part_of(log_potential: FloatArray) -> FloatArray:

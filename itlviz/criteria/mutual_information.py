@@ -15,10 +15,10 @@ from itlviz.criteria.distance import (
     estimate_distance,
     mean_kernel,
 )
-from itlviz.criteria.entropy import shannon_terms
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples
 from itlviz.criteria.sigma import resolve_sigma
+from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.classes import LARGE_CLASS, class_sums
@@ -131,12 +131,17 @@ def shannon_mi(
     1.0986
     """
     variables = Variables(y, sigma, groups, None, method, at_least=2)
-    value, pieces = 0.0, []
-    for sign, columns in [(-1.0, variables.used), *((1.0, group) for group in variables.groups)]:
-        samples = take_columns(variables.samples, columns)
-        logs, gradient = shannon_terms(
-            LogSum(samples, variables.sigma[columns], leave_one_out=True, method=method)
+    groups, signs = [variables.used, *variables.groups], [-1.0, *[1.0] * len(variables.groups)]
+    sums = [
+        LogSum(
+            take_columns(variables.samples, group), variables.sigma[group], leave_one_out=True, method=method
         )
+        for group in groups
+    ]
+    widen = may_widen(sigma) and any(map(is_swamped, sums))  # All or none, so that like is set against like.
+    value, pieces = sum(signs) * math.log(len(variables.samples) - 1), []
+    for sign, group, each in zip(signs, groups, sums, strict=True):
+        logs, rates = log_sums(each, widen)
         value -= sign * float(logs.mean())  # The kernels' peaks cancel.
-        pieces.append(Piece(columns, gradient, sign))
+        pieces.append(Piece(group, each.gradient(rates / -len(rates)), sign))
     return Estimate(value, assemble(variables.samples.shape, pieces), variables.sigma)

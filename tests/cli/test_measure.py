@@ -99,9 +99,10 @@ def test_columns_can_come_one_to_a_line(tmp_path, capsys):
     assert "c and a" in result
 
 
-def test_a_shannon_estimate_that_heavy_tails_have_ruined_is_named(tmp_path, capsys):
+def test_heavy_tails_leave_the_shannon_estimates_sensible(tmp_path, capsys):
     rng = np.random.default_rng(0)
     np.save(tmp_path / "tails.npy", np.column_stack([rng.normal(size=500), rng.standard_cauchy(500)]))
     main(["measure", str(tmp_path / "tails.npy"), "--json"])
-    (note,) = json.loads(capsys.readouterr().out)["notes"]
-    assert "for column 2 is too high" in note
+    result, truths = json.loads(capsys.readouterr().out), np.log([np.sqrt(2 * np.pi * np.e), 4 * np.pi])
+    assert [each["shannon_entropy"] for each in result["marginals"]] == pytest.approx(truths, abs=0.2)
+    assert result["shannon_entropy"] == pytest.approx(truths.sum(), abs=0.3)
