@@ -24,6 +24,9 @@ from itlviz.kernels.checks import check_method
 from itlviz.kernels.classes import LARGE_CLASS, class_sums
 from itlviz.kernels.rows import Piece, assemble, dot, take_columns
 from itlviz.kernels.types import IntArray
+from itlviz.limits import InputError
+
+_FULL_CLASS = 10  # Samples. A stray label must not weigh as much as a class.
 
 
 class Variables:
@@ -61,6 +64,7 @@ def quadratic_mi(
     groups: Groups | None = None,
     labels: ArrayLike | None = None,
     *,
+    balanced: bool = False,
     method: Method = "auto",
 ) -> DistanceEstimate:
     """The distance from the joint density to the product of the marginals.
@@ -68,6 +72,7 @@ def quadratic_mi(
     I_CS = log(V_J V_M / V_C²) and I_ED = V_J + V_M - 2 V_C (eq. 25 of Principe's
     tutorial). Each column is a variable, unless `groups` lists the columns of each.
     `labels` are one more variable, and `y` is then a single one unless `groups` splits it.
+    `balanced` weighs the samples so that every class of ten or more counts alike.
 
     >>> round(quadratic_mi([[0.0, 0.0], [1.0, 1.0]], 0.5).value, 4)
     0.1936
@@ -76,11 +81,43 @@ def quadratic_mi(
     variables = Variables(y, sigma, groups, labels, method)
     width, classes = variables.width[variables.used], variables.classes
 
+    if balanced and (classes is None or len(variables.groups) > 1):
+        raise InputError("balanced needs labels, and y as a single variable.", "balanced")
+
     def terms(planner: Planner) -> Terms:
+        if balanced:
+            return _balanced_terms(variables, planner)
         return _joint(variables, planner), *_marginal_and_cross(variables, planner)
 
     partly_exact = classes is not None and bool(np.bincount(classes).min() < LARGE_CLASS)
     return estimate_distance(terms, kind, width, variables.sigma, variables.shape, method, partly_exact)
+
+
+def balancing_weights(classes: IntArray) -> FloatArray:
+    """Sample weights that sum to 1 and make the classes equal, but for any too small to show its shape."""
+    sizes = np.bincount(classes)
+    shares = np.maximum(np.minimum(sizes / _FULL_CLASS, 1) ** 2, sizes / sizes.max())
+    return (shares / shares.sum())[classes] / sizes[classes]
+
+
+def _balanced_terms(variables: Variables, planner: Planner) -> Terms:
+    classes, used = variables.classes, variables.used
+    assert classes is not None
+    (samples, width), weights = variables.take(used), balancing_weights(classes)
+    priors, plan = np.bincount(classes, weights), planner(samples, width)
+    by_prior = weights * priors[classes]
+    within, overall = class_sums(samples, width, classes, planner), plan.sum(weights)
+    joint, potential = dot(weights**2, within.values), dot(weights, overall.values)
+    cross = dot(by_prior, overall.values)
+    crossing = [(overall.gradients, by_prior), (plan.sum(by_prior).gradients, weights)]
+    return (
+        Term(math.log(joint), [Piece(used, within.gradients, 2 / joint, weights**2)]),
+        Term(
+            math.log(potential * (priors @ priors)),
+            [Piece(used, overall.gradients, 2 / potential, weights)],
+        ),
+        Term(math.log(cross), [Piece(used, block, 1 / cross, rows) for block, rows in crossing]),
+    )
 
 
 def _joint(variables: Variables, planner: Planner) -> Term:

@@ -47,12 +47,16 @@ class Reading(Generic[EstimateT]):
 
 @dataclass(frozen=True)
 class Learner(Generic[EstimateT]):
-    """A mapper, a criterion and an optimiser. It holds no state, so any process can continue any run."""
+    """A mapper, a criterion and an optimiser. It holds no state, so any process can continue any run.
+
+    restraint: a further pull, from the weights, the outputs and their forces.
+    """
 
     mapper: Mapper
     criterion: Callable[[FloatArray], EstimateT]
     optimiser: Optimiser
     maximise: bool
+    restraint: Callable[[FloatArray, FloatArray, FloatArray], FloatArray] | None = None
 
     def read(self, weights: FloatArray, inputs: Any = None) -> Reading[EstimateT]:
         outputs, backward = self.mapper.forward(weights, inputs)
@@ -61,6 +65,8 @@ class Learner(Generic[EstimateT]):
         estimate = self.criterion(outputs)
         forces = estimate.gradient if self.maximise else -estimate.gradient
         pull = backward(forces)
+        if self.restraint:
+            pull = pull + self.restraint(weights, outputs, forces)
         if not (np.isfinite(estimate.value) and np.isfinite(pull).all()):
             raise Diverged("the forces are no longer finite")
         return Reading(weights, outputs, estimate, forces, pull)

@@ -23,8 +23,9 @@ def of_errors(criterion: Callable[[FloatArray, float], Estimate] = renyi_entropy
     return lambda outputs, desired, sigma: criterion(outputs - desired, sigma)
 
 
-def qmi_with_labels(kind: Kind = "ed") -> Objective:
-    return lambda outputs, labels, sigma: quadratic_mi(outputs, sigma, kind, labels=labels)
+def qmi_with_labels(kind: Kind = "ed", balanced: bool = False) -> Objective:
+    """Unless it is `balanced`, scattering a common class gains more than isolating a rare one."""
+    return lambda outputs, labels, sigma: quadratic_mi(outputs, sigma, kind, labels=labels, balanced=balanced)
 
 
 def qmi_with_signal(kind: Kind = "ed") -> Objective:

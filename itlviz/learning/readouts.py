@@ -76,6 +76,16 @@ def kernel_means(known: FloatArray, values: FloatArray, asked: FloatArray | None
     return np.column_stack(sums) / (np.maximum(total(None), 0) + prior)[:, None]
 
 
+def with_every_class(drawn: IntArray, classes: IntArray, least: int) -> IntArray:
+    """The rows `drawn`, and after them more of each class that has fewer than `least` there."""
+    sizes = np.bincount(classes[drawn], minlength=classes.max() + 1)
+    spares = (
+        np.setdiff1d(np.flatnonzero(classes == label), drawn)[: least - sizes[label]]
+        for label in np.flatnonzero(sizes < least)
+    )
+    return np.concatenate([drawn, *spares])
+
+
 def class_shares(
     known: FloatArray, classes: IntArray, count: int, asked: FloatArray | None = None
 ) -> FloatArray:

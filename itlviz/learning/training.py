@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from itlviz.criteria import Estimate
 from itlviz.kernels import FloatArray
+from itlviz.learning.decay import Decay
 from itlviz.learning.loop import Diverged, Learner, Mapper, Optimiser, Reading
 from itlviz.learning.objectives import Objective
 from itlviz.learning.optimisers import Adam
@@ -55,6 +57,7 @@ class Training:
 
     signal: what the objective compares the outputs with, a row for each input.
     optimiser: makes the optimiser for a rate.
+    decay: needs a `signal`, of labels or of desired responses.
     """
 
     mapper: Mapper
@@ -66,6 +69,7 @@ class Training:
     optimiser: Callable[[float], Optimiser] = Adam
     rate: float | Schedule = 0.02
     batch: int | None = None
+    decay: Decay | None = None
     seed: int = 0
 
     def read(self, weights: FloatArray, step: int = 0, memory: Any = None) -> Progress:
@@ -121,4 +125,5 @@ class Training:
             return self.objective(outputs, signal, sigma)
 
         optimiser = self.optimiser(value_at(self.rate, step))
-        return Learner(self.mapper, criterion, optimiser, self.maximise), inputs
+        restraint = None if self.decay is None or signal is None else partial(self.decay.pull, signal)
+        return Learner(self.mapper, criterion, optimiser, self.maximise, restraint), inputs

@@ -115,6 +115,20 @@ def test_qmi_of_hundreds_of_variables_is_finite():
     assert np.isfinite(estimate.gradient).all()
 
 
+@pytest.mark.parametrize("kind", ["cs", "ed"])
+@pytest.mark.parametrize(("sizes", "copies"), [((60, 20, 12), (1, 3, 5)), ((700, 10, 2), (1, 70, 14))])
+def test_balanced_qmi_is_that_of_the_small_classes_repeated(kind, sizes, copies):
+    labels = np.repeat(range(3), sizes)
+    y, rows = normal(len(labels)) + labels[:, None], np.repeat(range(len(labels)), np.take(copies, labels))
+    balanced = itlviz.quadratic_mi(y, 0.4, kind, labels=labels, balanced=True)
+    repeated = itlviz.quadratic_mi(y[rows], 0.4, kind, labels=labels[rows], method="exact")
+    gradient = np.column_stack([np.bincount(rows, column) for column in repeated.gradient.T])
+    assert balanced.value == pytest.approx(repeated.value, rel=1e-5)
+    assert relative_error(balanced.gradient, gradient) < 1e-4
+    with pytest.raises(itlviz.InputError, match="needs labels"):
+        itlviz.quadratic_mi(y, balanced=True)
+
+
 def test_shannon_mi_approaches_that_of_a_gaussian():
     y = normal(50_000) @ np.linalg.cholesky([[1, 0.6], [0.6, 1]]).T
     assert itlviz.shannon_mi(y).value == pytest.approx(-np.log(1 - 0.36) / 2, abs=0.01)

@@ -60,6 +60,29 @@ def test_hidden_layers_fit_a_curve_through_outliers(activation):
     assert not hasattr(model, "coef_")
 
 
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid"])
+def test_hidden_layers_do_not_fit_the_noise_of_a_small_table(activation):
+    rng = np.random.default_rng(8)
+    x = rng.normal(size=(1080, 6))
+    y = x @ rng.normal(size=6) + 2 * rng.normal(size=1080)
+    line, network = (
+        cases.miss(
+            MEERegressor(hidden, activation=activation, random_state=0), x[:80], y[:80], x[80:], y[80:]
+        )
+        for hidden in ((), (16,))
+    )
+    assert network < 1.1 * line
+
+
+@pytest.mark.parametrize(("period", "strays"), [(150, 0), (2, 1)])
+def test_qmi_features_find_a_rare_class_and_ignore_a_stray_label(period, strays):
+    x, labels = np.random.default_rng(8).normal(size=(1500, 6)), (np.arange(1500) % period == 0).astype(int)
+    x[:, 2] += 6 * labels
+    labels[:strays] = 2
+    direction = QMIProjection(1, random_state=0).fit(x, labels).components_[0]
+    assert abs(direction[2]) > 0.95 * np.linalg.norm(direction)
+
+
 @pytest.mark.parametrize(("rows", "columns"), [(150, 4), (500, 12), (30_000, 20)])
 @pytest.mark.parametrize("kind", ["rings", "three rings", "xor"])
 def test_qmi_features_find_hidden_classes(kind, rows, columns):

@@ -1,12 +1,13 @@
 """Blind deconvolution: an equaliser undoes a channel by minimising the entropy of its own output."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
 import numpy as np
 
-from itlviz.criteria import renyi_entropy, shannon_entropy
+from itlviz.criteria import Estimate, renyi_entropy, shannon_entropy
 from itlviz.data.audio import read_audio_or_table
 from itlviz.data.datasets import delay_line
 from itlviz.data.signals import Signal, one_signal
@@ -51,7 +52,7 @@ SOURCES = {
 }
 CHANNELS = {"mixed": (0.3, -0.3, 0.8, 0.5, 0.4), "echo": (1.0, 0.6, 0.3), "early": (0.3, 0.6, 1.0)}
 CHANNEL_LABELS = {"mixed": "Smears both ways", "echo": "Fading echoes", "early": "Swelling echoes"}
-ENTROPIES = {"renyi": renyi_entropy, "shannon": shannon_entropy}
+ENTROPIES: dict[str, Callable[..., Estimate]] = {"renyi": renyi_entropy, "shannon": shannon_entropy}
 FORMULAS = {
     "renyi": r"H_2 = -\log \tfrac{1}{N^2} \sum_{s,t} G(y_s - y_t, 2\sigma^2)",
     "shannon": r"H = -\tfrac1N \sum_s \log \tfrac{1}{N-1} \sum_{t \ne s} G(y_s - y_t, \sigma^2)",

@@ -18,7 +18,10 @@ from itlviz.learning.objectives import Objective, of_errors, of_outputs, qmi_wit
 
 @dataclass(frozen=True)
 class Criterion:
-    """`in_densities` marks a value in squared densities, whose size depends on σ, rather than in nats."""
+    """`in_densities` marks a value in squared densities, whose size depends on σ, rather than in nats.
+
+    balanced: the objective that weighs classes alike, if it takes labels.
+    """
 
     label: str
     method: str
@@ -27,6 +30,7 @@ class Criterion:
     objective: Objective
     maximise: bool
     in_densities: bool = False
+    balanced: Objective | None = None
 
 
 def _noisy_channel(outputs: FloatArray, inputs: FloatArray, sigma: float) -> Estimate:
@@ -73,6 +77,23 @@ CRITERIA = {
     "mee-shannon": Criterion(
         "Shannon MEE", "MEE", "H(e)", _SHANNON % "y-d", of_errors(shannon_entropy), False
     ),
-    "qmi-ed": Criterion("ED-QMI", "QMI", "ED-QMI", r"I_{ED}=V_J+V_M-2V_C", partial(_qmi, "ed"), True, True),
-    "qmi-cs": Criterion("CS-QMI", "QMI", "CS-QMI", r"I_{CS}=\log(V_JV_M/V_C^2)", partial(_qmi, "cs"), True),
+    "qmi-ed": Criterion(
+        "ED-QMI",
+        "QMI",
+        "ED-QMI",
+        r"I_{ED}=V_J+V_M-2V_C",
+        partial(_qmi, "ed"),
+        True,
+        True,
+        balanced=qmi_with_labels("ed", balanced=True),
+    ),
+    "qmi-cs": Criterion(
+        "CS-QMI",
+        "QMI",
+        "CS-QMI",
+        r"I_{CS}=\log(V_JV_M/V_C^2)",
+        partial(_qmi, "cs"),
+        True,
+        balanced=qmi_with_labels("cs", balanced=True),
+    ),
 }

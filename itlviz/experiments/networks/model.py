@@ -8,6 +8,7 @@ from itlviz.experiments.networks.rows import Rows
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.shared.settings import Layers
 from itlviz.kernels import FloatArray
+from itlviz.learning.decay import Decay
 from itlviz.learning.linear import Affine
 from itlviz.learning.loop import Mapper
 from itlviz.learning.mappers import Layer, Network, OneLayer, Projection, Whitened
@@ -81,12 +82,13 @@ class Model:
             mapper=mapper,
             inputs=self.problem.features,
             signal=signal,
-            objective=criterion.objective,
+            objective=(self._balances and criterion.balanced) or criterion.objective,
             maximise=criterion.maximise,
             sigma=Schedule(sigma * settings.anneal, sigma, settings.steps // 2),
             optimiser=OPTIMISERS[settings.optimiser],
             rate=settings.rate * self._pace(sigma, joint),
             batch=affordable_batch(joint, self._batch),
+            decay=self._decay,
             seed=settings.seed,
         )
 
@@ -120,6 +122,23 @@ class Model:
             if CRITERIA[self.settings.criterion].in_densities
             else 1.0
         )
+
+    @property
+    def _balances(self) -> bool:
+        """A preset's classes are equal by design, until more are painted."""
+        has_classes = self.settings.switch == 3 and not self.problem.is_numeric
+        return has_classes and (self.settings.data == "table" or self.problem.has_rare_class)
+
+    @property
+    def _decay(self) -> Decay | None:
+        network, settings, rows = self.network, self.settings, self.problem.training
+        if not (settings.decay and settings.mapper == "mlp" and isinstance(network, Network) and len(rows)):
+            return None
+        if self.on_errors:
+            return Decay.for_errors(network, len(rows), settings.decay)
+        if settings.criterion == "qmi-cs" and settings.task == "classify":
+            return Decay.for_classes(network, rows.labels, settings.decay)
+        return None
 
     @property
     def _batch(self) -> int | None:

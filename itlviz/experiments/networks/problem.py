@@ -1,6 +1,7 @@
 """The rows as training, scoring and drawing need them, and what painting does to them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from itlviz.experiments.shared.edits import Add, Clear, Erase, PointEdit
 from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import Affine, tamed, whitening
+from itlviz.learning.readouts import with_every_class
 
 MOST_SHOWN, LEAST_OF_A_CLASS = 800, 10
+UNEQUAL = 4  # The commonest class against the rarest.
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ class Problem:
     def is_numeric(self) -> bool:
         return self.source.target is not None
 
+    @cached_property
+    def has_rare_class(self) -> bool:
+        sizes = np.bincount(self.training.labels)
+        return bool((UNEQUAL * sizes[sizes > 0] <= sizes.max(initial=0)).any())
+
     def signal(self, rows: Rows, settings: NetworkSettings) -> np.ndarray | None:
         """What the switch connects to the criterion."""
         if settings.switch == 3:
@@ -61,13 +69,10 @@ def _some(rows: Rows, source: Source) -> Rows:
         return rows
     if source.series and rows.held[0]:
         return rows.take(slice(MOST_SHOWN))
-    drawn = np.sort(some_rows(len(rows), MOST_SHOWN))
     # The read-out is fitted to these rows, and would never answer with a class that they lack.
-    sizes = np.bincount(rows.labels[drawn], minlength=rows.labels.max() + 1)
-    for label in np.flatnonzero(sizes < LEAST_OF_A_CLASS):
-        spare = np.setdiff1d(np.flatnonzero(rows.labels == label), drawn)
-        drawn = np.union1d(drawn, spare[: LEAST_OF_A_CLASS - sizes[label]])
-    return rows.take(drawn)
+    return rows.take(
+        np.sort(with_every_class(some_rows(len(rows), MOST_SHOWN), rows.labels, LEAST_OF_A_CLASS))
+    )
 
 
 def painted(source: Source, edit: PointEdit, settings: NetworkSettings) -> Source:

@@ -21,7 +21,6 @@ from itlviz.experiments.shared.picture import (
 
 RIVAL_COLOURS = {TWIN: VIRTUAL, "PCA": VIRTUAL, "LDA": CROSS}
 PARTS = ("training", "held out")
-UNEQUAL = 4  # The commonest class against the rarest.
 
 
 def scores(state: State, model: Model) -> dict[str, float]:
@@ -82,16 +81,9 @@ def score_table(state: State, model: Model) -> Details | None:
             errors = (result.shown - state.problem.shown.desired, result.held - state.problem.held.desired)
             medians = (np.median(np.abs(each)) * target.scale[0] if len(each) else np.nan for each in errors)
             rows.append([f"{method}, median |error|", *map(text, medians)])
-    if name == ACCURACY and _has_rare_class(model):
+    if name == ACCURACY and model.settings.data == "table" and state.problem.has_rare_class:
         rows += [[method, *map(text, pair)] for method, pair in _rare_class_scores(state, model).items()]
     return Details(name, [], rows)
-
-
-def _has_rare_class(model: Model) -> bool:
-    if model.settings.data != "table":
-        return False
-    sizes = np.bincount(model.problem.training.labels)
-    return bool(sizes.max() >= UNEQUAL * sizes[sizes > 0].min())
 
 
 def _rare_class_scores(state: State, model: Model) -> dict[str, list[float]]:
@@ -134,8 +126,6 @@ def notes(state: State, model: Model) -> list[str]:
     batch = model.training(state.step).batch
     if batch is not None and batch != settings.batch and batch < len(problem.training):
         remarks.append(f"The criterion has over three dimensions, so each step takes {batch} rows.")
-    if settings.criterion == "qmi-cs" and _has_rare_class(model):
-        remarks.append("Beside a rare class, CS-QMI gains by scattering the common one. Try ED-QMI.")
     if settings.starts > 1:
         remarks.append(f"This start was chosen from {settings.starts}, after a short trial.")
     if (sigma := model.sigma_at(state.step)) != settings.sigma:

@@ -44,8 +44,13 @@ _DELAYED = {"task": [*SERIES_TASKS, "layerwise"], "data": [name for name in _SOU
 _HAS_INPUTS = {**UPLOADED, "task": [name for name in TASKS if name != "prediction"]}
 _HAS_TARGET = {**UPLOADED, "task": _tasks("colours", "labels", "desired", "either")}
 _HAS_OUTPUTS = {"task": _tasks("none", "colours", "labels")}
+_DECAYED = {
+    "task": ["classify", *_tasks("desired")],
+    "mapper": ["mlp"],
+    "criterion": ["mee", "mee-shannon", "qmi-cs"],
+}
 
-_TRAINING = ("sigma", "anneal", "rate", "steps", "starts")
+_TRAINING = ("sigma", "anneal", "rate", "steps", "starts", "decay")
 _BY_DATA = ("criterion", "mapper", "layers", "outputs", "noise", "taps", "n", "held_out", *_TRAINING)
 _BY_TASK = ("data", "inputs", "target", *_BY_DATA)
 
@@ -163,6 +168,17 @@ class NetworkSettings(Settings):
         float,
         _tuning("Anneal σ from ×", "σ starts this much wider, and shrinks over half the steps.", 1.0, 20.0),
     ] = 1.0
+    decay: Annotated[
+        float,
+        Number(
+            "Weight decay",
+            "How hard MEE and CS-QMI classification draw the weights to zero, against fitting noise.",
+            0.0,
+            5.0,
+            section="More",
+            when=_DECAYED,
+        ),
+    ] = 0.0
     outputs: Annotated[
         int,
         _choice(

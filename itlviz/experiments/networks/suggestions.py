@@ -26,6 +26,11 @@ def suggestions(given: Mapping[str, Any]) -> dict[str, Value]:
     if (name, data) == ("classify", "paint"):
         # With the presets' narrow kernel, one end of a painted stroke can stick among the other class.
         values["sigma"] = 0.8
+    if (name, data) == ("classify", "table"):
+        values["decay"] = 1.0
+    if task.target == "desired" and data == "table":
+        # A table's noise is unknown. A narrow kernel and free weights would fit it where rows are few.
+        values |= {"sigma": 0.6, "decay": 1.0}
     if task.target == "desired" and str(given.get("criterion")).startswith("qmi"):
         # A narrow kernel is content with any invertible function of the target; a wide one wants a line.
         values |= {"sigma": 0.8, "starts": 4}

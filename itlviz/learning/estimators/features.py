@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Self
 
+import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
@@ -22,7 +23,7 @@ from itlviz.learning.estimators.pursuit import pursue
 from itlviz.learning.linear import tamed
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import qmi_with_labels
-from itlviz.learning.readouts import class_shares
+from itlviz.learning.readouts import class_shares, with_every_class
 from itlviz.learning.starts import (
     class_directions,
     subsets,
@@ -30,7 +31,7 @@ from itlviz.learning.starts import (
 from itlviz.learning.training import Schedule, Training, affordable_batch
 from itlviz.limits import MAX_STARTS, InputError
 
-SEARCH_ROWS = 600
+SEARCH_ROWS, SEARCH_CLASS_ROWS = 600, 30
 
 
 class QMIProjection(Projector):
@@ -84,7 +85,11 @@ class QMIProjection(Projector):
         mapper = Projection(white.shape[1], count)
         self.sigma_ = checks.optional_sigma(self.sigma) or kernel_size(len(white), count)
         training = Training(
-            mapper=mapper, inputs=white, signal=classes, objective=qmi_with_labels(self.kind), maximise=True
+            mapper=mapper,
+            inputs=white,
+            signal=classes,
+            objective=qmi_with_labels(self.kind, balanced=True),
+            maximise=True,
         )
 
         weights = _most_informative(
@@ -98,7 +103,8 @@ def _most_informative(
 ) -> FloatArray:
     white, classes, count = training.inputs, training.signal, mapper.outputs
     assert classes is not None
-    rows = checks.some_of(len(white), SEARCH_ROWS, rng)
+    drawn = np.arange(len(white))[checks.some_of(len(white), SEARCH_ROWS, rng)]
+    rows = with_every_class(drawn, classes, min(SEARCH_CLASS_ROWS, SEARCH_ROWS // (classes.max() + 1)))
     wide = max(sigma, kernel_size(SEARCH_ROWS, count))
     search = replace(training, inputs=white[rows], signal=classes[rows], sigma=wide)
 
@@ -115,7 +121,7 @@ def _most_informative(
     finalists = [*plain, *guessed, *(each.weights for each in lucky.values())]
     # The two kinds have different false optima, so the finalists race under both.
     closing = replace(search, rate=Schedule(0.06, 0.02, 30))
-    climbs = [replace(closing, objective=qmi_with_labels(kind)) for kind in ("cs", "ed")]
+    climbs = [replace(closing, objective=qmi_with_labels(kind, balanced=True)) for kind in ("cs", "ed")]
     ends = (climb.best(finalists, [(6, 5), (6, 2), (8, 1)]) for climb in climbs)
     weights = search.best(ends, [(0, 1)])
     final = replace(training, sigma=sigma, batch=affordable_batch(count, FINAL_BATCH))

@@ -15,6 +15,7 @@ from itlviz.criteria import information_potential
 from itlviz.criteria.inputs import as_count
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
+from itlviz.learning.decay import Decay
 from itlviz.learning.estimators import checks
 from itlviz.learning.linear import centre_and_spread, covariance_of, inverse_root, tamed
 from itlviz.learning.loop import Diverged
@@ -161,7 +162,8 @@ def _descend(
 def _fit_network(
     training: Training, network: Network, starts: int, sigma: float | None, rng: Generator
 ) -> tuple[FloatArray, float]:
-    training = replace(training, batch=NETWORK_BATCH, sigma=sigma or 1.0, seed=int(rng.integers(2**32)))
+    decay, seed = Decay.for_errors(network, len(training.inputs)), int(rng.integers(2**32))
+    training = replace(training, batch=NETWORK_BATCH, sigma=sigma or 1.0, decay=decay, seed=seed)
     weights = training.best([network.initial(rng) for _ in range(starts)], [(100, 1)])
     sample, width = _on_some_rows(training, 10 * SEARCH_ROWS, rng), sigma or 1.0
     for stage, rate in enumerate((0.02, 0.02, 0.01, 0.005)):

@@ -1,0 +1,26 @@
+"""What the default settings make of tables that are small, noisy or lopsided."""
+
+import numpy as np
+import pytest
+
+from tests.gallery.tables import uploaded
+
+
+def held_out(api, columns, **settings):
+    frame = api.frame("networks", settings=uploaded(api, **columns) | settings, step=300)
+    return {name: float(held) for name, _, held in frame["score"]["rows"][1:]}
+
+
+@pytest.mark.parametrize(("shape", "most"), [(lambda x: x, 1.15), (lambda x: np.sin(2 * x), 0.8)])
+def test_a_small_noisy_table_is_not_overfitted(api, shape, most):
+    *inputs, noise = np.random.default_rng(7).normal(size=(6, 400))
+    columns = dict(zip("abcde", inputs, strict=True)) | {"y": shape(inputs[0]) + 0.4 * noise}
+    scores = held_out(api, columns, task="regression", held_out=0.7)
+    assert max(scores["MEE"], scores["MSE"]) < most * scores["Linear fit"]
+
+
+def test_a_class_of_one_per_cent_is_found_with_few_false_alarms(api):
+    rare, (a, b, c) = np.arange(2000) % 100 == 0, np.random.default_rng(7).normal(size=(3, 2000))
+    scores = held_out(api, {"a": a + 7 * rare, "b": b, "c": c, "kind": np.where(rare, "fraud", "ok")})
+    assert scores["QMI"] > 99
+    assert scores["QMI, on “fraud” alone"] == 100
