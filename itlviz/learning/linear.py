@@ -43,12 +43,17 @@ def tamed(scaled: FloatArray) -> FloatArray:
     return scaled.clip(-FURTHEST, FURTHEST)
 
 
-def inverse_root(covariance: FloatArray) -> FloatArray:
-    """A matrix that whitens, with a column for each real dimension. At full rank it turns the axes least."""
-    varying = np.flatnonzero(np.diag(covariance) > 0)
+def inverse_root(covariance: FloatArray, noise: FloatArray | None = None) -> FloatArray:
+    """A matrix that whitens, with a column for each real dimension. At full rank it turns the axes least.
+
+    noise: each column's variance from rounding. A direction that holds no more is not real.
+    """
+    noise = np.zeros(len(covariance)) if noise is None else noise
+    varying = np.flatnonzero(np.diag(covariance) > noise)
     scale = np.sqrt(np.diag(covariance)[varying])
     variances, axes = np.linalg.eigh(covariance[np.ix_(varying, varying)] / np.outer(scale, scale))
-    real = variances > _LEAST_VARIANCE * variances.max(initial=0) * len(varying)
+    rounding = noise[varying] / scale**2 @ axes**2
+    real = variances > np.maximum(rounding, _LEAST_VARIANCE * variances.max(initial=0) * len(varying))
     root = axes[:, real] / np.sqrt(variances[real])
     matrix = np.zeros((len(covariance), real.sum()))
     matrix[varying] = (root @ axes.T if real.all() else root) / scale[:, None]

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.learning.linear import inverse_root
 from itlviz.limits import InputError
 from itlviz.progress import Tick, cached_chunks, ignore
 from itlviz.separation.recording import Samples
 
-_RANK_TOLERANCE = 1e-13  # Eigenvalues below this share of the largest are rounding in the covariance.
 _ROUNDING_VARIANCE = 0.4  # In squared steps: rounding gives 1/12, and 1/4 with dither.
 
 
@@ -59,17 +59,12 @@ def whiten(
     mean, covariance = _moments(samples, tick)
     sizes = np.sqrt(np.diag(covariance))
     steps = np.maximum(resolution, np.finfo(precision or samples.dtype).eps * (np.abs(mean) + sizes))
-    live = sizes**2 > _ROUNDING_VARIANCE * steps**2
+    rounding = _ROUNDING_VARIANCE * steps**2
+    live = np.diag(covariance) > rounding
     if not live.any():
         raise InputError("Every channel is silent or constant. Two different recordings are needed.")
-    scale = np.divide(1, sizes, out=np.zeros_like(sizes), where=live)
-    variances, axes = np.linalg.eigh(covariance * scale * scale[:, None])
-    rounding = _ROUNDING_VARIANCE * (steps * scale) ** 2 @ axes**2
-    kept = variances > np.maximum(rounding, _RANK_TOLERANCE * variances[-1])
-    kept[-1] = True
-    deviations, axes = np.sqrt(variances[kept]), axes[:, kept]
-    turn = axes if kept.all() else np.eye(len(deviations))[::-1]
-    matrix, inverse = turn @ (axes / deviations).T * scale, sizes[:, None] * (axes * deviations) @ turn.T
+    matrix = inverse_root(covariance, rounding).T
+    inverse = sizes[:, None] * np.linalg.pinv(matrix * sizes)
     return Whitening(mean, matrix, inverse, tuple(np.flatnonzero(~live).tolist()))
 
 
