@@ -10,19 +10,19 @@ from tests.gallery.tables import finished, last_sheet, uploaded
 
 def test_one_node_finds_front_and_back_vowels():
     runs = [finished("bingo", seed=seed)[1] for seed in range(500, 510)]
-    assert sum(run["Agree with labels: BINGO"] > 0.95 for run in runs) >= 9
-    assert runs[0]["Agree with labels: PCA"] < 0.85
+    assert sum(run["Agree with labels, %: BINGO"] > 95 for run in runs) >= 9
+    assert runs[0]["Agree with labels, %: PCA"] < 85
 
 
 def test_two_nodes_give_four_blobs_a_code_each():
     scores = finished("bingo", data="blobs")[1]
-    assert scores["Agree with labels: BINGO"] > 0.99
+    assert scores["Agree with labels, %: BINGO"] > 99
     assert scores["Bits in the code: BINGO"] == pytest.approx(2, abs=0.01)
 
 
 def test_given_pitch_the_node_sorts_the_speakers():
     state, scores = finished("bingo", data="pitch")
-    assert scores["Agree with labels: BINGO"] < scores["Agree with labels: PCA"]
+    assert scores["Agree with labels, %: BINGO"] < scores["Agree with labels, %: PCA"]
     pitch = state.problem.sample.points[:, 3]
     assert abs(np.corrcoef(pitch, state.learnt.reading.outputs[:, 0])[0, 1]) > 0.8
 

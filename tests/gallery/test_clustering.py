@@ -12,14 +12,14 @@ from tests.gallery.tables import finished, last_sheet, uploaded
 
 def test_the_moons_are_told_apart_and_k_means_cuts_across_them():
     runs = [finished("clustering", seed=seed)[1] for seed in range(500, 510)]
-    assert sum(run["Agree with labels: CS"] > 0.98 for run in runs) >= 9
-    assert max(run["Agree with labels: k-means"] for run in runs) < 0.85
+    assert sum(run["Agree with labels, %: CS"] > 98 for run in runs) >= 9
+    assert max(run["Agree with labels, %: k-means"] for run in runs) < 85
 
 
 @pytest.mark.parametrize("settings", [{"start": "random"}, {"data": "island"}])
 def test_k_means_wins_against_a_random_start_and_beside_an_island(settings):
     state, scores = finished("clustering", **settings)
-    assert scores["Agree with labels: CS"] < scores["Agree with labels: k-means"] - 0.1
+    assert scores["Agree with labels, %: CS"] < scores["Agree with labels, %: k-means"] - 10
     reference = KMeans(2, n_init=10, random_state=0).fit_predict(state.problem.sample.points)
     assert adjusted_rand_score(reference, state.problem.rivals["k-means"]) > 0.9
 

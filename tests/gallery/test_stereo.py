@@ -10,17 +10,17 @@ from tests.criteria.test_every_criterion import finite_differences
 
 def accuracies(**settings):
     curves = Run(EXPERIMENT, settings).to_end().curves
-    return curves["Held-out accuracy: Nodes"], curves["Held-out accuracy: PCA"]
+    return curves["Held-out accuracy, %: Nodes"], curves["Held-out accuracy, %: PCA"]
 
 
 def test_the_nodes_gradually_find_every_disparity_and_pca_does_not():
     runs = [accuracies(seed=seed) for seed in range(100, 110)]
-    assert sum(nodes[-1] > 0.9 for nodes, _ in runs) >= 9
-    assert all(nodes[5] < 0.6 and pca[-1] < 0.45 for nodes, pca in runs)
+    assert sum(nodes[-1] > 90 for nodes, _ in runs) >= 9
+    assert all(nodes[5] < 60 and pca[-1] < 45 for nodes, pca in runs)
 
 
 def test_a_weak_contest_fails():
-    assert accuracies(preset="weak")[0][-1] < 0.5
+    assert accuracies(preset="weak")[0][-1] < 50
 
 
 def test_the_depth_map_shows_the_pyramid():

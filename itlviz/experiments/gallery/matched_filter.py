@@ -207,11 +207,11 @@ class MatchedFilter(Exhibit[MatchedFilterSettings, Record, Evidence]):
             panels[method] = _along(
                 record, title, low, high, _line(LENGTH / 2, outputs, COLOURS[method], 1.8)
             )
-        curves = [Lines(xy, 2.5, colour=COLOURS[m], label=m) for m, xy in _curves(trial.learnt).items()]
+        curves = [Lines(100 * xy, 2.5, colour=COLOURS[m], label=m) for m, xy in _curves(trial.learnt).items()]
         panels["roc"] = Drawing(
-            Axis("false alarms", -0.02, 1.02),
-            Axis("hits", -0.02, 1.02),
-            [Lines(np.array([[0.0, 0], [1, 1]]), 1, dashed=True, colour=GUIDE), *curves[::-1]],
+            Axis("false alarms, %", -2, 102),
+            Axis("hits, %", -2, 102),
+            [Lines(np.array([[0.0, 0], [100, 100]]), 1, dashed=True, colour=GUIDE), *curves[::-1]],
             title=f"At every threshold, on {2 * len(trial.learnt.present)} windows",
             equal_scales=False,
         )

@@ -61,8 +61,21 @@ class Score:
     by_method: dict[str, float]
     form: str = ".3g"
 
+    @property
+    def is_share(self) -> bool:
+        return self.form.endswith("%")
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}, %" if self.is_share else self.name
+
     def key(self, method: str) -> str:
-        return f"{self.name}: {method}"
+        return f"{self.title}: {method}"
+
+    def results(self) -> dict[str, float]:
+        """In the units of the score card, so a share is in per cent."""
+        scale = 100 if self.is_share else 1
+        return {self.key(method): scale * value for method, value in self.by_method.items()}
 
     def text(self, method: str) -> str:
         value = self.by_method.get(method, math.nan)
@@ -70,7 +83,7 @@ class Score:
 
     def chart(self) -> CurveChart:
         colours = zip(self.by_method, cycle((REAL, VIRTUAL, CROSS)))
-        return CurveChart(self.name, [Curve(self.key(method), method, colour) for method, colour in colours])
+        return CurveChart(self.title, [Curve(self.key(method), method, colour) for method, colour in colours])
 
 
 class Exhibit(Experiment[SettingsT, Trial[ProblemT, LearntT]]):
@@ -146,7 +159,7 @@ class Exhibit(Experiment[SettingsT, Trial[ProblemT, LearntT]]):
 
     def results(self, state: Trial[ProblemT, LearntT], settings: SettingsT) -> dict[str, float]:
         scores = self.compare(state, settings)
-        return {score.key(method): value for score in scores for method, value in score.by_method.items()}
+        return {key: value for score in scores for key, value in score.results().items()}
 
     def scores(self, state: Trial[ProblemT, LearntT], settings: SettingsT) -> dict[str, float]:
         criterion = self.criterion(state.learnt)
