@@ -26,7 +26,7 @@ from itlviz.kernels.rows import Piece, assemble, dot, take_columns
 from itlviz.kernels.types import IntArray
 from itlviz.limits import InputError
 
-_FULL_CLASS = 10  # Samples. A stray label must not weigh as much as a class.
+_FULL_CLASS = 5  # Samples. A stray label must not weigh as much as a class.
 
 
 class Variables:
@@ -72,7 +72,7 @@ def quadratic_mi(
     I_CS = log(V_J V_M / V_C²) and I_ED = V_J + V_M - 2 V_C (eq. 25 of Principe's
     tutorial). Each column is a variable, unless `groups` lists the columns of each.
     `labels` are one more variable, and `y` is then a single one unless `groups` splits it.
-    `balanced` weighs the samples so that every class of ten or more counts alike.
+    `balanced` weighs the samples so that every class of five or more counts alike.
 
     >>> round(quadratic_mi([[0.0, 0.0], [1.0, 1.0]], 0.5).value, 4)
     0.1936
@@ -96,7 +96,7 @@ def quadratic_mi(
 def balancing_weights(classes: IntArray) -> FloatArray:
     """Sample weights that sum to 1 and make the classes equal, but for any too small to show its shape."""
     sizes = np.bincount(classes)
-    shares = np.maximum(np.minimum(sizes / _FULL_CLASS, 1) ** 2, sizes / sizes.max())
+    shares = np.maximum(np.minimum((sizes - 1) / (_FULL_CLASS - 1), 1), sizes / sizes.max())
     return (shares / shares.sum())[classes] / sizes[classes]
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from itlviz.criteria import information_potential
+from itlviz.criteria.mutual_information import balancing_weights
 from itlviz.kernels import FloatArray, Plan
 from itlviz.kernels.types import IntArray
 from itlviz.learning.linear import centre_and_spread, tamed
@@ -96,11 +97,15 @@ def class_shares(
 def centre_shares(
     known: FloatArray, classes: IntArray, count: int, asked: FloatArray | None = None
 ) -> FloatArray:
-    """Like `class_shares`, but from one round Gaussian for each class: the nearest centre wins."""
+    """Like `class_shares`, but from one round Gaussian for each class: the nearest centre wins.
+
+    A class of very few rows has a smaller prior, or a stray label would claim half of a real class.
+    """
     sizes = np.bincount(classes, minlength=count)
     centres = np.eye(count)[classes].T @ known / np.maximum(sizes, 1)[:, None]
     variance = max(np.mean((known - centres[classes]) ** 2), 0.1 * known.var(axis=0).mean(), 1e-30)
     logs = ((known if asked is None else asked) @ centres.T - (centres**2).sum(axis=1) / 2) / variance
-    logs[:, sizes == 0] = -np.inf
+    with np.errstate(divide="ignore"):
+        logs += np.log(np.bincount(classes, balancing_weights(classes), minlength=count))
     odds = np.exp(logs - logs.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)

@@ -116,7 +116,7 @@ def test_qmi_of_hundreds_of_variables_is_finite():
 
 
 @pytest.mark.parametrize("kind", ["cs", "ed"])
-@pytest.mark.parametrize(("sizes", "copies"), [((60, 20, 12), (1, 3, 5)), ((700, 10, 2), (1, 70, 14))])
+@pytest.mark.parametrize(("sizes", "copies"), [((60, 20, 12), (1, 3, 5)), ((720, 10, 2), (1, 72, 90))])
 def test_balanced_qmi_is_that_of_the_small_classes_repeated(kind, sizes, copies):
     labels = np.repeat(range(3), sizes)
     y, rows = normal(len(labels)) + labels[:, None], np.repeat(range(len(labels)), np.take(copies, labels))

@@ -24,3 +24,10 @@ def test_a_class_of_one_per_cent_is_found_with_few_false_alarms(api):
     scores = held_out(api, {"a": a + 7 * rare, "b": b, "c": c, "kind": np.where(rare, "fraud", "ok")})
     assert scores["QMI"] > 99
     assert scores["QMI, on “fraud” alone"] == 100
+
+
+def test_a_mistyped_label_takes_no_rows_from_the_real_classes(api):
+    side, (a, b) = np.arange(300) % 2, np.random.default_rng(7).normal(size=(2, 300))
+    kinds = ["lfet", *np.where(side, "right", "left")[1:]]
+    columns = {"a": np.append(0, (a + 6 * side)[1:]), "b": np.append(0, b[1:]), "kind": kinds}
+    assert held_out(api, columns)["QMI"] > 95
