@@ -11,6 +11,7 @@ from itlviz.kernels.types import IntArray
 from itlviz.learning.mappers import Network
 
 _PRECISION = 3.0  # Of the prior on a weight, for standardised data.
+_MOST_NOISE = 2.0  # That of a squared error as large as the target's spread. Only outliers give more.
 _LABEL_NOISE = 0.15  # Labels leave no errors to measure it by. This suits CS-QMI.
 
 
@@ -35,9 +36,9 @@ class Decay:
     def pull(
         self, signal: np.ndarray, weights: FloatArray, outputs: FloatArray, forces: FloatArray
     ) -> FloatArray:
-        # How hard the forces squeeze the errors: their variance in the criterion's units, outliers apart.
+        # How hard the forces squeeze the errors: their variance in the criterion's units.
         noise = float(np.vdot(forces, signal - outputs)) if signal.ndim == 2 else 0.0
-        return -max(noise, self.least_noise) * self.rates * weights
+        return -max(min(noise, _MOST_NOISE), self.least_noise) * self.rates * weights
 
 
 def _precisions(network: Network) -> FloatArray:

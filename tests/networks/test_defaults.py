@@ -8,7 +8,7 @@ from tests.gallery.tables import uploaded
 
 def held_out(api, columns, **settings):
     frame = api.frame("networks", settings=uploaded(api, **columns) | settings, step=300)
-    return {name: float(held) for name, _, held in frame["score"]["rows"][1:]}
+    return {name: float(held) for name, _, held in frame["score"]["rows"][1:] if held != "–"}
 
 
 @pytest.mark.parametrize(("shape", "most"), [(lambda x: x, 1.15), (lambda x: np.sin(2 * x), 0.8)])
