@@ -38,7 +38,8 @@ export async function whenVisible() {
 }
 
 async function postOnce(url, body, type) {
-  const headers = { "Content-Type": type, "Itlviz-Tab": TAB_SECRET };
+  // A form brings its own type.
+  const headers = { ...(type && { "Content-Type": type }), "Itlviz-Tab": TAB_SECRET };
   const response = await fetch(url, { method: "POST", body, headers });
   if (response.ok) return response;
   const retrySeconds = Number(response.headers.get("Retry-After"));

@@ -1,5 +1,6 @@
 // Sends files to the server, and shows a table's preview.
 
+import { chooseFiles } from "./elements.js";
 import { post, Refusal } from "./feed.js";
 import { keep, recall } from "./memory.js";
 import { record } from "./microphone.js";
@@ -93,10 +94,8 @@ export class Uploads {
     this.requested = null;
     // If they are gone again at once, the server has no room for them all.
     const tooSoon = performance.now() - this.resentAt < RESEND_MS;
-    const sent =
-      !tooSoon && kept.every(Boolean) && (await Promise.all(kept.map((send) => send())).catch(() => null));
+    if (!tooSoon && kept.every(Boolean)) await Promise.allSettled(kept.map((send) => send()));
     this.resentAt = performance.now();
-    return Boolean(sent);
   }
 
   #columnsOf(name) {
@@ -124,9 +123,7 @@ export class Uploads {
     const { upload, record: recorded, forget, preview, change } = button?.dataset ?? {};
     if (upload) {
       const multiple = this.player.spec.controls[upload].most > 1;
-      const input = Object.assign(document.createElement("input"), { type: "file", multiple });
-      input.onchange = () => this.#upload(upload, [...input.files]);
-      input.click();
+      chooseFiles((files) => this.#upload(upload, files), multiple);
     } else if (recorded) {
       record(button).then(
         (clip) => clip && this.#upload(recorded, [clip]),

@@ -34,7 +34,8 @@ def test_the_gallery_dialogs_and_modes_pass_axe(lab):
     lab.page.wait_for_selector(".tiles img")
     assert lab.serious_faults() == []
     lab.open("/networks").press("Compare").control("task").locator(".dash-dropdown").click()
-    expect(lab.page.get_by_role("dialog", name="Options")).to_be_visible()
+    # Dash moves the focus into the list a frame after it opens.
+    expect(lab.page.get_by_role("dialog", name="Options").locator("input:checked")).to_be_focused()
     assert lab.serious_faults() == []
     press(lab, "Escape").press("Help")
     expect(lab.page.get_by_role("dialog", name="Help")).to_contain_text("Kernel size")

@@ -87,8 +87,6 @@ class Encoder {
     const form = new FormData();
     for (const picture of pictures) form.append("picture", picture);
     for (const [name, value] of Object.entries({ first, last })) form.append(name, value);
-    const body = new Response(form);
-    const type = body.headers.get("Content-Type");
-    return (await post(`${this.url}/film/${this.kind}`, await body.blob(), type)).blob();
+    return (await post(`${this.url}/film/${this.kind}`, form)).blob();
   }
 }
