@@ -6,6 +6,7 @@ import os
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,11 +57,11 @@ def heaviest():
             page.restart(seed=next(SEEDS))
             await page.frames(MAX_STEPS)
 
-    async def upload(page):
+    async def upload(content, page):
         for number in itertools.count():
             # In place: a copy would hold up the students, who share this process.
-            table[2:5] = b"%03d" % (number % 1000)
-            await page.upload(table)
+            content[-4:-1] = b"%03d" % (number % 1000)
+            await page.upload(content)
 
     async def separate(page):
         page.experiment, recording = "separation", await page.upload(sound, "files")
@@ -71,7 +72,8 @@ def heaviest():
     return {
         f"Plays {MAX_PARTICLES:,} particles": play,
         f"Replays {MAX_STEPS:,} steps of a network": replay,
-        f"Uploads tables of {len(table) / 1e6:.0f} MB": upload,
+        f"Uploads tables of {len(table) / 1e6:.0f} MB": partial(upload, table),
+        "Uploads them in Windows-1252": partial(upload, bytearray("°C\n".encode("cp1252") + table)),
         f"Separates {MAX_AUDIO_SAMPLES // 2 // 48_000 // 60} minutes of stereo": separate,
     }
 

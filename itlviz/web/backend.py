@@ -18,6 +18,7 @@ from itlviz.experiments.shared.settings import Value
 from itlviz.kernels import warm_up
 from itlviz.limits import InputError
 from itlviz.progress import Progress
+from itlviz.web.apart import LARGE_BYTES, read_apart
 from itlviz.web.cache import Shelves
 from itlviz.web.cluster import join_cluster
 from itlviz.web.config import Config
@@ -128,7 +129,8 @@ class Backend(Resources):
         return upload
 
     def _read_table(self, upload: str, content: bytes, decimal: Any) -> Table:
-        read = partial(read_table, content, decimal=decimal)
+        reader = read_apart if self.pace.has_class and len(content) > LARGE_BYTES else read_table
+        read = partial(reader, content, decimal=decimal)
         return self.shelves.once(self.shelves.results, f"table/{upload}/{decimal}", read)
 
 

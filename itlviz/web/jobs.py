@@ -57,7 +57,7 @@ class Jobs:
 
     def __init__(self, workers: int, rest_after: Callable[[float], None] = lambda _: None) -> None:
         self._rest_after = rest_after
-        self._pool = ThreadPoolExecutor(workers, "job", initializer=_give_way)
+        self._pool = ThreadPoolExecutor(workers, "job", initializer=lower_priority)
         self._jobs: dict[str, Job] = {}
         self._lock = threading.Lock()
 
@@ -94,7 +94,7 @@ class Jobs:
             raise Pending("Starting again…") from None
 
 
-def _give_way() -> None:
+def lower_priority() -> None:
     """Frames come first. Only Linux gives each thread its own priority."""
     if sys.platform == "linux":
         os.nice(10)

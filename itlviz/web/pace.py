@@ -19,6 +19,10 @@ class Pace:
         self._budget = frames_per_second
         self._played = (0.0, time.monotonic())
 
+    @property
+    def has_class(self) -> bool:
+        return self._steps_per_second() > self._budget
+
     def stride(self, requests_waiting: int) -> int:
         # A server that falls behind plays fewer steps, and must not take that for a smaller audience.
         if requests_waiting >= CROWD:
@@ -28,7 +32,7 @@ class Pace:
 
     def rest_after(self, seconds: float) -> None:
         """A low priority is not enough: heavy work also takes the GIL, and libraries' threads keep theirs."""
-        if self._steps_per_second() > self._budget:
+        if self.has_class:
             time.sleep(min(REST * seconds, LONGEST_REST_SECONDS))
 
     def played(self, steps: int) -> None:

@@ -1,0 +1,45 @@
+"""Reads a large table in a process of its own. Decoding or mending it here would hold the GIL for seconds."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from typing import IO, Any, cast
+
+from itlviz.data.tables import Table, read_table
+from itlviz.limits import InputError
+from itlviz.web.jobs import lower_priority
+
+# A smaller file holds the GIL for less time than a process takes to start.
+LARGE_BYTES = 8 * 10**6
+
+
+def read_apart(content: bytes, *, decimal: str) -> Table:
+    command = [sys.executable, "-P", "-m", __name__, json.dumps(decimal)]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    answer: Table | InputError = InputError("The server could not finish reading this table. Try it again.")
+    with (
+        suppress(OSError, EOFError, pickle.UnpicklingError),
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as child,
+    ):
+        # `communicate` would take the GIL for every few kilobytes.
+        with cast(IO[bytes], child.stdin) as pipe:
+            pipe.write(content)
+        answer = pickle.load(cast(IO[bytes], child.stdout))
+    if isinstance(answer, InputError):
+        raise answer
+    return answer
+
+
+def _answer(decimal: Any) -> Table | InputError:
+    try:
+        return read_table(sys.stdin.buffer.read(), decimal=decimal)
+    except InputError as error:
+        return error
+
+
+if __name__ == "__main__":
+    lower_priority()
+    pickle.dump(_answer(json.loads(sys.argv[1])), sys.stdout.buffer)
