@@ -6,11 +6,12 @@ const QUIET_MS = 350;
 const DISPLAY = ["present", "theme"];
 export const EMBEDDED = window !== window.top;
 const FIRST_QUERY = location.search;
+const RELOADED = performance.getEntriesByType("navigation")[0]?.type === "reload";
 
 // Commas stay readable.
 const queryOf = (parameters) => String(parameters) && `?${parameters}`.replaceAll("%2C", ",");
 
-export function settingsQuery() {
+function settingsQuery() {
   const parameters = new URLSearchParams(location.search);
   for (const name of DISPLAY) parameters.delete(name);
   return queryOf(parameters);
@@ -44,6 +45,11 @@ export class Address {
     return history.state?.page === this.player.spec.key ? history.state.scene : null;
   }
 
+  /** Whether a run was saved at this address. A reload can start just before the address last changed. */
+  isOf({ query, earlierQuery }) {
+    return this.query === query || (RELOADED && this.query === earlierQuery);
+  }
+
   /** The next change of settings gets an entry of its own, unless it continues the same gesture. */
   acted(gesture) {
     // A frame's entries would take over the Back button of the page around it.
@@ -64,6 +70,7 @@ export class Address {
     const method = this.entryDue && moved && this.run ? "pushState" : "replaceState";
     this.entryDue = false;
     if (current) return;
+    if (query !== this.query) this.earlierQuery = this.query;
     Object.assign(this, { query, step, run: log.run, changedAt: now });
     const display = [...new URLSearchParams(location.search)].filter(([name]) => DISPLAY.includes(name));
     const search = queryOf(new URLSearchParams([...Object.entries(frame.linked), ...display]));

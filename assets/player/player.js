@@ -1,6 +1,6 @@
 // The one player: it plays any experiment's frames, and turns what the user does into edits.
 
-import { Address, EMBEDDED, settingsQuery } from "./address.js";
+import { Address, EMBEDDED } from "./address.js";
 import { Clock } from "./clock.js";
 import { Comparison } from "./comparison.js";
 import { Controls } from "./controls.js";
@@ -233,7 +233,7 @@ export class Player {
     this.log = new Log(controls, saved?.run ?? { settings, edits: guide?.edits ?? [] });
     if (!saved) return this.clock.jump(guide?.step ?? 0);
     const look = { shown: saved.shown, view: { ...this.view, ...saved.view, selected: null } };
-    if (guide || !location.search || settingsQuery() === saved.query || Object.keys(problems).length) {
+    if (guide || !location.search || this.address.isOf(saved) || Object.keys(problems).length) {
       Object.assign(this, look);
       this.clock.jump(saved.step, saved.reached);
       return saved;
@@ -258,6 +258,7 @@ export class Player {
       step,
       reached,
       query: this.address.query,
+      earlierQuery: this.address.earlierQuery,
       pinned: this.comparison.pinned?.log.run,
     };
     if (!keep(this.address.memoryKey, saved) && this.accepted.edits.length && !EMBEDDED) {

@@ -32,6 +32,15 @@ def test_back_returns_from_another_page_and_survives_a_reload(lab):
     lab.expect("seed", 1).expect("n", 40)
 
 
+def test_a_reload_that_overtakes_the_address_keeps_the_run_but_a_link_replaces_it(lab):
+    lab.open("/?data=empty").click(1, 1).type("sigma", "0.7")
+    expect(lab.page).to_have_url(f"{lab.address}/?data=empty&sigma=0.7")
+    lab.page.evaluate("itlviz.stop(), history.replaceState(null, '', '?data=empty')")
+    assert (len(lab.reload().points()), lab.read("frame.settings.sigma")) == (1, 0.7)
+    expect(lab.page).to_have_url(f"{lab.address}/?data=empty&sigma=0.7")
+    assert lab.open("/?data=empty").read("frame.settings.sigma") == 0.3
+
+
 def test_one_drag_of_a_slider_is_one_entry(lab):
     before = lab.open("/?n=40").page.evaluate("history.length")
     lab.page.evaluate("""() => { for (const sigma of [0.4, 0.5, 0.6]) itlviz.controls.change({sigma}) }""")
