@@ -52,9 +52,15 @@ class Lab:
         self.address = address
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **context}).new_page()
         self.errors = []
-        self.page.on("console", lambda message: message.type == "error" and self._note(message.text))
+        self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self._note(error.stack or error.message))
         self.page.on("request", self._stays_local)
+
+    def _logged(self, message):
+        # Dash typesets even a formula that has just left the page, and so has no size.
+        unseen = "mathjax" in message.location["url"] and "NaN" in message.text
+        if message.type == "error" and not unseen:
+            self._note(message.text)
 
     def _note(self, error):
         if not CUT_OFF.search(error):
