@@ -69,7 +69,6 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
     import numpy as np
 
     from itlviz.criteria import choose_sigma, quadratic_mi, renyi_entropy, shannon_entropy
-    from itlviz.criteria.widening import may_widen
 
     sigma, several = choose_sigma(values, asked), len(values) > 1
     paired = min(len(names), MAX_MEASURED_PAIR_COLUMNS)
@@ -80,9 +79,7 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         samples = values[:, columns]
         return {
             "renyi_entropy": renyi_entropy(samples, sigma[columns]).value,
-            "shannon_entropy": shannon_entropy(samples, sigma[columns], widen=may_widen(asked)).value
-            if several
-            else None,
+            "shannon_entropy": shannon_entropy(samples, sigma[columns]).value if several else None,
         }
 
     def dependence(first: int, second: int) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def independence_test(
 
 
 def pairwise_qmi(
-    y: ArrayLike, sigma: Sigma = "silverman", kind: Kind = "cs", *, method: Method = "auto"
+    y: ArrayLike, sigma: Sigma = "auto", kind: Kind = "cs", *, method: Method = "auto"
 ) -> FloatArray:
     """The symmetric (M, M) matrix of `quadratic_mi` for each pair of columns, itself included.
 

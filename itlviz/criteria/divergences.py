@@ -24,7 +24,6 @@ from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Sigma, as_order, as_samples
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import as_points, check_method
 from itlviz.kernels.rows import Piece, scale_rows
@@ -34,7 +33,7 @@ _HIGH_ORDER = 10  # Above this one sample can decide the mean, so the mesh's err
 
 
 def divergence(
-    y: ArrayLike, target: ArrayLike, sigma: Sigma = "silverman", kind: Kind = "cs", *, method: Method = "auto"
+    y: ArrayLike, target: ArrayLike, sigma: Sigma = "auto", kind: Kind = "cs", *, method: Method = "auto"
 ) -> DistanceEstimate:
     """Cauchy-Schwarz, log(∫f² ∫g² / (∫fg)²) (eq. 19), or Euclidean, ∫(f - g)² (eq. 20).
 
@@ -66,38 +65,47 @@ def _integrals(
 
 
 def renyi_divergence(
-    y: ArrayLike, target: ArrayLike, sigma: Sigma = "silverman", alpha: float = 2, *, method: Method = "auto"
+    y: ArrayLike,
+    target: ArrayLike,
+    sigma: Sigma = "silverman",
+    alpha: float = 2,
+    *,
+    leave_one_out: bool = True,
+    method: Method = "auto",
 ) -> Estimate:
     """log(mean_i r_i^(α-1)) / (α - 1) for r_i = f(y_i) / g(y_i), with f leaving i out (eq. 15).
 
-    The estimate can come out negative.
+    The estimate can come out negative. `leave_one_out=False` counts each sample's own window in f.
 
     >>> round(renyi_divergence([0.0, 0.5], [2.0], 1.0).value, 4)
     1.5303
     """
-    samples, shape = as_samples(y, at_least=2)
+    samples, shape = as_samples(y, at_least=1 + leave_one_out)
     alpha = as_order(alpha)
     goal, sigmas = _target_and_sigma(samples, target, sigma, method)
     precise = alpha > _HIGH_ORDER
-    own = LogSum(samples, sigmas, leave_one_out=True, method=method, precise=precise)
+    own = LogSum(samples, sigmas, leave_one_out=leave_one_out, method=method, precise=precise)
     theirs = LogSum(goal, sigmas, targets=samples, method=method, precise=precise)
-    # Only lone samples count: a gap between the two sets is the divergence itself.
-    widen = may_widen(sigma) and is_swamped(own)
-    (own_logs, own_rates), (their_logs, their_rates) = log_sums(own, widen), log_sums(theirs, widen)
-    log_mean, shares = log_power_mean(own_logs - their_logs, alpha - 1)
-    gradient = own.gradient(shares * own_rates) - scale_rows(theirs.slopes, shares * their_rates)
-    return Estimate(log_mean + math.log(len(goal) / (len(samples) - 1)), gradient.reshape(shape), sigmas)
+    log_mean, shares = log_power_mean(own.logs - theirs.logs, alpha - 1)
+    gradient = own.gradient(shares) - scale_rows(theirs.slopes, shares)
+    value = log_mean + math.log(len(goal) / (len(samples) - leave_one_out))
+    return Estimate(value, gradient.reshape(shape), sigmas)
 
 
 def kl_divergence(
-    y: ArrayLike, target: ArrayLike, sigma: Sigma = "silverman", *, method: Method = "auto"
+    y: ArrayLike,
+    target: ArrayLike,
+    sigma: Sigma = "silverman",
+    *,
+    leave_one_out: bool = True,
+    method: Method = "auto",
 ) -> Estimate:
     """Kullback-Leibler, mean_i log(f(y_i) / g(y_i)) (eq. 14): Renyi's divergence at α = 1.
 
     >>> round(kl_divergence([0.0, 0.5], [2.0], 1.0).value, 4)
     1.4375
     """
-    return renyi_divergence(y, target, sigma, 1, method=method)
+    return renyi_divergence(y, target, sigma, 1, leave_one_out=leave_one_out, method=method)
 
 
 def _target_and_sigma(

@@ -16,7 +16,6 @@ from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Sigma, as_order, as_samples
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import FloatArray, LogSum, Method, Plan, Window
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.rows import sum_of
@@ -38,11 +37,10 @@ class EntropyEstimate(Estimate):
     leave_one_out: bool
     _potentials: FloatArray | None = field(repr=False)
     _log_potentials: FloatArray | None = field(repr=False)
-    _shares: FloatArray | None = field(default=None, repr=False)
 
     @property
     def potentials(self) -> FloatArray:
-        """V_i, or for Shannon's entropy the leave-one-out density at each sample, before any widening."""
+        """V_i, or for Shannon's entropy the leave-one-out density at each sample."""
         if self._potentials is not None:
             return self._potentials
         with np.errstate(over="ignore", under="ignore"):
@@ -124,28 +122,26 @@ def shannon_entropy(
     sigma: Sigma = "silverman",
     *,
     window: Window = "gaussian",
-    widen: bool | None = None,
+    leave_one_out: bool = True,
     method: Method = "auto",
 ) -> EntropyEstimate:
     """H = -mean_i log[Σ_{j≠i} G(y_i - y_j, σ²) / (N - 1)] in nats, leaving one out (I.14).
 
-    One sample r widths from all others adds r²/2N to that. With `widen`, such samples get wider windows
-    if they would spoil the estimate. By default that holds for Silverman's sigma alone.
+    One sample r widths from all others adds r²/2N to that. `leave_one_out=False` counts each sample's
+    own window too, so that isolating a sample gains only a bounded amount.
 
     >>> round(shannon_entropy([0.0, 1.0], 0.5).value, 4)
     2.2258
     """
-    samples, shape = as_samples(y, at_least=2)
+    samples, shape = as_samples(y, at_least=1 + leave_one_out)
     check_method(method, window)
     sigmas = resolve_sigma(samples, sigma)
-    sums = LogSum(samples, sigmas, leave_one_out=True, method=method, window=window, rough=True)
-    allowed = may_widen(sigma) if widen is None else widen
-    logs, shares = log_sums(sums, allowed and is_swamped(sums, window), window)
-    shares /= len(samples)
-    offset = log_peak(sigmas, window) - math.log(len(samples) - 1)
-    value, gradient = -float(logs.mean()) - offset, sums.gradient(-shares).reshape(shape)
+    count = len(samples)
+    sums = LogSum(samples, sigmas, leave_one_out=leave_one_out, method=method, window=window, rough=True)
+    logs = sums.logs + (log_peak(sigmas, window) - math.log(count - leave_one_out))
+    gradient = sums.gradient(np.full(count, -1 / count)).reshape(shape)
     return EntropyEstimate(
-        value, gradient, sigmas, sigmas, window, 1.0, True, None, sums.logs + offset, shares
+        -float(logs.mean()), gradient, sigmas, sigmas, window, 1.0, leave_one_out, None, logs
     )
 
 
@@ -175,7 +171,7 @@ def pair_terms(y: ArrayLike, estimate: EntropyEstimate, index: int) -> PairTerms
         strength = 2 * kernel / count**2
     else:
         logs = estimate.log_potentials
-        shares = log_power_mean(logs, estimate.alpha - 1)[1] if estimate._shares is None else estimate._shares
+        shares = log_power_mean(logs, estimate.alpha - 1)[1]
         terms = count - estimate.leave_one_out
 
         def part_of(log_potential: FloatArray) -> FloatArray:

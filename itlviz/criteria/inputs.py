@@ -13,7 +13,7 @@ from itlviz.kernels.checks import as_floats, as_points
 from itlviz.kernels.types import IntArray
 from itlviz.limits import InputError
 
-Sigma = ArrayLike | Literal["silverman", "ml"]
+Sigma = ArrayLike | Literal["silverman", "auto", "ml"]
 Groups = Sequence[Sequence[int]]
 RandomState = int | np.random.Generator | None
 

@@ -18,7 +18,6 @@ from itlviz.criteria.distance import (
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.classes import LARGE_CLASS, class_sums
@@ -59,7 +58,7 @@ class Variables:
 
 def quadratic_mi(
     y: ArrayLike,
-    sigma: Sigma = "silverman",
+    sigma: Sigma = "auto",
     kind: Kind = "cs",
     groups: Groups | None = None,
     labels: ArrayLike | None = None,
@@ -175,10 +174,9 @@ def shannon_mi(
         )
         for group in groups
     ]
-    widen = may_widen(sigma) and any(map(is_swamped, sums))  # All or none, so that like is set against like.
-    value, pieces = sum(signs) * math.log(len(variables.samples) - 1), []
+    count = len(variables.samples)
+    value, pieces = sum(signs) * math.log(count - 1), []
     for sign, group, each in zip(signs, groups, sums, strict=True):
-        logs, rates = log_sums(each, widen)
-        value -= sign * float(logs.mean())  # The kernels' peaks cancel.
-        pieces.append(Piece(group, each.gradient(rates / -len(rates)), sign))
+        value -= sign * float(each.logs.mean())  # The kernels' peaks cancel.
+        pieces.append(Piece(group, each.gradient(np.full(count, -1 / count)), sign))
     return Estimate(value, assemble(variables.samples.shape, pieces), variables.sigma)

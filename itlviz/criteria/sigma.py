@@ -13,13 +13,15 @@ from itlviz.kernels.windows import log_peak
 from itlviz.limits import ROUNDING, InputError, is_constant
 
 _NOISE_OF_SPREAD = 1e-11  # Differences below this share of a column's spread are noise.
+_QUANTILES = 48  # So many stand in for a column.
 
 
 def choose_sigma(y: ArrayLike, sigma: Sigma = "silverman") -> FloatArray:
-    """One sigma for each column, from a number, a number per column, "silverman" or "ml".
+    """One sigma for each column, from a number, a number per column, "silverman", "auto" or "ml".
 
-    Silverman's rule is min(sd, IQR/1.34) (4 / ((M+2) N))^(1/(M+4)). "ml" maximises the leave-one-out
-    likelihood (Schraudolph, 1995, chapter I), above a floor for tied data.
+    Silverman's rule is min(sd, IQR/1.34) (4 / ((M+2) N))^(1/(M+4)). "auto" is the same for one or
+    two columns, and wider for more, so that the samples stay in reach of each other. "ml" maximises the
+    leave-one-out likelihood (Schraudolph, 1995, chapter I), above a floor for tied data.
 
     >>> choose_sigma([0.0, 1.0, 2.0, 4.0]).round(3)
     array([1.048])
@@ -31,8 +33,8 @@ def check_sigma(sigma: Sigma, columns: int) -> FloatArray | str:
     """The name of a rule, or a number for each column."""
     if not isinstance(sigma, str):
         return as_width(sigma, columns)
-    if sigma not in ("silverman", "ml"):
-        raise InputError(f'sigma must be a number, "silverman" or "ml", not {sigma!r}.', "sigma")
+    if sigma not in ("silverman", "auto", "ml"):
+        raise InputError(f'sigma must be a number, "silverman", "auto" or "ml", not {sigma!r}.', "sigma")
     return sigma
 
 
@@ -50,6 +52,8 @@ def resolve_sigma(samples: FloatArray, sigma: Sigma, columns: list[int] | None =
     used = list(range(dimensions)) if columns is None else sorted(columns)
     spreads = np.array([_spread(samples[:, column].copy(), column) for column in used])
     widths = as_width(spreads * (4 / ((len(used) + 2) * count)) ** (1 / (len(used) + 4)), len(used))
+    if rule == "auto" and len(used) > 2:
+        widths = spreads * _factor_in_reach(take_columns(samples, used), spreads)
     if rule == "ml":
         ordered = [np.sort(samples[:, column]) for column in used]
         floors = np.array([_floor(*column) for column in zip(ordered, spreads, widths, strict=True)])
@@ -58,6 +62,30 @@ def resolve_sigma(samples: FloatArray, sigma: Sigma, columns: list[int] | None =
     chosen = np.full(dimensions, np.nan)
     chosen[used] = widths
     return chosen
+
+
+def _factor_in_reach(samples: FloatArray, spreads: FloatArray) -> float:
+    """The multiple of the spreads that gives the mean kernel which Silverman's rule gives two columns.
+
+    In many columns that rule leaves each sample alone, and a quadratic measure then counts only the
+    samples' own kernels. For independent columns the mean kernel is the product of the columns' own.
+    """
+    count, dimensions = samples.shape
+    picks = np.linspace(0, count - 1, 2 * min(count, _QUANTILES) + 1)[1::2].round().astype(int)
+    quantiles = np.sort(samples, axis=0)[picks]
+    squares = ((quantiles[:, None] - quantiles) / (2 * spreads)).reshape(-1, dimensions) ** 2
+
+    def log_mean_kernel(factor: float) -> float:
+        return float(np.log(np.exp(-squares / factor**2).mean(axis=0)).sum())
+
+    low = count ** (-1 / 6)
+    goal, high = log_mean_kernel(low) * 2 / dimensions, 2 * low
+    while log_mean_kernel(high) < goal:
+        low, high = high, 2 * high
+    for _ in range(12):
+        middle = math.sqrt(low * high)
+        low, high = (middle, high) if log_mean_kernel(middle) < goal else (low, middle)
+    return high
 
 
 def _spread(values: FloatArray, column: int) -> float:

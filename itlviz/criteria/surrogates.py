@@ -9,7 +9,6 @@ from itlviz.criteria.entropy import information_potential
 from itlviz.criteria.estimate import Estimate
 from itlviz.criteria.inputs import RandomState, Sigma, as_count, as_generator, as_samples
 from itlviz.criteria.sigma import resolve_sigma
-from itlviz.criteria.widening import is_swamped, log_sums, may_widen
 from itlviz.kernels import LogSum, Method
 from itlviz.kernels.checks import check_method
 from itlviz.kernels.rows import bounds
@@ -41,11 +40,10 @@ def stochastic_entropy(
     sigmas = resolve_sigma(samples, sigma)
     probes, centres = as_generator(random_state).choice(len(samples), (2, size), replace=False)
     sums = LogSum(samples[centres], sigmas, targets=samples[probes], method=method)
-    logs, rates = log_sums(sums, may_widen(sigma) and is_swamped(sums))
     gradient = np.zeros_like(samples)
-    gradient[probes] = sums.slopes * (rates[:, None] / -size)
-    gradient[centres] = sums.source_gradient(rates / -size)
-    value = math.log(size) - log_peak(sigmas) - float(logs.mean())
+    gradient[probes] = sums.slopes / -size
+    gradient[centres] = sums.source_gradient(np.full(size, -1 / size))
+    value = math.log(size) - log_peak(sigmas) - float(sums.logs.mean())
     return Estimate(value, gradient.reshape(shape), sigmas)
 
 
