@@ -51,7 +51,7 @@ export class Cursor {
     this.#release();
     this.index = (this.index + by + count) % count;
     this.#moveTo(
-      panel.onScreen(xy.slice(2 * this.index, 2 * this.index + 2)),
+      panel.onScreen(panel.pinned(xy.slice(2 * this.index, 2 * this.index + 2))),
       `Particle ${this.index + 1} of ${count}`,
     );
   }

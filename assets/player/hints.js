@@ -1,4 +1,4 @@
-// Names what is under the pointer: an image with a hint, or a link with its value.
+// Names what is under the pointer: a table's row, an image with a hint, or a link with its value.
 
 import { make, setText } from "./elements.js";
 
@@ -9,17 +9,31 @@ export class Hints {
     this.stage = stage;
     this.element = stage.element.parentNode.appendChild(make("p", { className: "hint" }));
     player.on(stage.element, "pointermove", (event) => this.show(event));
-    player.on(stage.element, "pointerleave", () => this.show(null));
+    player.on(stage.element, "pointerdown", (event) => this.show(event));
+    // A finger leaves as it lifts, and would have hidden what it tapped for.
+    player.on(stage.element, "pointerleave", ({ pointerType }) => pointerType === "touch" || this.show(null));
+    player.on(window, "scroll", () => this.show(null));
   }
 
   /** Without an event, it reads a new frame under a pointer that has not moved. */
   show(event = this.event) {
     this.event = event;
     const panel = event && this.stage.panels.get(event.target.closest(".panel")?.dataset.panel);
-    const text = panel?.marks ? hintAt(panel, panel.locate(event)) : "";
+    const text = panel?.marks ? rowAt(panel, event) || hintAt(panel, panel.locate(event)) : "";
     setText(this.element, text);
     if (text) Object.assign(this.element.style, { left: `${event.clientX}px`, top: `${event.clientY}px` });
   }
+}
+
+function rowAt(panel, event) {
+  const numbered = panel.marks.filter(({ type, rows }) => type === "Points" && rows?.length);
+  const dot = panel.dotNear(
+    panel.locate(event),
+    numbered,
+    REACH_PIXELS * (event.pointerType === "touch" ? 3 : 1),
+  );
+  const row = dot?.mark.rows[dot.index];
+  return row === undefined ? "" : `Row ${row}`;
 }
 
 function hintAt({ marks, yScale }, [x, y]) {

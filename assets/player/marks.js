@@ -10,6 +10,7 @@ const MOST_ROUND_DOTS = 2500;
 const MOST_TRAILS = 500;
 const SMALL_DOT = 2.5;
 const ROOMY_PIXELS = 400;
+export const PIN_PIXELS = 6;
 
 export function drawMark(panel, mark, past) {
   const { context } = panel;
@@ -50,6 +51,7 @@ const PAINTERS = {
       Math.max(SMALL_DOT, (mark.radius * panel.area.width) / ROOMY_PIXELS),
     );
     if (mark.trails) drawTrails(panel, mark, past);
+    if (panel.drawing?.beyond && mark.beyond !== "hidden") drawPinned(panel, mark);
     if (xy.length > 2 * (context.mostDots ?? MOST_ROUND_DOTS)) return splat(panel, mark);
     context.globalAlpha = mark.opacity;
     for (let i = 0; i < xy.length; i += 2) {
@@ -225,6 +227,30 @@ function splat({ context, area, drawing, xScale, yScale, density }, { xy, radius
   }
   context.globalAlpha = 1;
   context.drawImage(finish(), area.left, area.top, area.width, area.height);
+}
+
+/** Each dot beyond the axes, as an arrowhead on the edge that points its way. */
+function drawPinned(panel, { xy, hollow, beyond, radius }) {
+  const { context, px, py } = panel;
+  const { x, y } = panel.drawing;
+  const taken = new Set();
+  context.globalAlpha = 1;
+  for (let i = 0; i < xy.length; i += 2) {
+    if (xy[i] >= x.low && xy[i] <= x.high && xy[i + 1] >= y.low && xy[i + 1] <= y.high) continue;
+    const [across, up] = panel.pinned([xy[i], xy[i + 1]]);
+    const [left, top] = [px(across), py(up)];
+    // However large the crowd, the edge has room for only so many.
+    const place = ((left / PIN_PIXELS) << 16) + ((top / PIN_PIXELS) | 0);
+    if (taken.has(place)) continue;
+    taken.add(place);
+    const way = Math.atan2((xy[i + 1] < y.low) - (xy[i + 1] > y.high), (xy[i] > x.high) - (xy[i] < x.low));
+    context.beginPath();
+    if (beyond === "pinned") context.arc(left, top, Math.max(radius, PIN_PIXELS + 2), 0, 2 * Math.PI);
+    else
+      for (const turn of [0, 2.3, -2.3, 0])
+        context.lineTo(left + PIN_PIXELS * Math.cos(way + turn), top + PIN_PIXELS * Math.sin(way + turn));
+    context[hollow ? "stroke" : "fill"]();
+  }
 }
 
 function drawTrails({ context, px, py }, { xy, layer }, past) {

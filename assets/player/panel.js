@@ -1,6 +1,6 @@
 // One drawing: Plotly's axes underneath, and a canvas over them for everything that moves.
 
-import { drawColourBar, drawMark, FONT, INK, keptWithin } from "./marks.js";
+import { drawColourBar, drawMark, FONT, INK, keptWithin, PIN_PIXELS } from "./marks.js";
 import { tint, tinted } from "./tint.js";
 
 export class Panel {
@@ -44,6 +44,28 @@ export class Panel {
     return px >= x.low && px <= x.high && py >= y.low && py <= y.high;
   }
 
+  /** Where a dot is drawn: at its place, or just inside the edge if that is beyond the axes. */
+  pinned(place) {
+    if (this.contains(place)) return place;
+    const { x, y } = this.drawing;
+    const within = (value, { low, high }, inset) => Math.max(low + inset, Math.min(high - inset, value));
+    const inset = PIN_PIXELS + 3;
+    return [within(place[0], x, inset / this.xScale), within(place[1], y, inset / this.yScale)];
+  }
+
+  /** The nearest dot of these marks that is drawn within `reach` pixels of a place. */
+  dotNear([x, y], marks, reach) {
+    let nearest = null;
+    for (const mark of marks) {
+      for (let i = 0; i < mark.xy.length; i += 2) {
+        const [across, up] = this.pinned([mark.xy[i], mark.xy[i + 1]]);
+        const distance = Math.hypot((across - x) * this.xScale, (up - y) * this.yScale);
+        if (distance < (nearest?.distance ?? mark.radius + reach)) nearest = { distance, mark, index: i / 2 };
+      }
+    }
+    return nearest;
+  }
+
   /** Reading sizes makes the browser lay out the page, so it is not done for every frame. */
   measure() {
     Object.assign(this, { width: this.element.clientWidth, height: this.element.clientHeight });
@@ -65,6 +87,7 @@ export class Panel {
       inHand(between(mark, next?.marks[index], fraction, (this.mixed[index] ??= {})), hand, drawing),
     );
     for (const mark of this.marks) drawMark(this, mark, past);
+    if (drawing.beyond) drawMark(this, this.#countBeyond());
     if (hand?.radius && hand.panel === this) {
       context.beginPath();
       context.arc(this.px(hand.position[0]), this.py(hand.position[1]), hand.radius, 0, 2 * Math.PI);
@@ -80,6 +103,13 @@ export class Panel {
     });
     const middle = keptWithin(context, drawing.title, area.left + area.width / 2, 2, this.width - 4);
     context.fillText(drawing.title, middle, area.top - 4, this.width - 4);
+  }
+
+  #countBeyond() {
+    const { x, y, beyond } = this.drawing;
+    const text = `${beyond.toLocaleString("en")} beyond the axes`;
+    const corner = { x: x.low + 18 / this.xScale, y: y.high - 24 / this.yScale };
+    return { type: "Text", text, ...corner, align: "left", size: 11, colour: INK, opacity: 1 };
   }
 
   #fit(colourBar) {

@@ -162,19 +162,13 @@ export class Pointer {
     });
   }
 
-  #pick(panel, [x, y], byFinger) {
-    let nearest = null;
-    for (const { type, layer, xy, radius } of panel.marks) {
-      if (type !== "Points" || layer === null) continue;
-      if (this.tool === "add" && (layer !== panel.drawing.layer || xy.length > 2 * MOST_PICKED_BY_ADD))
-        continue;
-      const reach = radius + (this.tool === "add" ? 3 : 10) * (byFinger ? 2 : 1);
-      for (let i = 0; i < xy.length; i += 2) {
-        const distance = Math.hypot((xy[i] - x) * panel.xScale, (xy[i + 1] - y) * panel.yScale);
-        if (distance < Math.min(reach, nearest?.distance ?? reach))
-          nearest = { distance, layer, index: i / 2 };
-      }
-    }
-    return nearest && { layer: nearest.layer, index: nearest.index };
+  #pick(panel, position, byFinger) {
+    const adding = this.tool === "add";
+    const pickable = ({ type, layer, xy }) =>
+      type === "Points" &&
+      layer !== null &&
+      !(adding && (layer !== panel.drawing.layer || xy.length > 2 * MOST_PICKED_BY_ADD));
+    const dot = panel.dotNear(position, panel.marks.filter(pickable), (adding ? 3 : 10) * (byFinger ? 2 : 1));
+    return dot && { layer: dot.mark.layer, index: dot.index };
   }
 }

@@ -1,6 +1,12 @@
 // Reads the packets of itlviz/web/wire.py.
 
-const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, float32: Float32Array, float64: Float64Array };
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
 const GAP = 65535;
 
 export function unpack(bytes, onUnrounded) {

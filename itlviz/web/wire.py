@@ -63,6 +63,7 @@ def picture_content(picture: Picture) -> dict[str, Any]:
 def _drawing(drawing: Drawing) -> dict[str, Any]:
     return {
         **vars(drawing),
+        "beyond": drawing.beyond,
         "plotly": {"xaxis": axis_layout(drawing.x), "yaxis": axis_layout(drawing.y)},
         "marks": [
             {"type": type(mark).__name__, **vars(mark), **_compact(mark, drawing.x, drawing.y)}
@@ -77,7 +78,10 @@ def _compact(mark: Mark, x: Axis, y: Axis) -> dict[str, Any]:
             levels = _shades(mark.values.T[::-1], mark.low, mark.high)
             return {"values": levels, "columns": len(mark.values)}
         case Points():
-            return {"xy": _rounded(mark.xy, x, y)}
+            return {
+                "xy": _rounded(mark.xy, x, y),
+                "rows": None if mark.rows is None else mark.rows.astype(np.uint32),
+            }
         case Arrows():
             around_zero = (Axis("", -axis.span / 2, axis.span / 2) for axis in (x, y))
             return {"xy": _path(mark.xy, x, y), "vectors": _path(mark.vectors, *around_zero)}

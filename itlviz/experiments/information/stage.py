@@ -143,14 +143,22 @@ def _virtual_points(points: FloatArray, settings: InformationSettings, index: in
     if settings.virtual and 0 < len(points) <= MOST_WITH_VIRTUAL_POINTS:
         pairs = np.stack(np.meshgrid(*points.T), axis=-1).reshape(-1, 2)
         radius, opacity = np.clip(30 / len(points), 0.7, 3.5), np.clip(35 / len(points), 0.3, 0.9)
-        marks.append(Points(pairs, radius, colour=VIRTUAL, opacity=opacity, label="virtual", glides=True))
+        marks.append(
+            Points(
+                pairs, radius, colour=VIRTUAL, opacity=opacity, label="virtual", glides=True, beyond="hidden"
+            )
+        )
     if index is not None:
         some = points[:: 1 + len(points) // MOST_LIT]
         row, column = some.copy(), some.copy()
         row[:, 1], column[:, 0] = points[index, 1], points[index, 0]
         radius = np.clip(60 / len(points), 2.0, 4.0)
         label = "its row and column" + f" ({len(some):,} of each)" * (len(some) < len(points))
-        marks.append(Points(np.vstack([row, column]), radius, colour=SELECTED, label=label, glides=True))
+        marks.append(
+            Points(
+                np.vstack([row, column]), radius, colour=SELECTED, label=label, glides=True, beyond="hidden"
+            )
+        )
     return marks
 
 

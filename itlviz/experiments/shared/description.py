@@ -20,7 +20,12 @@ def _panel(drawing: Drawing) -> str:
     marks = labelled if any(isinstance(mark, Points) for mark in labelled) else drawing.marks
     shown = dict.fromkeys(filter(None, (_mark(mark, drawing) for mark in marks)))
     texts = [mark.text for mark in drawing.marks if isinstance(mark, Text)][:MOST_TEXTS]
-    sentences = [heading, shown and f"It shows {'; '.join(shown)}", texts and f"Labels: {', '.join(texts)}"]
+    sentences = [
+        heading,
+        shown and f"It shows {'; '.join(shown)}",
+        (beyond := drawing.beyond) and f"Dots beyond the axes, pinned to the edge: {beyond:,}",
+        texts and f"Labels: {', '.join(texts)}",
+    ]
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 

@@ -8,7 +8,17 @@ import numpy as np
 from itlviz.data.units import Units
 from itlviz.experiments.shared.exhibit_tables import Sample
 from itlviz.experiments.shared.marks import dots, stage_axes
-from itlviz.experiments.shared.picture import CLASS_COLOURS, GUIDE, Axis, Images, Lines, Mark, View, rgb
+from itlviz.experiments.shared.picture import (
+    CLASS_COLOURS,
+    GUIDE,
+    Axis,
+    Images,
+    Lines,
+    Mark,
+    View,
+    rgb,
+    short_names,
+)
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
 from itlviz.learning.linear import Affine, pca
@@ -28,14 +38,14 @@ def plane_of(sample: Sample) -> tuple[Affine, list[Axis]]:
 
 def group_dots(xy: FloatArray, groups: IntArray, names: Sequence[str] = (), size: float = 1.0) -> list[Mark]:
     """A colour for each group, and grey for -1."""
-    plain = dots(xy, layer=None)
+    plain, labels = dots(xy, layer=None), short_names(names)
     return [
         replace(
             plain,
             xy=xy[groups == group],
             radius=size * plain.radius,
             colour=CLASS_COLOURS[group] if group >= 0 else GUIDE,
-            label=names[group][:20] if 0 <= group < len(names) else "",
+            label=labels[group] if 0 <= group < len(names) else "",
         )
         for group in np.unique(groups)
     ]

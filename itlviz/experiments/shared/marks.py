@@ -114,4 +114,4 @@ def kernel_outline(sigma: FloatArray, x: Axis, y: Axis, around: FloatArray | Non
 
 
 def selection_ring(position: FloatArray) -> Points:
-    return Points(position[None], 6.0, colour=SELECTED, glides=True)
+    return Points(position[None], 6.0, colour=SELECTED, glides=True, beyond="pinned")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field as Bounds
@@ -10,6 +10,7 @@ from pydantic import Field as Bounds
 from itlviz.experiments.shared.edits import Coordinate, Strict
 from itlviz.experiments.shared.settings import Value
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 
 # After Okabe and Ito's colour-blind palette, darkened for projectors. A colour means the same on every page.
 INK = "#14213d"
@@ -39,6 +40,8 @@ REAL_SHADES = ("#ffffff", "#d9ecf8", "#a5d2ef", "#6db3e2", "#3b8fd0")
 VIRTUAL_SHADES = ("#ffffff", "#fdefcf", "#fad894", "#f4bb57", "#e69f1f")
 GUIDE_SHADES = ("#ffffff", "#dfe4ec", "#aab4c5", "#66748c", "#2c3850")
 SIGNED_SHADES = (*VIRTUAL_SHADES[:0:-1], *REAL_SHADES)
+
+NAME_LENGTH = 44
 
 
 class View(Strict):
@@ -87,13 +90,21 @@ class Field(Mark):
 
 @dataclass(frozen=True)
 class Points(Mark):
-    """Dots, `radius` in pixels. With a `layer`, the user can pick them up."""
+    """Dots, `radius` in pixels. With a `layer`, the user can pick them up.
+
+    rows: the table's row of each dot, which the pointer reads. Painted dots follow those.
+    beyond: what becomes of dots beyond the axes. Data is pinned to the edge and "counted". A ring around
+        data is only "pinned", and what is no data, such as a virtual particle, is "hidden".
+    """
 
     xy: FloatArray
     radius: float = 3.5
     layer: int | None = None
     trails: bool = False
     hollow: bool = False
+    _: KW_ONLY
+    rows: IntArray | None = None
+    beyond: Literal["counted", "pinned", "hidden"] = "counted"
 
 
 @dataclass(frozen=True)
@@ -175,6 +186,16 @@ class Drawing:
     one_dimensional: bool = False
     layer: int = 0
     timed: bool = False
+
+    @property
+    def beyond(self) -> int:
+        """How many points lie beyond the axes."""
+        x, y = self.x, self.y
+        clouds = (mark.xy.T for mark in self.marks if isinstance(mark, Points) and mark.beyond == "counted")
+        return sum(
+            int(np.count_nonzero((xs < x.low) | (xs > x.high) | (ys < y.low) | (ys > y.high)))
+            for xs, ys in clouds
+        )
 
 
 @dataclass(frozen=True)
@@ -298,6 +319,13 @@ def vector(values: FloatArray, digits: int = 4) -> str:
 
 def column_vector(values: FloatArray) -> str:
     return "\n".join(number(value) for value in values)
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Names that fit a legend and still differ. Long ones lose their middle, and any twins are numbered."""
+    half = NAME_LENGTH // 2
+    short = [name if len(name) <= NAME_LENGTH else f"{name[:half]}…{name[1 - half :]}" for name in names]
+    return [f"{name} ({place})" if short.count(name) > 1 else name for place, name in enumerate(short, 1)]
 
 
 def rgb(colours: Sequence[str]) -> FloatArray:
