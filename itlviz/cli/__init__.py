@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from itlviz.cli import lessons, measure, run, separate, serve, worker
+from itlviz.cli.tables import as_flags
+from itlviz.data.table_options import Question
 from itlviz.limits import InputError
 
 COMMANDS = (serve, measure, separate, run, lessons, worker)
@@ -27,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.command(options)
     except InputError as error:
-        print(f"itlviz: {error}", file=sys.stderr)
+        print(f"itlviz: {as_flags(error) if isinstance(error, Question) else error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

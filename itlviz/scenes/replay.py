@@ -111,7 +111,7 @@ class _HeldFiles(Resources):
     def file(self, upload: str) -> UploadedFile:
         return self._files[int(upload)]
 
-    def table(self, upload: str, decimal: Any) -> "Table":
-        from itlviz.data.tables import read_table
+    def table(self, upload: str, reading: str) -> "Table":
+        from itlviz.data.tables import Options, read_table
 
-        return read_table(self.file(upload).content, decimal=decimal)
+        return read_table(self.file(upload).content, Options.parse(reading))

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError
 
+from itlviz.data.table_options import Options
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Change, Drag, Edit, Erase, Step, Strict
 from itlviz.experiments.shared.picture import View
 from itlviz.experiments.shared.resources import UploadedFile
 from itlviz.experiments.shared.run import Run
-from itlviz.experiments.shared.settings import Column, Control, Files, Settings, Upload, Value
+from itlviz.experiments.shared.settings import Column, Control, Files, Reading, Settings, Upload, Value
 from itlviz.experiments.shared.sources import blaming
 from itlviz.limits import InputError
 
@@ -41,6 +42,7 @@ class Scene(Strict):
             if place.endswith(".bool"):  # Only the first kind of value that was tried.
                 place, reason = place.removesuffix(".bool"), "it must be a number, text, true or false"
             raise InputError(f"The scene cannot be used: {place[:80]}: {reason}.") from None
+        scene = scene._with_decimal_mark_moved()
         for name in scene.settings.keys() & scene.uploads.keys():
             raise InputError(f"{name!r} stands for uploaded data, and is no setting to give a value.")
         for name, files in scene.files.items():
@@ -58,11 +60,23 @@ class Scene(Strict):
         }
         controls = settings.controls()
         values = {
-            name: "" if isinstance(control, Column) and control.table not in used else vars(settings)[name]
+            name: ""
+            if isinstance(control, Column | Reading) and control.table not in used
+            else vars(settings)[name]
             for name, control in controls.items()
             if name not in scene.uploads
         }
         return scene.model_copy(update={"settings": values, "files": used})
+
+    def _with_decimal_mark_moved(self) -> Self:
+        """Scenes may have the setting `decimal`, which stands for that option of every table's reading."""
+        settings, controls = dict(self.settings), self.settings_type.controls()
+        readings = [name for name, control in controls.items() if isinstance(control, Reading)]
+        if readings and "decimal" in settings:
+            mark = settings.pop("decimal")
+            for name in readings:
+                settings[name] = Options.parse(str(settings.get(name, ""))).changed(decimal=mark).text
+        return self.model_copy(update={"settings": settings})
 
     @classmethod
     def gathered(cls, fields: Mapping[str, Any], fetch: Callable[[str], UploadedFile]) -> Self:

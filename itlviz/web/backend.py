@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 from flask import Flask
 from pydantic import Field, ValidationError
 
-from itlviz.data.tables import Table, read_table
+from itlviz.data.tables import Options, Table, read_table
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Edit, Step, Strict
 from itlviz.experiments.shared.resources import Resources, UploadedFile
@@ -87,10 +87,10 @@ class Backend(Resources):
     def keep_table(self, content: bytes, owner: str) -> str:
         upload = _id_of(file := UploadedFile("", content), owner)
         try:
-            self._read_table(upload, content, "auto")
+            self._read_table(upload, content, "")
         except InputError as error:
-            # An ambiguous decimal mark is the user's to settle, and that needs the file here.
-            if error.setting != "decimal":
+            # What an option can mend is the user's to settle, and that needs the file here.
+            if error.setting not in ("decimal", "reading"):
                 raise
         return self._keep(upload, file)
 
@@ -104,8 +104,8 @@ class Backend(Resources):
             raise UploadGone("The server no longer has this file. Upload it again, and your run goes on.")
         return file
 
-    def table(self, upload: str, decimal: Any) -> Table:
-        return self._read_table(upload, self.file(upload).content, decimal)
+    def table(self, upload: str, reading: str) -> Table:
+        return self._read_table(upload, self.file(upload).content, reading)
 
     def job(self, key: str, work: Callable[[Progress], T], origin: str = "") -> T:
         """A worker can do the job if it is given the `origin`: the request whose run asks for it."""
@@ -128,10 +128,10 @@ class Backend(Resources):
         self.cluster.keep(f"upload/{upload}", file, replace=True)
         return upload
 
-    def _read_table(self, upload: str, content: bytes, decimal: Any) -> Table:
+    def _read_table(self, upload: str, content: bytes, reading: str) -> Table:
         reader = read_apart if self.pace.has_class and len(content) > LARGE_BYTES else read_table
-        read = partial(reader, content, decimal=decimal)
-        return self.shelves.once(self.shelves.results, f"table/{upload}/{decimal}", read)
+        read = partial(reader, content, Options.parse(reading))
+        return self.shelves.once(self.shelves.results, f"table/{upload}/{reading}", read)
 
 
 class _Host(Resources):
@@ -143,8 +143,8 @@ class _Host(Resources):
     def file(self, upload: str) -> UploadedFile:
         return self._backend.file(upload)
 
-    def table(self, upload: str, decimal: str) -> Table:
-        return self._backend.table(upload, decimal)
+    def table(self, upload: str, reading: str) -> Table:
+        return self._backend.table(upload, reading)
 
     def job(self, key: str, work: Callable[[Progress], T]) -> T:
         return self._backend.job(key, work, self._request.model_dump_json(include={"experiment", "settings"}))

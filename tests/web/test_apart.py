@@ -2,7 +2,7 @@
 
 import pytest
 
-from itlviz.data.tables import read_table
+from itlviz.data.tables import Options, read_table
 from itlviz.limits import InputError
 from itlviz.web import apart, backend
 from tests.api import Api
@@ -21,11 +21,11 @@ def test_the_table_is_the_same_as_one_read_here(monkeypatch):
 
 def test_a_refusal_keeps_its_message_and_its_setting():
     with pytest.raises(InputError, match="could be one number or several") as refusal:
-        apart.read_apart(b"12,5\n13,5\n", decimal="auto")
+        apart.read_apart(b"12,5\n13,5\n", Options())
     assert refusal.value.setting == "decimal"
 
 
 def test_a_process_that_dies_gives_a_message(monkeypatch):
     monkeypatch.setenv("PYTHONHASHSEED", "no number")
     with pytest.raises(InputError, match="could not finish"):
-        apart.read_apart(TABLE * 10**4, decimal="auto")
+        apart.read_apart(TABLE * 10**4, Options())

@@ -2,9 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from itlviz.data.files import load_bytes
+from itlviz.data.table_options import Options
 from itlviz.data.tables.arrays import read_array
 from itlviz.data.tables.cells import DecimalMark
 from itlviz.data.tables.columns import understand_columns
@@ -19,7 +20,9 @@ from itlviz.data.tables.workbook import read_workbook
 from itlviz.limits import MAX_TABLE_BYTES, InputError
 
 
-def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> Table:
+def read_table(
+    source: bytes | str | Path, options: Options | None = None, /, *, decimal: Any = "auto"
+) -> Table:
     """Read CSV, TSV, padded text, pasted cells, XLSX or NPY.
 
     A `Path` is opened. A `str` is always the table's own text, so nothing pasted can name a file.
@@ -27,6 +30,7 @@ def read_table(source: bytes | str | Path, *, decimal: DecimalMark = "auto") -> 
     >>> read_table("x;y\\n1,5;2\\n2,5;4\\n").numbers("x")
     array([1.5, 2.5])
     """
+    decimal = (options and options.decimal) or decimal
     if decimal not in get_args(DecimalMark):
         raise InputError("The decimal mark must be auto, point or comma.", setting="decimal")
     if isinstance(source, str) and re.fullmatch(r".*\.[A-Za-z]{3,4}", source):

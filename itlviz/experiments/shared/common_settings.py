@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from itlviz.experiments.shared.settings import Choice, Number, Toggle, Upload
+from itlviz.experiments.shared.settings import Choice, Number, Reading, Toggle, Upload
 
 UPLOADED = {"data": ["table"]}
 SEED = Number("Seed", "The same seed gives the same run.", 0, 2**32 - 1, None, effect="restart")
@@ -14,6 +14,14 @@ DECIMAL = Choice(
     effect="restart",
     when=UPLOADED,
 )
+READING = Reading(
+    "How it is read",
+    "Your answers and choices about the table's header, rows, numbers and missing values.",
+    "table",
+    effect="restart",
+    when=UPLOADED,
+)
+TableReading = Annotated[str, READING]
 
 Goal = Annotated[
     str,

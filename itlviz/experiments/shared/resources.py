@@ -27,7 +27,7 @@ class Resources:
     def file(self, upload: str) -> UploadedFile:
         raise InputError("This run has no uploads.")
 
-    def table(self, upload: str, decimal: str) -> "Table":
+    def table(self, upload: str, reading: str) -> "Table":
         raise InputError("This run has no uploads.")
 
     def job(self, key: str, work: Callable[[Progress], T]) -> T:

@@ -1,5 +1,6 @@
 """The settings model. One annotated field gives a setting's control, check, link parameter and cache key."""
 
+import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -10,6 +11,7 @@ from urllib.parse import parse_qsl
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
+from itlviz.data.table_options import Options
 from itlviz.learning.mappers import ACTIVATIONS, Layer
 from itlviz.limits import MAX_HIDDEN_LAYERS, MAX_LAYER_UNITS, MAX_NAME_LENGTH, MAX_NETWORK_INPUTS, InputError
 
@@ -145,6 +147,16 @@ class Columns(Column):
 
 
 @dataclass(frozen=True, eq=False)
+class Reading(Control):
+    """What the user has decided about how the table in setting `table` is read, as `Options.text`."""
+
+    table: str
+
+    def parse(self, value: Any) -> Value:
+        return Options.parse(json.dumps(value) if isinstance(value, Mapping) else str(value)).text
+
+
+@dataclass(frozen=True, eq=False)
 class Layers(Control):
     """A network's hidden layers, as in "8tanh-4relu". A bare width means tanh."""
 
@@ -229,7 +241,9 @@ class Settings(BaseModel):
         values: dict[str, Value] = {}
         implied = self.parse({})
         for name, control in self.controls().items():
-            if getattr(self, name) != getattr(implied, name) and not isinstance(control, Upload | Column):
+            if getattr(self, name) != getattr(implied, name) and not isinstance(
+                control, Upload | Column | Reading
+            ):
                 values[name] = getattr(self, name)
                 implied = self.parse(values) if control.resets else implied
         return values

@@ -50,11 +50,11 @@ def at_most(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[np.sort(some_rows(len(rows), most))]
 
 
-def open_table(resources: Resources, setting: str, table_id: str, decimal: str) -> "Table":
+def open_table(resources: Resources, setting: str, table_id: str, reading: str) -> "Table":
     with blaming(setting):
         if not table_id:
             raise InputError("Upload a table, or drop one on the page.")
-        return resources.table(table_id, decimal)
+        return resources.table(table_id, reading)
 
 
 def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
