@@ -1,7 +1,7 @@
 """What an experiment provides. The run, the routes, the page and the player are the same for all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from itlviz.experiments.shared.edits import Edit
@@ -16,6 +16,11 @@ if TYPE_CHECKING:  # polars loads only for a run that has a table.
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 StateT = TypeVar("StateT")
+Quantities = Iterator[tuple[str, float]]
+
+
+def numbered(name: str, values: Iterable[float]) -> Quantities:
+    return ((f"{name} {place}", value) for place, value in enumerate(values, 1))
 
 
 class Experiment(ABC, Generic[SettingsT, StateT]):
@@ -29,6 +34,8 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     invitation: ClassVar[str]
     # The sheets on offer. The run itself provides "curves", and `sheet` the others.
     downloads: ClassVar[tuple[str, ...]] = ("curves",)
+    # The PNG files on offer, which `image` makes: each one's name and what it shows.
+    images: ClassVar[Mapping[str, str]] = {}
     settings_type: type[SettingsT]
 
     @abstractmethod
@@ -56,6 +63,10 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
         """What `itlviz run` prints."""
         return self.scores(state, settings)
 
+    def quantities(self, state: StateT, settings: SettingsT) -> Quantities:
+        """What a lesson's claims can name besides the scores and results. The costly ones come last."""
+        return iter(())
+
     def report(self, state: StateT, settings: SettingsT) -> dict[str, Chart]:
         """Charts, by title, that cost too much to make for every step."""
         return {}
@@ -63,6 +74,10 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     def sheet(self, name: str, state: StateT, settings: SettingsT) -> Sheet:
         """One of the `downloads`."""
         return []
+
+    def image(self, name: str, state: StateT, settings: SettingsT, resources: Resources) -> bytes:
+        """One of the `images`."""
+        raise InputError("This page has no images to download.")
 
     def file(self, name: str, settings: SettingsT, resources: Resources) -> bytes:
         """A sound or another file that a picture names. It depends on the first settings alone."""
