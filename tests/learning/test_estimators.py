@@ -166,6 +166,11 @@ TWO = np.arange(30) % 2
     ("model", "inputs", "target", "message"),
     [
         *((kind(), GOOD * [1, np.nan, 1], TWO, "NaN") for kind in KINDS),
+        *((kind(), np.ma.masked_greater(GOOD, 1), TWO, "X has masked") for kind in KINDS),
+        *(
+            (kind(), GOOD, np.ma.array(TWO, mask=TWO), "y has masked")
+            for kind in (MEERegressor, QMIProjection)
+        ),
         *((kind(), [["a", "b"]] * 30, TWO, "string") for kind in KINDS),
         *((kind(), GOOD[:1], TWO[:1], "1 sample") for kind in KINDS),
         *((kind(), GOOD * 1e200, TWO, "Rescale") for kind in KINDS),
@@ -187,6 +192,13 @@ TWO = np.arange(30) % 2
 def test_bad_input_says_what_to_change(model, inputs, target, message):
     with pytest.raises(InputError, match=message):
         model.fit(inputs, target)
+
+
+def test_a_mask_counts_in_new_data_and_only_where_it_hides_something():
+    model = MEERegressor(random_state=0).fit(np.ma.masked_greater(GOOD, 99), GOOD[:, 0])
+    np.testing.assert_allclose(model.predict(GOOD), GOOD[:, 0], atol=1e-6)
+    with pytest.raises(InputError, match="masked"):
+        model.predict(np.ma.masked_greater(GOOD, 1))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -29,6 +29,8 @@ def as_input_errors() -> Iterator[None]:
 
 
 def training_data(estimator: Any, X: Any, y: Any = "no_validation", **options: Any) -> Any:
+    check_unmasked(X, "X")
+    check_unmasked(y, "y")
     with as_input_errors():
         checked = validate_data(estimator, X, y, dtype=np.float64, ensure_min_samples=2, **options)
     check_magnitude(checked[0] if isinstance(checked, tuple) else checked, "X")
@@ -37,8 +39,19 @@ def training_data(estimator: Any, X: Any, y: Any = "no_validation", **options: A
 
 def new_data(estimator: Any, X: Any) -> FloatArray:
     check_is_fitted(estimator)
+    check_unmasked(X, "X")
     with as_input_errors():
         return validate_data(estimator, X, dtype=np.float64, reset=False)
+
+
+def check_unmasked(values: Any, name: str) -> None:
+    """A masked value is missing, like NaN. scikit-learn would drop the mask and use what lies under it."""
+    if isinstance(values, np.ma.MaskedArray) and (count := np.ma.count_masked(values)):
+        raise InputError(
+            f"{name} has masked values ({count:,} of {values.size:,}), which are missing like NaN. "
+            "Drop those rows, or fill them in.",
+            name,
+        )
 
 
 def check_magnitude(values: FloatArray, name: str) -> None:
