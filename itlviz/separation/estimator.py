@@ -11,7 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from itlviz.criteria.inputs import as_count
 from itlviz.kernels import FloatArray
-from itlviz.learning.estimators.checks import as_input_errors, generator, new_data, training_data
+from itlviz.learning.estimators.checks import (
+    as_input_errors,
+    check_unmasked,
+    generator,
+    new_data,
+    training_data,
+)
 from itlviz.limits import InputError
 from itlviz.separation.excerpts import find_silences, white_excerpt, without
 from itlviz.separation.instant import arrangement, check_settings, unmix
@@ -83,6 +89,7 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def inverse_transform(self, X: ArrayLike) -> FloatArray:
         """Mix components back into the original columns."""
         check_is_fitted(self)
+        check_unmasked(X, "X")
         with as_input_errors():
             components = check_array(X, dtype=np.float64)
         if components.shape[1] != len(self.components_):

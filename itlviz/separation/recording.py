@@ -21,6 +21,8 @@ class Recording:
     is_sound: bool = True
     resolution: float = 0.0
     """The step between the values that the file could hold, or 0 for floats."""
+    unrelated: tuple[str, ...] = ()
+    """Of several files, those in which no sound in common with the others was found."""
 
     @property
     def seconds(self) -> float:

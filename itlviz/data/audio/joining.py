@@ -13,6 +13,11 @@ from itlviz.separation.recording import Recording, Samples
 
 
 def join(recordings: Iterable[Recording], progress: Progress | None = None) -> Recording:
+    """Files of one event as the channels of one recording."""
+    return side_by_side(recordings, progress)
+
+
+def side_by_side(recordings: Iterable[Recording], progress: Progress | None = None) -> Recording:
     """Put the channels side by side, at the lowest rate and the shortest length.
 
     The lowest rate, because a band that one channel lacks is no longer the same mixture in all of them.
