@@ -13,7 +13,7 @@ from itlviz.experiments.separation.settings import ALL_SETTINGS, SeparationSetti
 from itlviz.experiments.separation.study import LAST_STEP, WHITENING_STEPS, Study, hand_plane, study
 from itlviz.experiments.separation.work import MIXTURE, RESULT, outcome
 from itlviz.experiments.shared.edits import Edit
-from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.experiment import Experiment, Quantities
 from itlviz.experiments.shared.picture import (
     GUIDE,
     GUIDE_SHADES,
@@ -77,6 +77,9 @@ class SeparationLab(Experiment[SeparationSettings, State]):
     def results(self, state: State, settings: SeparationSettings) -> dict[str, float]:
         return state.study.summary.results
 
+    def quantities(self, state: State, settings: SeparationSettings) -> Quantities:
+        yield "I_CS(y1, y2) on stage", _dependence(_on_stage(state, settings))
+
     def report(self, state: State, settings: SeparationSettings) -> dict[str, Chart]:
         return state.study.summary.charts
 
@@ -84,7 +87,7 @@ class SeparationLab(Experiment[SeparationSettings, State]):
         study, summary = state.study, state.study.summary
         by_hand = not isinstance(settings.turn, str)
         if isinstance(settings.turn, str):
-            gains, outputs, (title, name) = study.in_plane(state.step), state.outputs, _phase(state)
+            gains, (title, name) = study.in_plane(state.step), _phase(state)
             turned = gains is not None and state.step >= WHITENING_STEPS
             angle = (
                 math.degrees(math.atan2(gains[0, 1], gains[0, 0])) % 180
@@ -93,7 +96,8 @@ class SeparationLab(Experiment[SeparationSettings, State]):
             )
         else:
             angle, gains = settings.turn, rotation(math.radians(settings.turn))
-            outputs, title, name = gains @ study.white, f"Turned by hand to {angle:g}°", "output"
+            title, name = f"Turned by hand to {angle:g}°", "output"
+        outputs = _on_stage(state, settings)
         spectra = settings.signals == "spectra"
         panels = {
             "particles": stage.particles(outputs, title, name),
@@ -152,6 +156,12 @@ class SeparationLab(Experiment[SeparationSettings, State]):
                         recording.rate,
                     )
         raise InputError("This separation has no such file.")
+
+
+def _on_stage(state: State, settings: SeparationSettings) -> FloatArray:
+    if isinstance(settings.turn, str):
+        return state.outputs
+    return rotation(math.radians(settings.turn)) @ state.study.white
 
 
 def _dependence(outputs: FloatArray) -> float:
