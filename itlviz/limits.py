@@ -27,6 +27,10 @@ MAX_FAST_DIMENSIONS = 3
 MAX_MAGNITUDE = 1e75
 MIN_SIGMA = 1e-75
 MAX_PERMUTATIONS = 100_000
+# The rows among which a measurement looks for neighbours, in three or four columns and in more.
+MAX_COUNTED_ROWS = 200_000
+MAX_COUNTED_WIDE_ROWS = 20_000
+MAX_TESTED_ROWS = 50_000  # for the p-value of a pair in a survey
 
 # Learning
 MAX_WEIGHT = 1e9  # A training that passes it has diverged.
@@ -61,6 +65,9 @@ MAX_AUDIO_SAMPLES = 120_000_000  # once decoded, over all channels: 20 minutes o
 MAX_AUDIO_PACKETS = 1_000_000
 MAX_AUDIO_RATE = 768_000
 MAX_CHANNELS = 8
+MAX_TABLE_CHANNELS = 128  # columns of a table that are separated
+MAX_OFFSET_SECONDS = 60  # between the starts of two files of one event
+MAX_DRIFT_PPM = 200  # between their clocks
 MAX_STEREO_SOUNDS = 6  # separated from two channels
 MIN_SEPARATION_SAMPLES = 32
 MIN_SEPARATION_SIGMA = 0.005
