@@ -23,6 +23,10 @@ class RigidWarp:
     def moved(self, weights: FloatArray, places: FloatArray) -> FloatArray:
         return places @ rotation(weights[0] / self.radius) + weights[1:]
 
+    def matrix(self, weights: FloatArray) -> FloatArray:
+        """`moved`, as a 3 × 3 matrix for columns (x, y, 1)."""
+        return np.vstack([np.column_stack([rotation(weights[0] / self.radius).T, weights[1:]]), [0, 0, 1]])
+
     def inverse(self, weights: FloatArray) -> FloatArray:
         """The weights that undo these."""
         return -np.array([weights[0], *weights[1:] @ rotation(-weights[0] / self.radius)])

@@ -9,6 +9,7 @@ from itlviz.data.pictures import head_slice
 from itlviz.experiments.gallery.alignment import EXPERIMENT, RADIUS, sampled_information, squared_correlation
 from itlviz.experiments.shared.run import Run
 from itlviz.learning.warping import RigidWarp
+from tests.gallery.tables import last_sheet
 from tests.learning.test_gradients import assert_pull_is_the_gradient
 
 TISSUES = head_slice(300, np.random.default_rng(3))
@@ -78,6 +79,31 @@ def test_two_uploads_of_different_sizes_come_into_register(api):
     frame = api.frame("alignment", settings=settings)
     assert frame["score"]["rows"][1][0] == "Shared (nats)"
     assert frame["unused"] == ["turn", "shift"]
+
+
+def test_the_transform_and_the_aligned_picture_are_in_the_originals_pixels(api):
+    shades = [90, 0, 180, 110, 255]
+    first, wanted = (
+        scan(each).resize((900, 900)).crop((0, 60, 900, 840)) for each in ([0, 255, 110, 180, 50], shades)
+    )
+    second = wanted.rotate(8, translate=(30, -18), fillcolor=90).resize((450, 390)).convert("RGB")
+    settings = {"data": "own", "fixed": upload(api, first), "moving": upload(api, second)}
+    found = last_sheet(api, "alignment", "transform", settings)[0]
+    # Undoing it shifts back and then turns clockwise, which on a screen is by a negative angle.
+    shift = (-30 + 18j) * np.exp(1j * np.radians(8))
+    assert float(found["scale"]) == 2
+    assert float(found["turn anticlockwise (°)"]) == pytest.approx(-8, abs=0.5)
+    assert abs(complex(float(found["shift right (pixels)"]), float(found["shift down (pixels)"])) - shift) < 3
+    matrix = np.array([float(found[name]) for name in "abcdef"]).reshape(2, 3)
+    assert abs(complex(*matrix @ (224.5, 194.5, 1)) - (449.5 + 389.5j + shift)) < 3
+
+    request = {"experiment": "alignment", "settings": settings, "step": EXPERIMENT.steps, "image": "aligned"}
+    aligned = Image.open(io.BytesIO(api.post("/api/exports/image", json=request).data))
+    assert aligned.size == first.size
+    covered = np.array(aligned)[..., 3] == 255
+    assert 0.8 < covered.mean() < 1
+    assert np.abs(np.array(aligned, float)[..., 0] - np.array(wanted))[covered].mean() < 4
+    assert api.post("/api/exports/image", json={**request, "image": "other"}).status_code == 400
 
 
 def test_one_upload_is_aligned_with_a_copy_of_itself(api):

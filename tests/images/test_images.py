@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFile
 
-from itlviz.data.images import FORMATS, read_image
+from itlviz.data.images import FORMATS, read_image, warped_png
 from itlviz.limits import MAX_IMAGE_PIXELS, InputError
 
 # As a screen has it: brightest at the top right.
@@ -18,7 +18,7 @@ def encoded(image, form="PNG", **options):
 
 
 def read(content, side=48):
-    return read_image(content, "photo", side)
+    return read_image(content, "photo", side).values
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -84,3 +84,10 @@ def test_too_many_pixels_are_refused_before_decoding(height, monkeypatch):
     monkeypatch.setattr(ImageFile.ImageFile, "load", lambda image: pytest.fail("decoded"))
     with pytest.raises(InputError, match=f"{MAX_IMAGE_PIXELS:,} pixels"):
         read(bytes(content))
+
+
+@pytest.mark.parametrize(("kind", "gain"), [(np.uint8, 1), (np.uint16, 200)])
+def test_a_warp_by_whole_pixels_keeps_every_value(kind, gain):
+    values, quarter_turn = RAMP.astype(kind) * gain, np.array([[0.0, 1, 0], [-1, 0, 47], [0, 0, 1]])
+    warped = np.array(Image.open(io.BytesIO(warped_png(Image.fromarray(values), quarter_turn, (32, 48)))))
+    np.testing.assert_array_equal(np.atleast_3d(warped)[..., 0], np.rot90(values))

@@ -19,7 +19,7 @@ def outcome(path):
         if path.suffix in (".flac", ".opus"):
             return len(read_audio(path).samples)
         if path.suffix in (".png", ".gif"):
-            return read_image(path.read_bytes(), path.name, 112).size
+            return read_image(path.read_bytes(), path.name, 112).values.size
         return read_table(path).rows
     except InputError as error:
         return str(error)

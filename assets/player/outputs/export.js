@@ -21,8 +21,8 @@ export class Export {
       this.span.value = player.clock.step ? "here" : "end";
     });
     player.on(this.dialog, "click", ({ target }) => {
-      const { picture, film, sheet, script } = target.dataset;
-      if (picture ?? film ?? sheet ?? script) this.#run(target);
+      const { picture, image, film, sheet, script } = target.dataset;
+      if (picture ?? image ?? film ?? sheet ?? script) this.#run(target);
     });
     player.on(this.cancel, "click", () => this.work?.abort());
     player.on(this.dialog, "close", () => this.work?.abort());
@@ -59,10 +59,12 @@ export class Export {
     for (const button of this.dialog.querySelectorAll("section button")) button.ariaDisabled = busy;
   }
 
-  async #make({ picture, film: form, sheet, script }, scene, signal, report) {
+  async #make({ picture, image, film: form, sheet, script }, scene, signal, report) {
     const { player } = this;
     const { experiment, step } = scene;
     if (script) return attachment(await ask(player, "exports/script", scene, signal));
+    if (image)
+      return attachment(await ask(player, "exports/image", { ...player.request(step), image }, signal));
     if (sheet) {
       const [route, request] =
         sheet === "stage" ? ["exports/stage", scene] : ["sheets", { ...player.request(step), sheet }];

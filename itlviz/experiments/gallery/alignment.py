@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
 from itlviz.criteria import Estimate, shannon_mi, stochastic_entropy
-from itlviz.data.images import read_image
+from itlviz.data.images import GreyCopy, enlarged, open_image, read_image, warped_png
 from itlviz.data.pictures import blurred, head_slice, pixel_centres, stretched
 from itlviz.experiments.shared.exhibit import Exhibit, ExhibitSettings, Score, Trial
 from itlviz.experiments.shared.marks import rectangle
@@ -28,6 +28,7 @@ from itlviz.experiments.shared.picture import (
 )
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Choice, Files, Number
+from itlviz.experiments.shared.sheets import Sheet
 from itlviz.experiments.shared.sources import blaming, some_rows
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.learning.optimisers import Adam
@@ -55,20 +56,47 @@ class AlignmentSettings(ExhibitSettings):
     ] = ""
     moving: Annotated[str, _upload("Upload picture 2", "It moves. Both should show the same extent.")] = ""
     turn: Annotated[float, _start("Turned by (°)", "How far picture 2 starts turned.", -90.0, 90.0)] = 14.0
-    shift: Annotated[float, _start("Shifted by (pixels)", "How far picture 2 starts aside.", 0.0, 40.0)] = 8.0
+    shift: Annotated[
+        float,
+        _start("Shifted by", f"How far picture 2 starts aside, if its longer side is {SIDE}.", 0.0, 40.0),
+    ] = 8.0
     sigma: Annotated[float, _learning("Kernel size σ", "In deviations of brightness.", 0.03, 2.0)] = 0.25
     sample: Annotated[int, _learning("Pixels a sample", "Each step draws two such samples.", 5, 500)] = 200
 
 
 @dataclass(frozen=True)
 class Pair:
-    """The fixed picture, where its pixels are, the moving one, and the pose that aligns them if known."""
+    """The fixed picture, where its pixels are, the moving one, and the pose that aligns them if known.
+
+    `sizes` are the width and height of each picture's original, in whose pixels the results are given.
+    """
 
     fixed: FloatArray
     places: FloatArray
     warp: RigidWarp
     truth: FloatArray | None
     notes: tuple[str, ...]
+    sizes: tuple[tuple[int, int], ...]
+
+    @property
+    def copies(self) -> tuple[GreyCopy, GreyCopy]:
+        return GreyCopy(self.fixed, self.sizes[0]), GreyCopy(self.warp.picture, self.sizes[1])
+
+    def matrix(self, pose: FloatArray) -> FloatArray:
+        """Takes the (column, row, 1) of a pixel of picture 2 to its place in picture 1."""
+        first, second = self.copies
+        return first.to_original @ self.warp.matrix(self.warp.inverse(pose)) @ second.from_original
+
+    def movement(self, pose: FloatArray) -> dict[str, float]:
+        """What brings picture 2 onto picture 1, starting with their middles together."""
+        (first, second), (arc, across, up) = self.copies, self.warp.inverse(pose)
+        right, down = np.array([across, up]) / first.from_original.diagonal()[:2]
+        return {
+            "scale": first.reduction / second.reduction,
+            "turn anticlockwise (°)": float(np.degrees(arc / RADIUS)),
+            "shift right (pixels)": right,
+            "shift down (pixels)": down,
+        }
 
     def brightness(self, pose: FloatArray, rows: np.ndarray | slice = slice(None)) -> FloatArray:
         """A row for each pixel: its brightness in the fixed picture and in the moved one."""
@@ -95,15 +123,12 @@ def squared_correlation(outputs: FloatArray, signal: FloatArray, sigma: float) -
     return Estimate(float(shared**2 / (own * other)), gradient, np.zeros(1))
 
 
-def _pictures(settings: AlignmentSettings, resources: Resources) -> tuple[list[FloatArray], bool, list[str]]:
+def _pictures(settings: AlignmentSettings, resources: Resources) -> tuple[list[GreyCopy], bool, list[str]]:
     """The two pictures, whether they are known to be in register, and what to tell the user."""
     if settings.data != "own":
         tissues = head_slice(SIDE, np.random.default_rng(settings.seed))
-        return (
-            [FIRST_SCAN[tissues], (SECOND_SCAN if settings.data == "scans" else FIRST_SCAN)[tissues]],
-            True,
-            [],
-        )
+        scans = FIRST_SCAN, SECOND_SCAN if settings.data == "scans" else FIRST_SCAN
+        return [GreyCopy(scan[tissues], (SIDE, SIDE)) for scan in scans], True, []
     pictures = []
     for setting in ("fixed", "moving"):
         if upload := getattr(settings, setting).strip():
@@ -112,10 +137,14 @@ def _pictures(settings: AlignmentSettings, resources: Resources) -> tuple[list[F
                 pictures.append(read_image(file.content, file.name, SIDE))
     if not pictures:
         raise InputError("Upload a picture, or drop one on the page.", "fixed")
-    scaled = f"Pictures are made grey, centred, and scaled to {SIDE} pixels on their longer side."
+    scaled = (
+        f"Results are in the pixels of picture 1. They come from grey copies of {SIDE} pixels a side, one of "
+        f"which spans {number(pictures[0].reduction, 3)} of those. "
+        "Export has the transform and the aligned picture."
+    )
     if len(pictures) == 2:
         return pictures, False, [scaled]
-    copy = np.abs(pictures[0] - np.median(pictures[0]))
+    copy = pictures[0]._replace(values=np.abs(pictures[0].values - np.median(pictures[0].values)))
     return [pictures[0], copy], True, [scaled, "Until you add the other picture, a solarised copy stands in."]
 
 
@@ -169,10 +198,13 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
         "the edges meet. Correlation, given the same pixels, can only reward spots that lie along a line."
     )
     steps = 320
+    downloads = ("transform", "curves")
+    images: ClassVar = {"aligned": "Picture 2 moved onto picture 1, at picture 1's full size"}
     settings_type = AlignmentSettings
 
     def set_up(self, settings: AlignmentSettings, resources: Resources) -> Pair:
-        (fixed, moving), in_register, notes = _pictures(settings, resources)
+        copies, in_register, notes = _pictures(settings, resources)
+        (fixed, moving), sizes = zip(*copies, strict=True)
         rng, truth = np.random.default_rng((settings.seed, 1)), None
         if in_register:
             bearing = rng.uniform(0, 2 * np.pi)
@@ -181,7 +213,7 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
             moving = warp.forward(warp.inverse(truth), pixel_centres(moving.shape))[0].reshape(moving.shape)
         noise = {"scans": 0.05, "noisy": 0.8, "own": 0.0}[settings.data]
         fixed, moving = (_standardised(rng.normal(picture, noise)) for picture in (fixed, moving))
-        return Pair(fixed, pixel_centres(fixed.shape), RigidWarp(moving, RADIUS), truth, tuple(notes))
+        return Pair(fixed, pixel_centres(fixed.shape), RigidWarp(moving, RADIUS), truth, tuple(notes), sizes)
 
     def trainings(self, pair: Pair, settings: AlignmentSettings) -> list[Training]:
         training = Training(
@@ -225,7 +257,7 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
         places, distances, turns = pair.places[::37], {}, {}
         for method, pose in poses.items():
             astray = pair.warp.moved(pose, places) - pair.warp.moved(pair.truth, places)
-            distances[method] = float(np.hypot(*astray.T).mean())
+            distances[method] = float(np.hypot(*astray.T).mean()) * pair.copies[0].reduction
             turns[method] = float(np.degrees(abs(pose[0] - pair.truth[0]) / RADIUS))
         return [Score("Mean error (pixels)", distances, ".2f"), Score("Turn error (°)", turns, ".2f")]
 
@@ -238,8 +270,11 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
             panels[key * 2] = _joint_density(pair, joint[::3], settings.sigma, shades)
         panels["one"] = _source(pair.fixed, "Picture 1", ORANGE)
         panels["two"] = _source(pair.warp.picture, "Picture 2", BLUE)
-        arc, across, up = pair.warp.inverse(trial.learnt[0].weights)
-        pose = f"{number(np.degrees(arc / RADIUS), 3)}°, ({number(across, 2)}, {number(up, 2)}) pixels"
+        scale, turn, right, down = pair.movement(trial.learnt[0].weights).values()
+        pose = f"× {number(scale, 3)}, " * (scale != 1)
+        pose += (
+            f"{number(turn, 3)}°, {number(round(right, 1), 6)} pixels right, {number(round(down, 1), 6)} down"
+        )
         return Picture(
             panels,
             ["a a a a b b b b"] * 3 + [f"aa aa aa {key} {key} bb bb bb" for key in ("one", "two")],
@@ -255,6 +290,27 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
             narrow_layout=["one two"] * 4 + ["a b"] * 5 + ["aa bb"] * 5,
             unused=("turn", "shift") if pair.truth is None else (),
         )
+
+    def sheet(self, name: str, state: Trial[Pair, Race], settings: AlignmentSettings) -> Sheet:
+        """A row for each method. Picture 2's pixel (x, y) goes to (a x + b y + c, d x + e y + f)."""
+        pair, poses = state.problem, [progress.weights for progress in state.learnt]
+        rows = [
+            pair.movement(pose) | dict(zip("abcdef", pair.matrix(pose)[:2].ravel().tolist(), strict=True))
+            for pose in poses
+        ]
+        return [("method", METHODS), *((heading, [row[heading] for row in rows]) for heading in rows[0])]
+
+    def image(
+        self, name: str, state: Trial[Pair, Race], settings: AlignmentSettings, resources: Resources
+    ) -> bytes:
+        pair = state.problem
+        if pair.truth is None:
+            with blaming("moving"):
+                file = resources.file(settings.moving.strip())
+            original = open_image(file.content, file.name)
+        else:
+            original = enlarged(pair.copies[1])
+        return warped_png(original, pair.matrix(state.learnt[0].weights), pair.sizes[0])
 
 
 EXPERIMENT = Alignment()

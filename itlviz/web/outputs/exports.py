@@ -5,13 +5,17 @@ import time
 from flask import Blueprint, Response, jsonify, request
 
 from itlviz.experiments.shared.sheets import as_csv
-from itlviz.limits import MAX_FILM_BYTES
+from itlviz.limits import MAX_FILM_BYTES, InputError
 from itlviz.scenes.script import write_script
 from itlviz.scenes.stage_sheet import stage_sheet
 from itlviz.web.backend import Backend, RunRequest, parse_request
 from itlviz.web.frames import REPLAY_SECONDS, reached
 from itlviz.web.outputs.film import gif_part, read_pictures, video_file, video_part
 from itlviz.web.outputs.requests import SceneRequest, attachment
+
+
+class ImageRequest(RunRequest):
+    image: str
 
 
 def export_routes(backend: Backend) -> Blueprint:
@@ -27,6 +31,16 @@ def export_routes(backend: Backend) -> Blueprint:
         run = backend.open_run(asked)
         moment = reached(run, asked.step)
         return Response(as_csv(stage_sheet(run, moment, asked.shown, asked.view)), mimetype="text/csv")
+
+    @routes.post("/api/exports/image")
+    def image() -> Response:
+        asked = parse_request(ImageRequest, request.get_data())
+        run = backend.open_run(asked)
+        if asked.image not in run.experiment.images:
+            raise InputError(f"There is no image {asked.image[:40]!r} to download here.")
+        moment = reached(run, asked.step)
+        content = run.experiment.image(asked.image, moment.state, moment.settings, backend)
+        return attachment(f"{asked.experiment}-{asked.image}-step-{asked.step}.png", content)
 
     @routes.post("/api/exports/end")
     def end() -> Response:

@@ -21,6 +21,7 @@ FILMS = {
 SHEETS = {
     "curves": "Each curve at every step so far",
     "particles": "Each particle's position and the force on it",
+    "transform": "The turn and shift, and the matrix that takes a pixel of picture 2 to picture 1",
     STAGE_SHEET: "Every point, line, arrow and field on the stage, in the units of its axes",
 }
 
@@ -105,6 +106,10 @@ def _export(experiment: Experiment[Any, Any]) -> list[Component]:
             "The stage at this step, with its axes and legend.",
             _button("PNG", "At print resolution", picture="png"),
             _button("SVG", "As vectors, to scale or edit", picture="svg"),
+            *(
+                _button(f"{name.title()} picture", help, image=name)
+                for name, help in experiment.images.items()
+            ),
         ),
         _part(
             "Film",
