@@ -50,6 +50,7 @@ export class Readouts {
     const slow = now - session.flight?.sentAt > SLOW_MS && !session.feed.fresh(clock.step) ? "Working…" : "";
     const halt = clock.playing ? "" : this.player.haltAt(clock.step);
     this.#notify(waiting || slow || flashed || trouble, halt);
+    this.#markStaleReport();
     if (!frame) return;
     for (const slot of this.elements.formula.querySelectorAll("[data-numbers]")) {
       const numbers = frame.formulas.find(({ tex }) => tex === slot.dataset.numbers)?.numbers ?? "";
@@ -124,6 +125,7 @@ export class Readouts {
       close.dataset.action = "deselect";
       elements.details.append(close, make("div", {}));
     }
+    elements.details.classList.toggle("selection", this.player.view.selected !== null);
     elements.details.lastChild.replaceChildren(...tableOf(details));
   }
 
@@ -141,15 +143,27 @@ export class Readouts {
     if (this.#changed("described", data)) window.dash_clientside.set_props("described", { data });
   }
 
+  get #reportsLive() {
+    return this.player.clock.playing && this.frame?.bytes < MOST_BYTES_TO_REPORT_LIVE;
+  }
+
+  /** A chart's caption may be a verdict, which must not outlast the data that it is about. */
+  #markStaleReport() {
+    const { clock, log, session } = this.player;
+    const { report } = this.elements;
+    const sameRun = session.settled && this.reported?.run === log.run;
+    const awaited = report.hasAttribute("data-dash-is-loading");
+    const asked = sameRun && (this.#reportsLive || this.reported.step === clock.step);
+    report.classList.toggle("behind", !asked || (awaited && report.classList.contains("behind")));
+  }
+
   #askForReport(now) {
     const { clock, log, pointer } = this.player;
     if (clock.step !== this.step && !clock.playing) this.movedAt = now;
     this.step = clock.step;
     const current = this.reported?.run === log.run && this.reported.step === clock.step;
-    const live = clock.playing && this.frame.bytes < MOST_BYTES_TO_REPORT_LIVE;
-    this.elements.report.classList.toggle("behind", clock.playing && !live);
     const every = this.player.session.feed.crowded ? CROWDED_REPORT_EVERY_MS : REPORT_EVERY_MS;
-    const due = clock.playing ? live && now - this.reportAt > every : true;
+    const due = clock.playing ? this.#reportsLive && now - this.reportAt > every : true;
     if (current || !due || pointer.active || now - this.movedAt < REPORT_QUIET_MS) return;
     Object.assign(this, { reportAt: now, reported: { run: log.run, step: clock.step } });
     window.dash_clientside.set_props("snapshot", { data: JSON.stringify(this.player.request(clock.step)) });

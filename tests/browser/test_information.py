@@ -15,11 +15,27 @@ def test_minimising_makes_a_ring_independent(lab):
     lab.open().page.get_by_role("link", name="Information").click()
     lab.wait("itlviz.spec.experiment === 'information'")
     expect(lab.page.locator("#report")).to_contain_text("Unlikely: p = 0.005")
-    expect(lab.page.locator("#formula mjx-container")).to_have_count(7)
+    expect(lab.page.locator("#formula mjx-container")).to_have_count(9)
     lab.play_to_end()
-    expect(lab.page.locator("#report")).to_contain_text("Yes: p = 1.000")
+    expect(lab.page.locator("#report")).to_contain_text("No verdict")
     lab.page.go_back()
     assert len(lab.wait("itlviz.spec.experiment === 'particles'").points()) == 300
+
+
+def test_a_verdict_does_not_outlast_its_data(lab):
+    verdict = lab.open("/information").page.locator("#report .caption").first
+    expect(verdict).to_be_visible()
+    held = []
+    lab.page.route(
+        "**/_dash-update-component",
+        lambda route: held.append(route) if "snapshot" in route.request.post_data else route.continue_(),
+    )
+    lab.choose("data", "Uniform")
+    lab.expect("data", "uniform").wait("document.querySelector('#report[data-dash-is-loading]')")
+    expect(verdict).to_be_hidden()
+    lab.page.unroute("**/_dash-update-component")
+    expect(verdict).to_contain_text("No dependence found")
+    expect(verdict).to_be_visible()
 
 
 def test_selecting_lights_a_row_and_a_column_and_fields_go_side_by_side(lab):

@@ -7,8 +7,10 @@ from itlviz import quadratic_mi
 from itlviz.data.presets import preset_points
 from itlviz.experiments import find_experiment
 from itlviz.experiments.information.criterion import objective
+from itlviz.experiments.shared.edits import Add, Erase
 from itlviz.experiments.shared.picture import Arrows, Field, Points, View
 from itlviz.experiments.shared.run import Run
+from tests.gallery.tables import uploaded
 
 LAB = find_experiment("information")
 UNCORRELATED = ["ring", "cross", "parabola", "chequerboard"]
@@ -64,6 +66,46 @@ def test_one_cloud_flows_onto_the_other(divergence):
     reach = 0.5 if divergence == "kl" else 0.35
     assert np.quantile(KDTree(cloud.target).query(cloud.points)[0], 0.9) < reach
     assert np.quantile(KDTree(cloud.points).query(cloud.target)[0], 0.9) < 0.35
+
+
+@pytest.mark.parametrize("data", ["ring", "gaussian"])
+def test_kullback_leibler_covers_a_long_line_and_leaves_no_strays(data):
+    line = np.linspace((-2.6, -2), (2.6, 2), 120) + np.random.default_rng(0).normal(0, 0.07, (120, 2))
+    values = {"mode": "two-sample", "divergence": "kl", "data": data, "target": "empty"}
+    cloud = Run(LAB, values, [Add(step=0, layer=1, points=line.tolist())]).to_end().state
+    assert KDTree(cloud.points).query(line)[0].max() < 0.45
+    assert KDTree(line).query(cloud.points)[0].max() < 0.75
+
+
+def test_chance_has_no_verdict_on_moved_particles_and_never_claims_independence():
+    def verdict(run, step):
+        moment = run.at(step)
+        numbers = dict(LAB.quantities(moment.state, moment.settings))
+        return LAB.report(moment.state, moment.settings)["Could it be chance?"].caption, "p" in numbers
+
+    run = Run(LAB, {"data": "uniform", "n": 60})
+    (first, has_p), (later, still_has_p) = verdict(run, 0), verdict(run, 1)
+    assert first.startswith("No dependence found")
+    assert "does not show independence" in first
+    assert later.startswith("No verdict")
+    assert (has_p, still_has_p, "p =" in later) == (True, False, False)
+
+
+def test_a_table_opens_with_the_librarys_qmi_and_its_points_keep_their_rows(api):
+    a, noise = np.random.default_rng(0).normal(size=(2, 80))
+    columns = {"time": 1.7e9 + 50 * a, "b": a**2 + noise / 2}
+    settings = uploaded(api, **columns)
+    (shown,) = (
+        each for each in api.frame("information", settings=settings)["formulas"] if "I_{CS}=" in each["tex"]
+    )
+    assert shown["numbers"] == f"= {quadratic_mi(np.column_stack(list(columns.values()))).cs:.4g}"
+
+    settings |= {"mode": "two-sample", "target": "table", "target_table": settings["table"]}
+    first = Run(LAB, settings, resources=api.backend).at(0).state
+    edits = [Erase(step=0, layer=layer, points=[tuple(first.points[0])], radius=1e-6) for layer in (0, 1)]
+    picture = draw(Run(LAB, settings, edits, api.backend).at(0), View(selected=0))
+    assert f"(row {first.rows[1]}) at ({columns['time'][1]:.11g}, " in picture.details.title
+    assert marks(picture.panels["main"], Points)["target"].rows.tolist() == first.rows[1:].tolist()
 
 
 def test_the_virtual_field_is_the_density_of_the_virtual_points():

@@ -37,6 +37,14 @@ def test_maximum_entropy_in_a_box_is_uniform():
     assert stats.kstest(end.state.points[:, 0], stats.uniform(-4, 8).cdf).statistic < 0.04
 
 
+@pytest.mark.parametrize(("n", "sigma"), [(300, 0.05), (60, 0.1)])
+def test_shannon_s_entropy_at_a_small_sigma_parts_particles_without_flinging_them_at_the_walls(n, sigma):
+    end = Run(LAB, {"criterion": "shannon", "n": n, "sigma": sigma}).to_end()
+    assert (np.abs(end.state.points) >= (4, 3)).any(axis=1).mean() < 0.05
+    # The most there is: N windows that do not overlap.
+    assert end.state.reading.estimate.value == pytest.approx(np.log(n * 2 * np.pi * sigma**2), abs=0.05)
+
+
 def test_without_the_box_particles_leave_it():
     assert np.abs(Run(LAB, {"box": False}).at(300).state.points).max() > 4.5
 
@@ -58,16 +66,15 @@ def test_a_held_particle_stays_and_is_released_by_any_other_edit():
 
 @pytest.mark.parametrize(("criterion", "order"), [("quadratic", 2), ("renyi", 3), ("shannon", 1)])
 def test_a_hand_calculation_reproduces_the_selected_particle(criterion, order):
-    sigma, y, leave_out = 0.5, np.array(THREE), criterion == "shannon"
+    sigma, y = 0.5, np.array(THREE)
     moment = Run(
         LAB, {"data": "empty", "sigma": sigma, "criterion": criterion}, [Add(step=0, points=THREE)]
     ).at(0)
-    variance = sigma**2 if leave_out else 2 * sigma**2
+    variance = sigma**2 if criterion == "shannon" else 2 * sigma**2
     kernel = np.exp(-((y[:, None] - y) ** 2).sum(axis=2) / (2 * variance)) / (2 * np.pi * variance)
-    kernel -= leave_out * np.diag(np.diag(kernel))
-    potential = kernel.sum(axis=1) / (3 - leave_out)
+    potential = kernel.mean(axis=1)
     weight = (potential[0] ** (order - 2) + potential ** (order - 2)) / np.mean(potential ** (order - 1))
-    forces = (weight * kernel[0])[:, None] * (y[0] - y) / (3 * (3 - leave_out) * variance)
+    forces = (weight * kernel[0])[:, None] * (y[0] - y) / (9 * variance)
 
     details = draw(moment, View(selected=0)).details
     rows = {row[0]: row for row in details.rows}

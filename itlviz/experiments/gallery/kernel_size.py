@@ -21,6 +21,7 @@ from itlviz.experiments.shared.exhibit_tables import (
     preset_sample,
     table_sample,
 )
+from itlviz.experiments.shared.experiment import Quantities, numbered
 from itlviz.experiments.shared.marks import CIRCLE, contours, dots, grid, stage_axes
 from itlviz.experiments.shared.picture import (
     FORCE,
@@ -246,6 +247,11 @@ class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
         widths = {"likelihood": trial.learnt.sigma, "rule": trial.problem.rule}
         surprises = {method: trial.problem.surprise(sigma) for method, sigma in widths.items()}
         return [Score("Held-out surprise", surprises, ".4g")]
+
+    def quantities(self, state: Trial[Problem, Widths], settings: KernelSizeSettings) -> Quantities:
+        widths = state.learnt.sigma * state.problem.sample.units.scale
+        yield "H", state.learnt.entropy
+        yield from numbered("σ", widths) if len(widths) > 1 else [("σ", widths[0])]
 
     def picture(self, trial: Trial[Problem, Widths], settings: KernelSizeSettings, view: View) -> Picture:
         problem, widths, scale = trial.problem, trial.learnt, trial.problem.sample.units.scale

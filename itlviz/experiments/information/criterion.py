@@ -27,7 +27,8 @@ def measure(points: FloatArray, cloud: Cloud, settings: InformationSettings, sig
         raise InputError("Choose Paint: Target, and add some points for the particles to flow to.")
     kind = settings.measure
     if kind == "kl":
-        return kl_divergence(points, cloud.target, sigma)
+        # Left out of its own density, a particle would gain without bound by fleeing the others.
+        return kl_divergence(points, cloud.target, sigma, leave_one_out=False)
     if settings.two_clouds:
         return divergence(points, cloud.target, sigma, kind)
     return quadratic_mi(points, sigma, kind)

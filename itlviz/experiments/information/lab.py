@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from itlviz.criteria import Estimate, independence_test, information_potential, pairwise_qmi
+from itlviz.criteria import Estimate, information_potential, pairwise_qmi
 from itlviz.data.presets import preset_points
 from itlviz.data.units import Units
 from itlviz.experiments.information import explanation, stage
+from itlviz.experiments.information.chance import chance_chart, shuffled
 from itlviz.experiments.information.criterion import Forces, measure, objective, quadratic_terms
 from itlviz.experiments.information.diagrams import density_vectors, force_chain
 from itlviz.experiments.information.settings import InformationSettings
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
-from itlviz.experiments.shared.picture import GUIDE, Chart, Matrix, Picture, Series, View
+from itlviz.experiments.shared.experiment import Quantities
+from itlviz.experiments.shared.picture import Chart, Matrix, Picture, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sheets import Sheet, particles_sheet
 from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
@@ -25,8 +27,6 @@ from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
 if TYPE_CHECKING:  # polars loads only for a run that has a table.
     from itlviz.data.tables import Table
 
-PERMUTATIONS = 199
-MOST_TESTED = 20_000
 MOST_SURVEYED = 50_000
 OVERLAID = ["main " * 10 + "vectors " * 3, "main " * 10 + "chain " * 3]
 SIDE_BY_SIDE = ["joint virtual", "difference vectors"]
@@ -48,9 +48,8 @@ class InformationLab(CloudExperiment[InformationSettings]):
         if not settings.two_clouds:
             return self.cloud_from(source, settings)
         if settings.target != "table":
-            return self.cloud_from(
-                source, settings, preset_points(settings.target, settings.n, (settings.seed, 1))
-            )
+            points = preset_points(settings.target, settings.n, (settings.seed, 1))
+            return self.cloud_from(source, settings, Source(points, source.units, {}))
         table = open_table(resources, "target_table", settings.target_table, settings.decimal)
         wanted = {"target_x": settings.target_x, "target_y": settings.target_y}
         source, target = _on_one_stage(source, _planar(table_source(table, wanted), "target_y"))
@@ -76,6 +75,14 @@ class InformationLab(CloudExperiment[InformationSettings]):
     def scores(self, state: Cloud, settings: InformationSettings) -> dict[str, float]:
         return {settings.symbol: state.reading.estimate.measure.value} if state.reading else {}
 
+    def quantities(self, state: Cloud, settings: InformationSettings) -> Quantities:
+        if state.reading:
+            terms = explanation.terms(state, settings, quadratic_terms(state, settings))
+            yield from ((name, term.value) for name, term in terms.items())
+        yield from super().quantities(state, settings)
+        if _can_be_shuffled(state, settings) and not state.has_moved:
+            yield "p", shuffled(state, settings).p_value
+
     def draw(self, state: Cloud, settings: InformationSettings, view: View) -> Picture:
         index = state.selected(view)
         terms = quadratic_terms(state, settings) if state.reading else None
@@ -100,10 +107,9 @@ class InformationLab(CloudExperiment[InformationSettings]):
     def report(self, state: Cloud, settings: InformationSettings) -> dict[str, Chart]:
         if state.reading is None:
             return {}
-        sigma = state.sigma_now(settings)
         charts = {}
-        if not settings.two_clouds and len(state.points) > 1:
-            charts["Could it be chance?"] = _permutation_chart(state, settings, sigma)
+        if _can_be_shuffled(state, settings):
+            charts["Could it be chance?"] = chance_chart(state, settings)
         charts["Criterion against σ"] = self.sigma_chart(
             state,
             settings,
@@ -135,6 +141,10 @@ class InformationLab(CloudExperiment[InformationSettings]):
         ]
 
 
+def _can_be_shuffled(cloud: Cloud, settings: InformationSettings) -> bool:
+    return not settings.two_clouds and len(cloud.points) > 1
+
+
 def _planar(source: Source, second_column: str) -> Source:
     if source.points.shape[1] < 2:
         remedy = "This page needs two columns of numbers. The Particles page takes one."
@@ -142,28 +152,17 @@ def _planar(source: Source, second_column: str) -> Source:
     return source
 
 
-def _on_one_stage(source: Source, target: Source) -> tuple[Source, FloatArray]:
+def _on_one_stage(source: Source, target: Source) -> tuple[Source, Source]:
     """Tables with the same columns share one scale, so that their distance is real."""
     notes = (*source.notes, *(f"Target: {note}" for note in target.notes))
     joined = replace(source, columns={**source.columns, **target.columns}, notes=notes)
     if not source.columns:
-        return replace(joined, units=target.units), target.points
+        return replace(joined, units=target.units), target
     if source.units.names != target.units.names:
         note = "The target has other columns, so it is scaled on its own; the axes are the particles'."
-        return replace(joined, notes=(*notes, note)), target.points
+        return replace(joined, notes=(*notes, note)), target
     ours, theirs = (each.units.from_stage(each.points) for each in (source, target))
     units = Units.fitted(np.vstack([ours, theirs]), source.units.names)
-    return replace(joined, points=units.to_stage(ours), units=units), units.to_stage(theirs)
-
-
-def _permutation_chart(cloud: Cloud, settings: InformationSettings, sigma: FloatArray) -> Chart:
-    points = at_most(cloud.points, MOST_TESTED)
-    test = independence_test(points, sigma, settings.kind, PERMUTATIONS)
-    counts, edges = np.histogram(test.null, 40, (0, 1.08 * max(test.null.max(), test.statistic, 1e-12)))
-    reached = round(test.p_value * (PERMUTATIONS + 1)) - 1
-    verdict = "Unlikely" if test.p_value <= 0.05 else "Yes"
-    caption = f"{verdict}: p = {test.p_value:.3f}, as {reached} of {PERMUTATIONS} shuffles reach it."
-    if len(points) < len(cloud.points):
-        caption += f" Tested on {len(points):,} of the particles, drawn at random."
-    shuffles = Series("shuffles", (edges[1:] + edges[:-1]) / 2, counts.astype(float), GUIDE, bars=True)
-    return Chart(settings.symbol, "shuffles", [shuffles], rules={"now": test.statistic}, caption=caption)
+    return replace(joined, points=units.to_stage(ours), units=units), replace(
+        target, points=units.to_stage(theirs)
+    )

@@ -1,16 +1,19 @@
 """The information page's own settings."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 from itlviz.criteria import Kind
 from itlviz.experiments.shared.cloud_settings import SOURCES, CloudSettings, Count, Source
 from itlviz.experiments.shared.common_settings import Goal, layer
-from itlviz.experiments.shared.settings import Choice, Column, Toggle, Upload
+from itlviz.experiments.shared.settings import Choice, Column, Toggle, Upload, Value
 
 ONE_CLOUD = {"mode": ["dependence"]}
 TWO_CLOUDS = {"mode": ["two-sample"]}
 TARGET_TABLE = {**TWO_CLOUDS, "target": ["table"]}
 TARGET_LAYER = 1
+_TABLE = replace(CloudSettings.controls()["table"], resets=("sigma",))
 
 
 def _target_column(label: str, axis: str) -> Column:
@@ -20,6 +23,7 @@ def _target_column(label: str, axis: str) -> Column:
 
 class InformationSettings(CloudSettings):
     data: Source = "ring"
+    table: Annotated[str, _TABLE] = ""
     n: Count = 100
     goal: Goal = "min"
     mode: Annotated[
@@ -115,6 +119,11 @@ class InformationSettings(CloudSettings):
         bool, layer("Virtual points", "Every pairing of one particle's y₁ with another's y₂.", **ONE_CLOUD)
     ] = True
     parts: Annotated[bool, layer("Force parts", "Each force as its three parts, laid tip to tail.")] = False
+
+    @classmethod
+    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
+        """A table opens at the σ that `quadratic_mi` and `itlviz measure` take, and shows their number."""
+        return {"sigma": "silverman"} if given.get("data") == "table" else {}
 
     @property
     def two_clouds(self) -> bool:

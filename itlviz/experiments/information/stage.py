@@ -67,7 +67,8 @@ def panels(cloud: Cloud, settings: InformationSettings, view: View) -> dict[str,
         target = Density.of(cloud.target, sigma, grids)
         other, other_name = target.joint, "target"
         marginals += _marginals(target, grids, x, y, VIRTUAL)
-        other_points = [shared.dots(cloud.target, colour=VIRTUAL, layer=TARGET_LAYER, label="target")]
+        dots = shared.dots(cloud.target, colour=VIRTUAL, layer=TARGET_LAYER, label="target")
+        other_points = [replace(dots, rows=cloud.target_rows)]
     else:
         # The N² virtual particles' density is the product of the marginals, so it never needs them.
         other, other_name = np.outer(*real.marginals), "virtual"

@@ -35,7 +35,7 @@ def formulas(cloud: Cloud, settings: ParticleSettings) -> list[Formula]:
         ]
     elif settings.criterion == "shannon":
         lines += [
-            Formula(r"p_i=\frac1{N-1}\sum_{j\ne i}K_{ij}", count),
+            Formula(r"p_i=\frac1N\sum_jK_{ij}", count),
             Formula(r"H=-\frac1N\sum_i\log p_i", f"= {value}"),
         ]
     else:
@@ -59,14 +59,14 @@ def explanation(cloud: Cloud, settings: ParticleSettings) -> str:
         + {
             "quadratic": "Renyi's quadratic entropy needs only V, the mean over all pairs.",
             "renyi": "This estimator averages each particle's own potential.",
-            "shannon": "This estimator leaves each particle out of its own density.",
+            "shannon": "Each particle counts in its own density, so fleeing the others gains only so much.",
         }[settings.criterion]
     )
 
 
 def particle_details(cloud: Cloud, settings: ParticleSettings, index: int) -> Details:
     position = cloud.points[index]
-    title = f"Particle i = {index + 1} at {vector(position)}"
+    title = f"Particle i = {index + 1}{cloud.row_text(index)} at {vector(position)}"
     if cloud.reading is None:
         return Details(title, [])
     estimate, net = cloud.reading.estimate, cloud.reading.forces[index]
@@ -79,16 +79,14 @@ def particle_details(cloud: Cloud, settings: ParticleSettings, index: int) -> De
             [str(other + 1), column_vector(offset), number(kernel), number(potential), column_vector(force)]
         )
     all_kernels = pair_terms(cloud.points, estimate, index).kernel
-    own = 0.0 if settings.criterion == "shannon" else all_kernels[index]
     if rest := len(cloud.points) - 1 - len(others):
         rest_kernel = np.delete(all_kernels, [index, *others]).sum()
         rows.append([f"{rest:,} more", "", number(rest_kernel), "", column_vector(net - forces.sum(axis=0))])
-    if own:
-        rows.append(["itself", "", number(own), "", ""])
-    rows.append(["net", "", number(np.delete(all_kernels, index).sum() + own), "", column_vector(net)])
+    rows.append(["itself", "", number(all_kernels[index]), "", ""])
+    rows.append(["net", "", number(all_kernels.sum()), "", column_vector(net)])
     lines = [f"{symbol}ᵢ = {number(estimate.potentials[index])}", _pair_force_law(cloud, settings)]
     if not cloud.units.is_plain:
-        lines.append(f"In stage units; in the table's it is at {vector(cloud.units.from_stage(position))}.")
+        lines.append(f"In stage units; in the table's it is at {cloud.place_text(index)}.")
     return Details(title, lines, rows)
 
 
@@ -99,7 +97,7 @@ def _pair_force_law(cloud: Cloud, settings: ParticleSettings) -> str:
     if settings.criterion == "quadratic":
         return f"Fᵢⱼ = {sign}Kᵢⱼ dᵢⱼ / (N² σ² V)" if gaussian else f"Fᵢⱼ = {sign}2 (−∇Kᵢⱼ) / (N² V)"
     if settings.criterion == "shannon":
-        slope = "Kᵢⱼ dᵢⱼ / (N (N−1) σ²)" if gaussian else "(−∇Kᵢⱼ) / (N (N−1))"
+        slope = "Kᵢⱼ dᵢⱼ / (N² σ²)" if gaussian else "(−∇Kᵢⱼ) / N²"
         return f"Fᵢⱼ = {sign}(1/pᵢ + 1/pⱼ) {slope}"
     mean = np.mean(cloud.reading.estimate.potentials ** (settings.order - 1))
     slope = "Kᵢⱼ dᵢⱼ / (2 N² σ² A)" if gaussian else "(−∇Kᵢⱼ) / (N² A)"

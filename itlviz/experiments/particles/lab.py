@@ -8,6 +8,7 @@ from itlviz.experiments.particles.explanation import explanation, formulas, part
 from itlviz.experiments.particles.settings import ParticleSettings
 from itlviz.experiments.particles.stage import BOX, stage
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
+from itlviz.experiments.shared.experiment import Quantities
 from itlviz.experiments.shared.picture import Chart, Picture, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
@@ -36,11 +37,20 @@ class ParticleLab(CloudExperiment[ParticleSettings]):
                 f"The Laplace and Cauchy windows take at most {MAX_PARTICLES_EXACT:,} particles.", "window"
             )
         if settings.criterion == "shannon":
-            return partial(shannon_entropy, sigma=sigma, window=settings.window)
+            # Left out of its own density, a particle would gain without bound by fleeing the others.
+            return partial(shannon_entropy, sigma=sigma, window=settings.window, leave_one_out=False)
         return partial(renyi_entropy, sigma=sigma, alpha=settings.order, window=settings.window)
 
     def scores(self, state: Cloud, settings: ParticleSettings) -> dict[str, float]:
         return {f"{settings.symbol} (nats)": state.reading.estimate.value} if state.reading else {}
+
+    def quantities(self, state: Cloud, settings: ParticleSettings) -> Quantities:
+        if state.reading and settings.criterion == "quadratic":
+            yield "V", float(state.reading.estimate.potentials.mean())
+        if state.reading and settings.criterion == "renyi":
+            yield from {"H": state.reading.estimate.value, "α": settings.alpha}.items()
+        yield "N", len(state.points)
+        yield from super().quantities(state, settings)
 
     def draw(self, state: Cloud, settings: ParticleSettings, view: View) -> Picture:
         index = state.selected(view)

@@ -20,7 +20,7 @@ class ParticleSettings(CloudSettings):
         str,
         Choice(
             "Entropy",
-            "Renyi's quadratic entropy, Renyi's of any order, or Shannon's by leaving one out.",
+            "Renyi's quadratic entropy, Renyi's of any order, or Shannon's.",
             {"quadratic": "Quadratic", "renyi": "Order α", "shannon": "Shannon"},
             buttons=True,
             section="Criterion",

@@ -130,7 +130,7 @@ def _force_field(cloud: Cloud, settings: ParticleSettings, x: Axis, y: Axis) -> 
     plain = gauss_sum(points, estimate.width, targets=targets, window=settings.window)
     weights = power(estimate.potentials)
     weighted = gauss_sum(points, estimate.width, weights=weights, targets=targets, window=settings.window)
-    own = 0.0 if settings.criterion == "shannon" else pair_terms(points, estimate, 0).kernel[0]
+    own = pair_terms(points, estimate, 0).kernel[0]
     uphill = power((plain.values + own) / len(points))[:, None] * plain.gradients + weighted.gradients
     forces = shared.planar(-uphill if settings.goal == "max" else uphill)
     # Square roots keep weak forces visible beside strong ones.

@@ -11,8 +11,9 @@ from itlviz.criteria import Estimate, choose_sigma
 from itlviz.data.presets import preset_points
 from itlviz.data.units import Units
 from itlviz.experiments.shared.cloud_settings import SIGMA, CloudSettings
-from itlviz.experiments.shared.edits import Change, Drag, Edit, Erase
-from itlviz.experiments.shared.experiment import Experiment
+from itlviz.experiments.shared.cloud_shape import shape_of
+from itlviz.experiments.shared.edits import Change, Clear, Drag, Edit, Erase, PointEdit
+from itlviz.experiments.shared.experiment import Experiment, Quantities, numbered
 from itlviz.experiments.shared.marks import ARROW_LENGTH
 from itlviz.experiments.shared.picture import Chart, Series, View, number, vector
 from itlviz.experiments.shared.resources import Resources
@@ -29,6 +30,7 @@ CloudSettingsT = TypeVar("CloudSettingsT", bound=CloudSettings)
 
 TOP_SPEED = 0.025
 MOST_CHARTED = 20_000
+MOST_NUMBERED = 12
 # Settled: over this many steps the criterion gained less than this, and the particles have nearly stopped.
 CALM_STEPS, CALM_GAIN, CALM_SPEED = 20, 2e-4, 2e-3
 
@@ -39,7 +41,7 @@ class Cloud:
 
     placed: where each particle started, or was last put by hand.
     rows: the table's row of each particle that came from one. Painted particles follow those.
-    target: a second, still cloud (layer 1), for experiments that have one.
+    target: a second, still cloud (layer 1), for experiments that have one. `target_rows` are its rows.
     sigma: the kernel size that annealing ends on; `annealed` counts its steps.
     reading: None where the criterion is undefined, which `problem` explains.
     recent: the criterion's last values since an edit.
@@ -51,6 +53,7 @@ class Cloud:
     placed: FloatArray
     rows: IntArray
     target: FloatArray
+    target_rows: IntArray
     units: Units
     columns: Mapping[str, str]
     notes: tuple[str, ...]
@@ -70,6 +73,18 @@ class Cloud:
 
     def selected(self, view: View) -> int | None:
         return view.selected if view.selected is not None and view.selected < len(self.points) else None
+
+    @property
+    def has_moved(self) -> bool:
+        return not np.array_equal(self.points, self.placed)
+
+    def row_text(self, index: int) -> str:
+        return f" (row {self.rows[index]})" if index < len(self.rows) else ""
+
+    def place_text(self, index: int) -> str:
+        """In the table's units, with the digits that tell apart values far from zero, such as times."""
+        offset = float(np.abs(self.units.centre / self.units.scale).max())
+        return vector(self.units.from_stage(self.points[index]), 4 + int(np.log10(max(offset, 1))))
 
     def arrow_scale(self, height: float) -> float:
         """Stage lengths per unit of force. Forces too weak to move anything stay short."""
@@ -97,13 +112,14 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         table = open_table(resources, "table", settings.table, settings.decimal)
         return table_source(table, {name: getattr(settings, name) for name in "xy"[:dimensions]})
 
-    def cloud_from(self, source: Source, settings: CloudSettingsT, target: FloatArray | None = None) -> Cloud:
+    def cloud_from(self, source: Source, settings: CloudSettingsT, target: Source | None = None) -> Cloud:
         points = source.points
         cloud = Cloud(
             points=points,
             placed=points,
             rows=source.rows,
-            target=points[:0] if target is None else target,
+            target=target.points if target else points[:0],
+            target_rows=target.rows if target else source.rows[:0],
             units=source.units,
             columns=source.columns,
             notes=source.notes,
@@ -151,6 +167,18 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         gain = (max(state.recent) - min(state.recent)) / max(state.size, abs(state.recent[-1]) / 4)
         calm = gain < CALM_GAIN * pace and lengths(state.motion.velocity).mean() < CALM_SPEED * pace
         return "Settled." if calm else ""
+
+    def quantities(self, state: Cloud, settings: CloudSettingsT) -> Quantities:
+        yield "particles", len(state.points)
+        if state.reading is None:
+            return
+        sigma = state.sigma_now(settings)
+        yield "σ", typical(sigma)
+        yield from numbered("σ", sigma)
+        if len(state.points) <= MOST_NUMBERED:
+            yield from numbered("force on", lengths(state.reading.forces))
+            yield from numbered("potential of", getattr(state.reading.estimate, "potentials", ()))
+        yield from shape_of(state.points, sigma)
 
     def notes(self, cloud: Cloud, settings: CloudSettingsT) -> list[str]:
         notes = [*cloud.notes, cloud.sigma_note]
@@ -225,14 +253,21 @@ def _edited(cloud: Cloud, edit: Edit) -> Cloud:
     if isinstance(edit, Change):
         return replace(cloud, held=None)
     if edit.layer:
-        return replace(cloud, held=None, target=edit.applied_to(cloud.target))
+        rows = _rows_after(edit, cloud.target, cloud.target_rows)
+        return replace(cloud, held=None, target=edit.applied_to(cloud.target), target_rows=rows)
+    rows = _rows_after(edit, cloud.points, cloud.rows)
     if isinstance(edit, Erase):
         spared = edit.spares(cloud.points)
-        rows = cloud.rows[spared[: len(cloud.rows)]]
         return replace(cloud, held=None, points=cloud.points[spared], placed=cloud.placed[spared], rows=rows)
     held = edit.index if isinstance(edit, Drag) and edit.held and edit.index < len(cloud.points) else None
     points, placed = edit.applied_to(cloud.points), edit.applied_to(cloud.placed)
-    return replace(cloud, held=held, points=points, placed=placed, rows=cloud.rows[: len(points)])
+    return replace(cloud, held=held, points=points, placed=placed, rows=rows)
+
+
+def _rows_after(edit: PointEdit, points: FloatArray, rows: IntArray) -> IntArray:
+    if isinstance(edit, Erase):
+        return rows[edit.spares(points[: len(rows)])]
+    return rows[:0] if isinstance(edit, Clear) else rows
 
 
 def _with_reading(cloud: Cloud, reading: Reading[Any]) -> Cloud:

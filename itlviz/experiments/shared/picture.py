@@ -208,11 +208,15 @@ class Formula:
 
 @dataclass(frozen=True)
 class Details:
-    """A small table. Its first row is the heading; in one about the selection, the last is the total."""
+    """A small table. Its first row is the heading; in one about the selection, the last is the total.
+
+    folded: further lines, shown only on request.
+    """
 
     title: str
     lines: Sequence[str]
     rows: Sequence[Sequence[str]] = ()
+    folded: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
