@@ -2,6 +2,7 @@
 
 import { keep, recall } from "./memory.js";
 import { finish, showPips } from "./progress.js";
+import { PHONE } from "./stage.js";
 
 // A slider on its way through the asked-for range has not arrived yet.
 const QUIET_MS = 300;
@@ -24,9 +25,10 @@ export class Guide {
     if (JSON.stringify(view) !== JSON.stringify(player.view)) player.look(() => view);
     player.on(this.card, "click", (event) => {
       const { answer, guide } = event.target.closest("button")?.dataset ?? {};
-      if (answer) this.#update({ answer: Number(answer) });
+      if (answer) this.#predict(Number(answer));
       if (guide === "show") this.#open(this.about.acted, this.about.plays);
       if (guide === "jump") this.outcome.scrollIntoView();
+      if (guide === "restore") this.#open(this.about.setUp, false);
       if (guide === "again") this.#again();
     });
     player.on(window, "pointerdown", () => (this.pressed = true), { capture: true });
@@ -42,18 +44,45 @@ export class Guide {
     const { session, clock, presenting } = this.player;
     wasPresenting = presenting.active;
     const frame = session.settled && session.feed.fresh(clock.step);
+    if (this.player.frame && !this.aimed) this.#aim();
     if (frame && this.playSoon) {
       this.playSoon = false;
       this.player.play();
     }
-    if (this.state.done) return;
-    if (this.find("#lesson-ticket").textContent === this.ticket) return this.#update({ done: true });
+    if (!this.state.done && this.find("#lesson-ticket").textContent === this.ticket)
+      this.#update({ done: true });
     if (!frame || frame !== this.frame || clock.playing || this.pressed) {
       Object.assign(this, { frame, movedAt: now });
     } else if (frame !== this.reported && now - this.movedAt > QUIET_MS) {
       this.reported = frame;
       this.#report();
     }
+  }
+
+  /** A stray click must not change the set-up, so only the step's own tools show until it is done. */
+  allows(tool) {
+    return tool === "zoom" || this.state.done || this.about.tools.includes(tool);
+  }
+
+  /** A phone has room for one panel of a tall stage, and the others scroll. */
+  #aim() {
+    const { stage } = this.player;
+    const panel = stage.panels.get(this.about.panel)?.element;
+    const frame = stage.element.closest(".stages");
+    if (panel) frame.scrollTop += panel.getBoundingClientRect().top - frame.getBoundingClientRect().top;
+    this.aimed = true;
+  }
+
+  #predict(answer) {
+    this.#update({ answer });
+    this.#bringStageIntoView();
+  }
+
+  /** On a phone the controls stand just above the stage, and its numbers just below. */
+  #bringStageIntoView() {
+    const { element } = this.player;
+    const parts = [element.querySelector(".readouts"), element.querySelector(".stages")];
+    if (PHONE.matches) parts.find((part) => part.offsetHeight).scrollIntoView({ block: "nearest" });
   }
 
   /** On a phone the explanation appears below the fold, so a button leads to it until it is in sight. */
@@ -84,6 +113,7 @@ export class Guide {
   /** A new ticket, so that the verdict on an earlier attempt cannot count for this one. */
   #begin(saved) {
     this.ticket = String(Math.random());
+    this.player.pointer.choose(this.about.tools[0] ?? "select");
     this.state = { answer: null, done: !this.task, ...saved };
     if (!this.answers[this.state.answer]) this.state.answer = null;
     this.#show();
@@ -98,7 +128,7 @@ export class Guide {
   #open(scene, play) {
     this.player.open(scene);
     this.playSoon = play;
-    if (play) this.player.stage.element.scrollIntoView({ block: "nearest" });
+    this.#bringStageIntoView();
   }
 
   #update(changes) {
@@ -117,7 +147,9 @@ export class Guide {
     const predicted = answer !== null || !this.answers.length;
     const phase = !predicted ? "predict" : done ? "why" : "do";
     const page = this.player.element;
-    Object.assign(page.dataset, { phase, readouts: [...show, ...(predicted ? reveal : [])].join(" ") });
+    // On a phone the first is in sight, so those that hold the answer lead.
+    const readouts = [...(predicted ? reveal : []), ...show];
+    Object.assign(page.dataset, { phase, readouts: readouts.join(" ") });
     this.answers.forEach((button, index) => button.setAttribute("aria-pressed", index === answer));
     this.card.querySelectorAll(".lesson-feedback").forEach((each, index) => (each.hidden = index !== answer));
     if (this.task) this.task.hidden = !predicted;

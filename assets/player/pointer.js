@@ -29,6 +29,11 @@ export class Pointer {
     return this.press !== null;
   }
 
+  get #dragging() {
+    return Boolean(this.mayDrag && this.tool !== "select" && this.press.moved && this.press.grabbed);
+  }
+
+  /** "select" has no button. It is what is left where nothing may be edited. */
   choose(tool) {
     this.tool = this.player.stage.element.dataset.using = tool;
     for (const button of this.player.element.querySelectorAll("[data-tool]")) {
@@ -87,10 +92,10 @@ export class Pointer {
     press.position = panel
       .locate(event)
       .map((value, k) => Math.min([x, y][k].high, Math.max([x, y][k].low, value)));
-    this.#showHand({ panel, radius, position: press.position, grabbed: press.moved && press.grabbed });
+    this.#showHand({ panel, radius, position: press.position, grabbed: this.#dragging && press.grabbed });
     if (this.tool === "erase") this.#erase();
     else if (this.tool === "brush") this.#spray(1, press.sprayedAt);
-    else if (press.moved && press.grabbed) this.#drag(true);
+    else if (this.#dragging) this.#drag(true);
     else if (press.moved && this.tool === "move") {
       const [across, down] = shift.map((pixels) => pixels / panel.magnified);
       const centre = [press.centre[0] - across / panel.xScale, press.centre[1] + down / panel.yScale];
@@ -101,11 +106,11 @@ export class Pointer {
   #up(event) {
     const { press, player } = this;
     if (event.pointerId !== press?.event.pointerId) return;
-    if (press.moved && press.grabbed) this.#drag(false);
+    if (this.#dragging) this.#drag(false);
     else if (!press.moved && event.type === "pointerup") {
       if (this.tool === "add" && !press.grabbed)
         this.#edit({ kind: "add", ink: this.ink, points: [rounded(press.position)] });
-      else if (this.tool === "add" || this.tool === "move") {
+      else if (this.tool !== "brush" && this.tool !== "erase") {
         const index = press.grabbed?.layer === 0 ? press.grabbed.index : null;
         player.look(({ selected }) => ({ selected: index === selected ? null : index }));
       }

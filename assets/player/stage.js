@@ -5,7 +5,7 @@ import { Hints } from "./hints.js";
 import { Panel } from "./panel.js";
 
 const TRAIL_STEPS = 24;
-const PHONE = matchMedia("(max-width: 699px)");
+export const PHONE = matchMedia("(max-width: 699px)");
 const NARROW_ROW_PIXELS = 36;
 // Several panels need this much room for their labels. With less, the stage is scaled down as a whole.
 const ROOMY = { width: 680, height: 450 };

@@ -9,7 +9,9 @@ export class Tools {
     this.inks = this.element.querySelector("#inks");
   }
 
-  show({ tools, inks }) {
+  show({ tools: applying, inks: all }) {
+    const tools = applying.filter((tool) => this.player.guide?.allows(tool) ?? true);
+    const inks = tools.includes("add") || tools.includes("brush") ? all : [];
     const key = JSON.stringify([tools, inks]);
     if (key === this.key) return;
     this.key = key;
@@ -18,7 +20,9 @@ export class Tools {
     for (const part of this.player.element.querySelectorAll("[data-needs]")) {
       part.hidden = !tools.includes(part.dataset.needs);
     }
-    if (!tools.includes(pointer.tool)) pointer.choose(tools[0] ?? "add");
+    pointer.mayDrag = tools.includes("move");
+    const stays = tools.includes(pointer.tool) || (this.player.guide && pointer.tool === "select");
+    if (!stays) pointer.choose(tools.find((tool) => tool !== "zoom") ?? "select");
     const choose = (chosen) => {
       pointer.ink = chosen;
       [...this.inks.children].forEach((button, ink) => button.setAttribute("aria-pressed", ink === chosen));

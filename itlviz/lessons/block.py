@@ -32,8 +32,10 @@ def _planar(value: Any) -> Any:
 
 Point = Annotated[Position, BeforeValidator(_planar)]
 Points = Annotated[tuple[Point, ...], Field(max_length=MAX_PAINTED_POINTS)]
-Names = Annotated[tuple[Annotated[str, Field(max_length=MAX_NAME_LENGTH)], ...], BeforeValidator(_listed)]
+Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
 Readouts = Annotated[tuple[Literal["score", "formula", "curves", "charts"], ...], BeforeValidator(_listed)]
+Tools = Annotated[tuple[Literal["add", "move", "brush", "erase"], ...], BeforeValidator(_listed)]
 
 
 class Block(Strict):
@@ -43,12 +45,20 @@ class Block(Strict):
     controls: Names = ()
     show: Readouts = ("formula",)
     reveal: Readouts = ()
+    panel: Name = ""
+    tools: Tools | None = None
     set: dict[str, Any] = Field(default_factory=dict)
     add: Points = ()
     drag: dict[Annotated[int, Field(ge=1)], Point] = Field(default_factory=dict)
     play: bool = False
     until: Names = ()
     claims: Names = ()
+
+    @property
+    def needed_tools(self) -> tuple[str, ...]:
+        """With `until`, a point that was added in the wrong place must be movable."""
+        needs = {"add": self.add, "move": self.drag or (self.add and self.until)}
+        return tuple(tool for tool, needed in needs.items() if needed)
 
 
 def read_plan(toml: str) -> Plan:
@@ -59,10 +69,13 @@ def read_plan(toml: str) -> Plan:
     added = [Add(step=0, points=list(block.add))] if block.add else []
     dragged = [Drag(step=0, index=number - 1, position=place) for number, place in block.drag.items()]
     plan = Plan(
+        page=block.page.strip(),
         set_up=set_up,
         controls=controls,
         show=block.show,
         reveal=block.reveal,
+        panel=block.panel,
+        tools=block.needed_tools if block.tools is None else block.tools,
         targets={name: _target(named[name], wanted) for name, wanted in block.set.items()},
         edits=(*added, *dragged),
         play=block.play,

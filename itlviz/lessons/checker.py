@@ -9,8 +9,9 @@ from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.run import Run
 from itlviz.lessons.lesson import Lesson, Step
 from itlviz.lessons.numbers import Numbers
-from itlviz.lessons.plan import Plan
+from itlviz.lessons.plan import OpenRun, Plan
 from itlviz.lessons.reader import step_place
+from itlviz.lessons.references import missing_pictures, missing_references
 from itlviz.limits import InputError
 from itlviz.scenes.scene import Scene
 
@@ -31,7 +32,7 @@ class _Recent(LRUCache[str, Any]):
 
 def check_lesson(lesson: Lesson, file_name: str) -> list[str]:
     """A message for each thing that does not happen as the lesson says."""
-    return [
+    return [f"{file_name}: {fault}" for fault in missing_pictures(lesson.aim)] + [
         f"{step_place(file_name, number, step.title)}: {fault}"
         for number, step in enumerate(lesson.steps, 1)
         for fault in check_step(step)
@@ -39,19 +40,19 @@ def check_lesson(lesson: Lesson, file_name: str) -> list[str]:
 
 
 def check_step(step: Step) -> list[str]:
-    try:
-        return list(_faults(step.plan))
-    except InputError as error:
-        return [str(error)]
-
-
-def _faults(plan: Plan) -> Iterator[str]:
-    """A student may stop anywhere in a range, so the claims must hold at both its ends and its middle."""
     store = _Recent(maxsize=8)
 
     def open_run(scene: Scene) -> Run:
         return Run(find_experiment(scene.experiment), scene.settings, scene.edits, store=store)
 
+    try:
+        return list(missing_references(step, open_run)) or list(_faults(step.plan, open_run))
+    except InputError as error:
+        return [str(error)]
+
+
+def _faults(plan: Plan, open_run: OpenRun) -> Iterator[str]:
+    """A student may stop anywhere in a range, so the claims must hold at both its ends and its middle."""
     before = Numbers(plan.set_up, open_run(plan.set_up))
     if plan.has_action and plan.is_done(plan.set_up, open_run):
         yield "The set-up has already done the action."

@@ -81,6 +81,38 @@ def test_a_student_works_through_a_lesson_by_hand(lab):
     expect(page.locator("#course .pips [data-finished]")).to_have_count(0)
 
 
+def test_a_stray_click_changes_nothing_and_a_changed_set_up_is_named(lab):
+    placed = lab.open("/lessons/information-forces/1").points()
+    expect(lab.page.locator("[data-tool]:visible")).to_have_count(0)
+    assert lab.click(2, 2).stroke(placed[0], (-2, 2)).points() == placed
+    lab.click(*placed[0])
+    expect(lab.page.locator("#details")).to_contain_text("Particle i = 1")
+
+    lab.open("/lessons/parzen-windows/1").click(0, 0).click(2, 0)
+    expect(lab.page.locator("#lesson-departure")).to_contain_text("extra points were added")
+    assert len(lab.press("Restore it").points()) == 1
+    expect(lab.page.locator(".lesson-departure")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("step", "parts"),
+    [
+        ("kernel-size/1", ['[data-control="data"]', ".formula-card"]),
+        ("virtual-particles/5", ['[data-control="sigma"]', "#report .caption"]),
+        ("error-entropy/3", ['[data-control="sigma"]', "#score"]),
+    ],
+)
+def test_a_phone_has_the_control_the_stage_and_the_number_on_one_screen(new_lab, step, parts):
+    lab = new_lab(viewport={"width": 390, "height": 664}, has_touch=True).open(f"/lessons/{step}")
+    expect(lab.page.locator(parts[-1]).first).to_be_visible()
+    lab.page.locator("[data-answer]").first.click()
+    floor = lab.page.locator(".transport").bounding_box()["y"]
+    for selector in [*parts, ".panel"]:
+        box = lab.page.locator(selector).first.bounding_box()
+        assert 0 <= box["y"] < box["y"] + box["height"] <= floor + 1, selector
+        assert 0 <= box["x"] < box["x"] + box["width"] <= 390, selector
+
+
 def test_playing_is_noticed_and_the_full_page_has_the_set_up(lab):
     placed = lab.open("/lessons/information-forces/1").points()
     predict(lab, "Move apart")

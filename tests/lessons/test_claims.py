@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from itlviz.cli import main
-from itlviz.lessons import BUILT_IN, check_step, read_lesson, read_lessons
+from itlviz.lessons import BUILT_IN, check_lesson, check_step, read_lesson, read_lessons
 from itlviz.lessons.claims import read_claim
 from tests.lessons.example import EXAMPLE, changed, one_step
 
@@ -73,12 +73,56 @@ def test_the_numbers_match_a_calculation_by_hand():
     [
         ("set.sigma = [0.1, 1]", "already done"),
         ('set.sigma = 1\nuntil = "V > 100"', "“V > 100” is false"),
-        ('set.sigma = 1\nclaims = "exit(1) = 1"', "no number “exit(1)”. It has: H₂ (nats); σ; V;"),
+        ('set.sigma = 1\nclaims = "exit(1) = 1"', "no number “exit(1)”. It has: H₂ (nats); V; N;"),
     ],
 )
 def test_a_step_that_could_not_work_is_reported(block, fault):
     (found,) = faults(f'page = "/?n=20"\n{block}')
     assert fault in found
+
+
+@pytest.mark.parametrize(
+    ("block", "fault"),
+    [
+        ('page = "/informaton/"\nset.sigma = 1', "no page at “/informaton/”"),
+        ('page = "https://example.org/itl/netwroks/"\nset.sigma = 1', "no page at"),
+        ('page = "/gallery/information"\nset.sigma = 1', "no page at"),
+        (
+            'page = "/?data=empty"\npoints = [[0, 0]]\ndrag.2 = [1, 1]',
+            "no particle 2 to drag: the stage has 1",
+        ),
+        ('page = "/?n=20"\nset.alpha = 1', "control “alpha” is hidden"),
+        ('page = "/?n=20"\nset.sigma = 1\ncontrols = "x"', "control “x” is hidden"),
+        ('page = "/gallery/log-variance"\nadd = [[0, 0]]', "no tool to add"),
+        ('page = "/?n=20"\nset.sigma = 1\npanel = "main"', "no panel “main”. The stage has stage"),
+        ('page = "/?n=20"\nset.sigma = 1\nshow = "score"', "no score"),
+        ('page = "/gallery/log-variance"\nplay = true\nreveal = "charts"', "no charts"),
+    ],
+)
+def test_a_step_that_refers_to_what_is_not_there_is_reported(block, fault):
+    (found,) = faults(block)
+    assert fault in found
+
+
+def test_a_copied_address_and_a_control_that_the_action_uncovers_pass():
+    assert (
+        faults('page = "https://example.org/course/itl/?n=20"\nset.criterion = "renyi"\nset.alpha = 1') == []
+    )
+
+
+@pytest.mark.parametrize(("source", "count"), [("plot.png", 2), ("data:image/png;base64,AAAA", 0)])
+def test_a_picture_that_would_not_show_is_reported(source, count):
+    text = one_step('page = "/?n=5"', f"![a]({source})").replace("\n\n## ", f"\n\n![b]({source})\n\n## ")
+    found = check_lesson(read_lesson(text.encode(), "test.md"), "test.md")
+    assert ["“plot.png” would not show" in fault for fault in found] == [True] * count
+
+
+def test_claims_read_exact_numbers_whatever_the_page_displays(monkeypatch):
+    monkeypatch.setattr("itlviz.experiments.particles.lab.formulas", lambda *_: [])
+    claims = [f"before V = {1 / math.pi!r}"]
+    assert (
+        faults(f'page = "/?data=empty&sigma=0.5"\npoints = [[0, 0]]\nset.sigma = 1\nclaims = {claims}') == []
+    )
 
 
 @given(*[st.floats(-1e6, 1e6)] * 4)

@@ -30,14 +30,14 @@ def values_of(page, attribute):
     return [getattr(node, attribute) for node in components(page) if hasattr(node, attribute)]
 
 
-def is_done(pages, lesson, number, **changes):
+def judged(pages, lesson, number, **changes):
     set_up = spec_of(pages.page(f"/lessons/{lesson}/{number}"))["guide"]["setUp"]
     scene = {name: set_up[name] for name in ("experiment", "settings", "edits", "step")} | changes
-    try:
-        report = json.dumps({"lesson": lesson, "number": number, "ticket": "7", "scene": scene})
-        return pages.judge(report) == "7"
-    except PreventUpdate:
-        return False
+    return pages.judge(json.dumps({"lesson": lesson, "number": number, "ticket": "7", "scene": scene}))
+
+
+def is_done(pages, lesson, number, **changes):
+    return judged(pages, lesson, number, **changes)[0] == "7"
 
 
 def test_the_index_lists_every_lesson_with_a_picture(pages, tmp_path):
@@ -82,6 +82,23 @@ def test_a_setting_is_done_anywhere_in_its_range(pages):
         )
 
     assert [with_sigma(sigma) for sigma in (0.01, 0.037, 0.06, "ml")] == [True, True, False, False]
+
+
+def test_leaving_the_set_up_is_named_and_the_action_then_earns_no_feedback(pages):
+    def change(**values):
+        return judged(pages, "parzen-windows", 3, edits=[{"kind": "change", "step": 0, "values": values}])
+
+    assert change(sigma=0.02) == ("7", "")
+    ticket, departure = change(sigma=0.02, window="cauchy")
+    assert (ticket, "Window is different" in departure) == ("", True)
+    added = {"kind": "add", "step": 0, "points": [[-2, 0], [2, 0], [0, 0]]}
+    assert "extra points were added" in judged(pages, "parzen-windows", 1, edits=[added])[1]
+
+
+@pytest.mark.parametrize("name", read_lessons(BUILT_IN).lessons)
+def test_no_step_s_own_action_leaves_its_set_up(name):
+    plans = [step.plan for step in read_lessons(BUILT_IN).lessons[name].steps]
+    assert {plan.departure(scene) for plan in plans for scene in (plan.set_up, plan.acted())} == {""}
 
 
 def test_playing_is_done_at_the_end_of_the_run(pages, api):

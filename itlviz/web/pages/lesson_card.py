@@ -35,6 +35,13 @@ def lesson_card(lesson: Lesson, number: int, addresses: Addresses) -> Component:
         [
             html.Div(heading, className="lesson-heading"),
             html.Div([_asking(step), _outcome(step)], className="lesson-text", tabIndex=0),
+            html.Div(
+                [
+                    html.Span(id="lesson-departure", role="status"),
+                    html.Button("Restore it", title="Back to this step's set-up", **data(guide="restore")),
+                ],
+                className="lesson-departure",
+            ),
             html.Button("See why ↓", className="lesson-jump", **data(guide="jump")),
             _footing(number, addresses),
             dcc.Store(id="lesson-attempt"),

@@ -1,6 +1,7 @@
 """The lessons' pages: their index, and each step as a guided experiment."""
 
 import hashlib
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, unquote, urlencode
 
@@ -43,7 +44,10 @@ class LessonPages:
     def __init__(self, app: Dash, backend: Backend) -> None:
         self._app, self._backend = app, backend
         app.callback(
-            Output("lesson-ticket", "children"), Input("lesson-attempt", "data"), prevent_initial_call=True
+            Output("lesson-ticket", "children"),
+            Output("lesson-departure", "children"),
+            Input("lesson-attempt", "data"),
+            prevent_initial_call=True,
         )(self.judge)
         app.clientside_callback(
             ClientsideFunction("lessons", "showProgress"), Output("course", "role"), Input("course", "id")
@@ -62,20 +66,23 @@ class LessonPages:
             return self._index(shelf, "That lesson has no such step. Choose it here to go on.")
         return self._step(shelf, name, numbers[number])
 
-    def judge(self, report: Any) -> str:
+    def judge(self, report: Any) -> tuple[str, str]:
+        """The ticket if the task is done, and how the student has left the set-up."""
         try:
             attempt = Attempt.model_validate_json(report)
             steps = all_lessons(self._backend.config.lessons_folder).lessons[attempt.lesson].steps
             plan = dict(enumerate(steps, 1))[attempt.number].plan
             scene = attempt.scene.model_copy(update={"experiment": plan.set_up.experiment})
+            departure = plan.departure(scene)
+        except (ValidationError, KeyError, InputError):
+            raise PreventUpdate from None  # The lesson has changed.
+        # The student may have cleared away the numbers that the task is about.
+        with suppress(InputError, Pending):
             # The player has just shown this step, so it is cached. Anything else gets little time.
             reached(self._open_run(scene), scene.step)
             if plan.is_done(scene, self._open_run):
-                return attempt.ticket
-        except (ValidationError, KeyError, InputError, Pending):
-            # The lesson has changed, or the student has cleared away the numbers that the task is about.
-            pass
-        raise PreventUpdate
+                return attempt.ticket, departure
+        return "", departure
 
     def _open_run(self, scene: Scene) -> Run:
         request = RunRequest(experiment=scene.experiment, settings=scene.settings, edits=scene.edits)
@@ -116,6 +123,8 @@ class LessonPages:
                 "targets": list(plan.targets),
                 "show": plan.show,
                 "reveal": plan.reveal,
+                "panel": plan.panel,
+                "tools": plan.tools,
             },
         )
         return experiment_page(experiment, query, self._app.get_relative_path("/"), guide)
