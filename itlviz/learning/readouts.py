@@ -12,15 +12,20 @@ from itlviz.learning.linear import centre_and_spread, tamed
 from itlviz.learning.starts import trimmed_fits
 
 _PAIRS = 20_000
+_MOST_RISE = 1.4  # Between a level count, which the longest tails give, and the doubled one of an even spread.
 
 
-def error_spread(errors: FloatArray) -> float:
+def error_spread(errors: FloatArray, desired: FloatArray | None = None) -> float:
     """The lower quartile of the distances between errors, scaled to be a Gaussian's deviation.
 
     This is Rousseeuw and Croux's Qn (1993) on a sample of the pairs. Like entropy it ignores a shift,
-    and it follows the width of the modes rather than the gap between them.
+    and it follows the width of the modes rather than the gap between them. Pairs with the same `desired`
+    value are left out: a constant fits them exactly, so they say nothing about the noise.
     """
-    first, second = errors.take(_some_pairs(errors.size))
+    pairs = _some_pairs(errors.size)
+    if desired is not None and (differ := np.not_equal(*desired.take(pairs))).any():
+        pairs = pairs[:, differ]
+    first, second = errors.take(pairs)
     distances = np.abs(first - second)
     return 2.219 * float(np.partition(distances, len(distances) // 4)[len(distances) // 4])
 
@@ -42,9 +47,42 @@ def error_centre(errors: FloatArray) -> float:
     flat, spread = errors.ravel(), error_spread(errors)
     if spread <= 1e-12 * np.median(np.abs(flat)) + 1e-60:
         return float(np.median(flat))
-    potentials = information_potential(flat, spread).potentials
-    core = flat[potentials >= potentials.max() / 2]
-    return float(flat[(flat >= core.min() - spread) & (flat <= core.max() + spread)].mean())
+    return float(flat[_in_main_modes(flat, spread)].mean())
+
+
+def _in_main_modes(errors: FloatArray, spread: float) -> np.ndarray:
+    """Whether each error lies in or between the modes that are at least half as dense as the densest."""
+    potentials = information_potential(errors, spread).potentials
+    core = errors[potentials >= potentials.max() / 2]
+    return (errors >= core.min() - spread) & (errors <= core.max() + spread)
+
+
+def inliers(errors: FloatArray, outputs: FloatArray, spread: float) -> np.ndarray:
+    """Whether each error belongs to the main modes or to their tails, however long those are.
+
+    The modes first take in all that lies within three of their deviations, as those grow. From there the
+    reach doubles until the count of errors in each doubling runs out or is to rise again. A tail only thins out,
+    while outliers lie beyond a gap or spread evenly.
+    """
+    kept = _in_main_modes(errors, spread)
+    while True:
+        distances, reach = np.abs(errors - errors[kept].mean()), 3 * max(errors[kept].std(), spread)
+        distances /= _relative_noise(distances, outputs, kept)
+        if kept[distances <= reach].all():
+            break
+        kept |= distances <= reach
+    # The first count is of the doubling that ends at the reach, and the last is empty.
+    doublings = np.ceil(np.log2(np.maximum(distances / reach, 0.5))).astype(np.intp)
+    counts = np.append(np.bincount(doublings[doublings >= 0], minlength=1), 0)
+    ends = (counts == 0) | (np.maximum.accumulate(counts[::-1])[::-1] > _MOST_RISE * counts)
+    return kept | (doublings < max(ends.argmax(), 1))
+
+
+def _relative_noise(distances: FloatArray, outputs: FloatArray, kept: np.ndarray) -> FloatArray:
+    """How many times the usual error to expect at each output, if it grows with them, as in sums of money."""
+    offsets, usual = outputs - outputs[kept].mean(), distances[kept].mean()
+    slope = np.linalg.lstsq(offsets[kept, None], distances[kept] - usual)[0]
+    return np.maximum(1 + slope * offsets / max(usual, 1e-60), 1)
 
 
 def line_through(outputs: FloatArray, desired: FloatArray) -> tuple[float, float]:

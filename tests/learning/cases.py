@@ -30,6 +30,26 @@ def contaminated(kind, rows, columns, seed, share=0.2):
     return inputs[:rows], target, inputs[rows:], clean[rows:]
 
 
+# Each makes a target from a standard normal score of the inputs. None of its values is a mistake.
+LOPSIDED = {
+    "counts": lambda score, rng: rng.poisson(np.exp(score - 1)),
+    "overdispersed counts": lambda score, rng: rng.poisson(np.exp(1 + 0.7 * score) * rng.gamma(0.5, 2, len(score))),
+    "mostly zero": lambda score, rng: (rng.normal(score) > 0.7) * rng.lognormal(7, 0.7, len(score)),
+    "zero or far off": lambda score, rng: (rng.normal(score) > -0.4) * rng.normal(100 + 10 * score, 5),
+    "censored": lambda score, rng: rng.normal(score, 0.3).clip(0),
+    "yes or no": lambda score, rng: rng.normal(score, 0.5) > 1,
+    "log-normal": lambda score, rng: rng.lognormal(0.7 * score, 1),
+    "gamma": lambda score, rng: rng.gamma(0.3, np.exp(0.7 * score)),
+    "a line with skewed noise": lambda score, rng: rng.exponential(2, len(score)) + score,
+}
+
+
+def lopsided(kind, rows, columns, seed):
+    rng = np.random.default_rng(seed)
+    inputs = rng.normal(size=(rows, columns))
+    return in_odd_units(inputs, rng), LOPSIDED[kind](inputs.sum(axis=1) / columns**0.5, rng).astype(float)
+
+
 def miss(model, inputs, target, fresh, clean):
     return np.sqrt(np.mean((model.fit(inputs, target).predict(fresh) - clean) ** 2))
 
@@ -53,6 +73,14 @@ def hidden_classes(kind, rows, columns, seed):
         plane = rng.normal((1 + classes[:, None]) * np.column_stack([np.cos(angle), np.sin(angle)]), 0.12)
     inputs, labels = _among_noise(plane, columns, rng), np.array(["ash", "elm", "oak"])[classes]
     return inputs[:rows], labels[:rows], inputs[rows:], labels[rows:]
+
+
+def shared_factors(rows, columns, seed):
+    """Columns that mix five factors, with noise of their own, and three classes that differ in two factors."""
+    rng = np.random.default_rng(seed)
+    classes, factors = rng.integers(3, size=rows), rng.normal(size=(rows, 5))
+    factors[:, :2] += 3 * np.eye(3)[classes, :2]
+    return rng.normal(factors @ rng.normal(size=(5, columns)), 2), classes
 
 
 def neighbour_accuracy(model, inputs, labels, fresh, fresh_labels):

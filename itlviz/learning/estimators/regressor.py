@@ -1,6 +1,6 @@
 """Regression by minimum error entropy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ from itlviz.learning.loop import Diverged
 from itlviz.learning.mappers import ACTIVATIONS, Layer, Network
 from itlviz.learning.objectives import of_errors
 from itlviz.learning.optimisers import Descent
-from itlviz.learning.readouts import error_centre, error_spread
+from itlviz.learning.readouts import error_centre, error_spread, inliers
 from itlviz.learning.starts import trimmed_fits
 from itlviz.learning.training import Schedule, Training
 from itlviz.limits import MAX_ESTIMATOR_UNITS, MAX_STARTS, InputError
@@ -30,6 +30,8 @@ from itlviz.limits import MAX_ESTIMATOR_UNITS, MAX_STARTS, InputError
 SEARCH_ROWS, NETWORK_BATCH = 1_000, 512
 # In deviations of the target. Errors below it are an exact fit.
 LEAST_SIGMA = 1e-9
+
+Refit = Callable[[Training, FloatArray, float], FloatArray]
 
 
 class MEERegressor(RegressorMixin, BaseEstimator):
@@ -79,10 +81,13 @@ class MEERegressor(RegressorMixin, BaseEstimator):
         training = Training(
             mapper=network, inputs=inputs, signal=desired, objective=of_errors(), maximise=False
         )
-        fit = _fit_network if hidden else _fit_line
+        fit, refit = (_fit_network, _refit_network) if hidden else (_fit_line, _refit_line)
         weights, width = fit(training, network, starts, sigma / unit if sigma and unit else None, rng)
-        # Entropy ignores a shift of the errors, so the bias is set afterwards.
-        weights[-1] -= error_centre(_errors(training, weights))
+        errors = _errors(training, weights)
+        self.inlier_mask_ = inliers(errors[:, 0], (errors + desired)[:, 0], _kernel_for(training, errors, weights))
+        weights, width = _without_bias(
+            _on_rows(training, self.inlier_mask_), weights, width, None if sigma else refit
+        )
         *_, output = network.blocks(weights)
         output *= unit
         output[0, -1] += middle
@@ -116,15 +121,39 @@ def _errors(training: Training, weights: FloatArray) -> FloatArray:
     return training.mapper.forward(weights, training.inputs)[0] - training.signal
 
 
-def _kernel_for(errors: FloatArray, weights: FloatArray) -> float:
+def _kernel_for(training: Training, errors: FloatArray, weights: FloatArray) -> float:
     """The errors' spread, allowing for how much fitting so many weights has narrowed it."""
-    return max(error_spread(errors) * (1 + min(2 * len(weights) / len(errors), 1)), LEAST_SIGMA)
+    return max(error_spread(errors, training.signal) * (1 + min(2 * len(weights) / len(errors), 1)), LEAST_SIGMA)
+
+
+def _on_rows(training: Training, rows: np.ndarray | slice) -> Training:
+    assert training.signal is not None
+    return replace(training, inputs=training.inputs[rows], signal=training.signal[rows])
 
 
 def _on_some_rows(training: Training, most: int, rng: Generator) -> Training:
-    assert training.signal is not None
-    rows = checks.some_of(len(training.inputs), most, rng)
-    return replace(training, inputs=training.inputs[rows], signal=training.signal[rows])
+    return _on_rows(training, checks.some_of(len(training.inputs), most, rng))
+
+
+def _without_bias(
+    training: Training, weights: FloatArray, width: float, refit: Refit | None
+) -> tuple[FloatArray, float]:
+    """The most robust fit whose squared error exceeds the least by no more than chance, and its σ.
+
+    A narrow kernel follows the mode of the target, which is the surer guide to its mean only if the two
+    agree. One that spans all the errors follows the mean. Entropy ignores a shift, so each fit gets one.
+    """
+    fits = [(_shifted(training, weights, centre), width) for centre in (error_centre, np.mean)]
+    if refit and (wide := float(np.ptp(_errors(training, weights)))) > width:
+        fits.append((_shifted(training, refit(training, weights, wide), np.mean), wide))
+    squares = np.array([np.mean(_errors(training, each) ** 2) for each, _ in fits])
+    # Three deviations above the mean of a chi-squared variable with a degree of freedom for each weight.
+    chance = (len(weights) + 3 * (2 * len(weights)) ** 0.5) / len(training.inputs)
+    return fits[np.argmax(squares <= (1 + chance) * squares.min())]
+
+
+def _shifted(training: Training, weights: FloatArray, centre: Callable[[FloatArray], Any]) -> FloatArray:
+    return np.append(weights[:-1], weights[-1] - centre(_errors(training, weights)))
 
 
 def _fit_line(
@@ -142,13 +171,17 @@ def _fit_line(
     return _descend(training, replace(search, sigma=min(widths)).best(fits, [(0, 1)]), sigma, stages=2)
 
 
+def _refit_line(training: Training, weights: FloatArray, sigma: float) -> FloatArray:
+    return _descend(training, weights, sigma, stages=1)[0]
+
+
 def _descend(
     training: Training, weights: FloatArray, sigma: float | None, stages: int
 ) -> tuple[FloatArray, float]:
     """Natural gradient steps. Each stage takes σ and the metric from the errors as they then are."""
     for _ in range(stages):
         errors = _errors(training, weights)
-        width = sigma or _kernel_for(errors, weights)
+        width = sigma or _kernel_for(training, errors, weights)
         # Rows count by their potential, so that outliers with leverage do not set the step.
         potentials = information_potential(errors, width).potentials
         root = inverse_root(covariance_of(training.inputs, potentials.clip(0) / potentials.max()))
@@ -168,7 +201,7 @@ def _fit_network(
     sample, width = _on_some_rows(training, 10 * SEARCH_ROWS, rng), sigma or 1.0
     for stage, rate in enumerate((0.02, 0.02, 0.01, 0.005)):
         # A kernel that shrank at once would give up on the parts of the curve not yet fitted.
-        width = sigma or max(_kernel_for(_errors(sample, weights), weights), width / 2)
+        width = sigma or max(_kernel_for(sample, _errors(sample, weights), weights), width / 2)
         pace = Schedule(rate, rate / 10, 250)
         weights = (
             replace(training, sigma=width, rate=pace, seed=training.seed + stage + 1)
@@ -176,3 +209,12 @@ def _fit_network(
             .weights
         )
     return weights, width
+
+
+def _refit_network(training: Training, weights: FloatArray, sigma: float) -> FloatArray:
+    assert isinstance(training.mapper, Network)
+    decay = Decay.for_errors(training.mapper, len(training.inputs))
+    # The forces weaken with the square of σ, and the decay must not outweigh them.
+    decay = replace(decay, least_noise=decay.least_noise * _errors(training, weights).var() / sigma**2)
+    wide = replace(training, batch=NETWORK_BATCH, sigma=sigma, decay=decay, rate=Schedule(0.02, 0.001, 400))
+    return wide.run(weights, 400).weights
