@@ -12,7 +12,9 @@ from itlviz.learning.linear import centre_and_spread, tamed
 from itlviz.learning.starts import trimmed_fits
 
 _PAIRS = 20_000
-_MOST_RISE = 1.4  # Between a level count, which the longest tails give, and the doubled one of an even spread.
+_MOST_RISE = (
+    1.4  # Between a level count, which the longest tails give, and the doubled one of an even spread.
+)
 
 
 def error_spread(errors: FloatArray, desired: FloatArray | None = None) -> float:
@@ -61,8 +63,8 @@ def inliers(errors: FloatArray, outputs: FloatArray, spread: float) -> np.ndarra
     """Whether each error belongs to the main modes or to their tails, however long those are.
 
     The modes first take in all that lies within three of their deviations, as those grow. From there the
-    reach doubles until the count of errors in each doubling runs out or is to rise again. A tail only thins out,
-    while outliers lie beyond a gap or spread evenly.
+    reach doubles until the count of errors in each doubling runs out or is to rise again. A tail only
+    thins out, while outliers lie beyond a gap or spread evenly.
     """
     kept = _in_main_modes(errors, spread)
     while True:

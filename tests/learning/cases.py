@@ -33,7 +33,9 @@ def contaminated(kind, rows, columns, seed, share=0.2):
 # Each makes a target from a standard normal score of the inputs. None of its values is a mistake.
 LOPSIDED = {
     "counts": lambda score, rng: rng.poisson(np.exp(score - 1)),
-    "overdispersed counts": lambda score, rng: rng.poisson(np.exp(1 + 0.7 * score) * rng.gamma(0.5, 2, len(score))),
+    "overdispersed counts": lambda score, rng: rng.poisson(
+        np.exp(1 + 0.7 * score) * rng.gamma(0.5, 2, len(score))
+    ),
     "mostly zero": lambda score, rng: (rng.normal(score) > 0.7) * rng.lognormal(7, 0.7, len(score)),
     "zero or far off": lambda score, rng: (rng.normal(score) > -0.4) * rng.normal(100 + 10 * score, 5),
     "censored": lambda score, rng: rng.normal(score, 0.3).clip(0),
@@ -76,7 +78,7 @@ def hidden_classes(kind, rows, columns, seed):
 
 
 def shared_factors(rows, columns, seed):
-    """Columns that mix five factors, with noise of their own, and three classes that differ in two factors."""
+    """Noisy mixtures of five factors, and three classes that differ in two of those."""
     rng = np.random.default_rng(seed)
     classes, factors = rng.integers(3, size=rows), rng.normal(size=(rows, 5))
     factors[:, :2] += 3 * np.eye(3)[classes, :2]

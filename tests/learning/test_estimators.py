@@ -49,6 +49,32 @@ def test_mee_costs_little_on_gaussian_noise_and_its_coefficients_predict():
     np.testing.assert_allclose(data[2] @ model.coef_ + model.intercept_, model.predict(data[2]), atol=1e-8)
 
 
+@pytest.mark.parametrize("rows", [200, 3000])
+@pytest.mark.parametrize("kind", cases.LOPSIDED)
+def test_mee_keeps_up_with_least_squares_on_zeros_counts_and_skew(kind, rows):
+    inputs, target = cases.lopsided(kind, rows + 3000, 3, 11)
+    data = inputs[:rows], target[:rows], inputs[rows:], target[rows:]
+    squares = make_pipeline(StandardScaler(), LinearRegression())
+    assert cases.miss(MEERegressor(random_state=0), *data) < 1.06 * cases.miss(squares, *data)
+
+
+def test_hidden_layers_follow_the_mean_of_counts():
+    inputs, target = cases.lopsided("counts", 3000, 3, 11)
+    data = inputs[:800], target[:800], inputs[800:], target[800:]
+    squares = make_pipeline(StandardScaler(), LinearRegression())
+    assert cases.miss(MEERegressor((8,), n_init=1, random_state=0), *data) < cases.miss(squares, *data)
+
+
+@pytest.mark.parametrize("spoil", [lambda rng: 5, lambda rng: rng.exponential(15, 200) + 2, lambda rng: -1e4])
+def test_mee_names_the_rows_that_it_sets_aside(spoil):
+    inputs, target, fresh, clean = cases.contaminated("none", 1000, 4, 11)
+    target[:200] += spoil(np.random.default_rng(0))
+    model = MEERegressor(random_state=0)
+    assert cases.miss(model, inputs, target, fresh, clean) < 0.05
+    assert not model.inlier_mask_[:200].any()
+    assert model.inlier_mask_[200:].mean() > 0.99
+
+
 @pytest.mark.parametrize("activation", ["tanh", "relu"])
 def test_hidden_layers_fit_a_curve_through_outliers(activation):
     rng = np.random.default_rng(5)

@@ -41,6 +41,9 @@ class MEERegressor(RegressorMixin, BaseEstimator):
     sigma: the kernel size in the target's units. By default it shrinks with the errors' spread.
     n_init: how many starts to compare.
 
+    `inlier_mask_` is False for the rows that were taken as outliers. On the others the predictions are
+    of the mean: where a narrow kernel would miss it, as with counts or many zeros, the default σ widens.
+
     After Erdogmus and Principe, "An error-entropy minimization algorithm for supervised training of
     nonlinear adaptive systems" (2002).
 
@@ -84,7 +87,9 @@ class MEERegressor(RegressorMixin, BaseEstimator):
         fit, refit = (_fit_network, _refit_network) if hidden else (_fit_line, _refit_line)
         weights, width = fit(training, network, starts, sigma / unit if sigma and unit else None, rng)
         errors = _errors(training, weights)
-        self.inlier_mask_ = inliers(errors[:, 0], (errors + desired)[:, 0], _kernel_for(training, errors, weights))
+        self.inlier_mask_ = inliers(
+            errors[:, 0], (errors + desired)[:, 0], _kernel_for(training, errors, weights)
+        )
         weights, width = _without_bias(
             _on_rows(training, self.inlier_mask_), weights, width, None if sigma else refit
         )
@@ -123,7 +128,9 @@ def _errors(training: Training, weights: FloatArray) -> FloatArray:
 
 def _kernel_for(training: Training, errors: FloatArray, weights: FloatArray) -> float:
     """The errors' spread, allowing for how much fitting so many weights has narrowed it."""
-    return max(error_spread(errors, training.signal) * (1 + min(2 * len(weights) / len(errors), 1)), LEAST_SIGMA)
+    return max(
+        error_spread(errors, training.signal) * (1 + min(2 * len(weights) / len(errors), 1)), LEAST_SIGMA
+    )
 
 
 def _on_rows(training: Training, rows: np.ndarray | slice) -> Training:
