@@ -1,6 +1,8 @@
 // A pinned run beside the current one. They share the playhead, the view and the layers on show.
 
+import { differences } from "./differences.js";
 import { make, setText, tableOf } from "./elements.js";
+import { nameOf } from "./files.js";
 import { Log } from "./log.js";
 import { Session } from "./session.js";
 import { Stage } from "./stage.js";
@@ -34,7 +36,8 @@ export class Comparison {
     this.stage.show(pinned.frame, pinned.session.feed.frames, player.clock.position);
     if (this.captioned?.[0] === pinned.frame && this.captioned[1] === player.frame) return;
     this.captioned = [pinned.frame, player.frame];
-    const [before, now] = differences(player.spec.controls, pinned, player);
+    const runs = [pinned, player].map(({ log, frame }) => ({ run: log.run, filled: frame.settings }));
+    const [before, now] = differences(player.spec.controls, runs, nameOf);
     this.captions[0].replaceChildren(make("b", {}, "Pinned"), before);
     this.captions[1].replaceChildren(make("b", {}, "Current"), now || "the same so far: change one thing");
     [this.captions[0].title, this.captions[1].title] = [before, now];
@@ -89,25 +92,4 @@ class PinnedRun {
       this.session.feed.viewChanged();
     });
   }
-}
-
-/** For each run, its values of the settings in which they differ at the playhead. */
-function differences(controls, ...runs) {
-  const [first, second] = runs.map(({ frame }) => frame.settings);
-  const names = Object.keys(controls).filter(
-    (name) => first[name] !== second[name] && controls[name].effect !== "view",
-  );
-  const [these, those] = runs.map(({ log }) =>
-    JSON.stringify(log.run.edits.filter(({ kind }) => kind !== "change")),
-  );
-  return [first, second].map((settings, index) => {
-    const values = names.map((name) => `${controls[name].label}: ${inWords(controls[name], settings[name])}`);
-    return [...values, ...(index && these !== those ? ["other points"] : [])].join(" · ");
-  });
-}
-
-function inWords(control, value) {
-  if ("source" in control) return value ? "a file" : "none";
-  if (control.kind === "Toggle") return value ? "on" : "off";
-  return (control.options ?? control.automatic)?.[value] ?? (value === "" ? "automatic" : value);
 }

@@ -22,6 +22,7 @@ export class Controls {
     for (const control of player.element.querySelectorAll("[data-control]")) {
       control.classList.toggle("sliding", Boolean(this.specs[control.dataset.control].slider));
     }
+    player.on(player.element, "click", ({ target }) => target.matches(".dismiss") && this.dismiss());
     player.element.querySelector(".settings").classList.remove("loading");
   }
 
@@ -48,7 +49,7 @@ export class Controls {
     const retried = Object.entries(this.draft).filter(
       ([name]) => this.specs[name].effect === "restart" && this.specs[name].kind !== "Number",
     );
-    const restarts = Object.keys(values).some((name) => this.specs[name].effect === "restart");
+    const restarts = Object.keys(values).some((name) => this.#mayMend(name));
     this.asked = {
       ...values,
       ...this.player.log.changedBy(restarts ? Object.fromEntries(retried) : {}, values),
@@ -56,6 +57,20 @@ export class Controls {
     };
     this.draft = {};
     this.player.change(this.asked);
+  }
+
+  /** A file that cannot be used is mended only by how it is read. Other refusals are by any choice of data. */
+  #mayMend(name) {
+    const { effect, section, replaces } = this.specs[name];
+    if (effect !== "restart" || !this.blamed) return false;
+    if (name === this.blamed || name === "decimal" || "table" in this.specs[name]) return true;
+    return !("source" in this.specs[this.blamed]) && (section === "Data" || replaces !== null);
+  }
+
+  /** Takes back what was refused, with its message. */
+  dismiss() {
+    this.forgetRefused();
+    this.#display(this.player.settings, this.player.frame?.chosen ?? {});
   }
 
   accepted() {
@@ -73,7 +88,7 @@ export class Controls {
   refused(setting, message) {
     const name = this.specs[setting] ? setting : Object.keys(this.asked)[0];
     this.forgetRefused();
-    [this.draft, this.asked] = [this.asked, {}];
+    [this.draft, this.asked, this.blamed] = [this.asked, {}, name];
     if (name) this.say(name, message);
     this.#display(this.player.settings, {});
     return Boolean(name);
@@ -129,17 +144,31 @@ export class Controls {
     }
   }
 
+  /** The settings that describe samples which have been cleared away. They show nothing, and can be chosen again. */
+  #cleared() {
+    const { log, clock } = this.player;
+    const sources = Object.values(this.specs).map(({ source }) => source);
+    return Object.entries(this.specs)
+      .filter(([name, { refills }]) => refills || sources.includes(name))
+      .filter(([, { refills, replaces }]) => log.isCleared(refills ? 0 : replaces, clock.step))
+      .map(([name]) => name);
+  }
+
   #display(accepted, chosen) {
     const settings = { ...accepted, ...this.draft };
+    const cleared = this.#cleared().filter((name) => !(name in this.draft));
     for (const widget of this.widgets.values()) {
       const { setting, part } = widget;
       const spec = this.specs[setting];
       const automatic = settings[setting] === "" || settings[setting] in (spec.automatic ?? {});
       const value =
         automatic && part !== "rule" && !(setting in this.draft) ? chosen[setting] : settings[setting];
-      const position = positionOf(spec, part, value, setting in this.draft ? widget.value : undefined);
+      const position = cleared.includes(setting)
+        ? blankPosition(spec, part)
+        : positionOf(spec, part, value, setting in this.draft ? widget.value : undefined);
       if (position === undefined || same(position, widget.value)) continue;
-      if (part === "slider" && settingOf(spec, part, widget.value) === value) continue;
+      if (part === "slider" && !cleared.includes(setting) && settingOf(spec, part, widget.value) === value)
+        continue;
       widget.value = position;
       widget.echoes.push(position);
       setProps({ setting, part }, { value: position });
@@ -156,7 +185,7 @@ export class Controls {
       const hidden = (unused || !applies) && !element.querySelector(".message").textContent;
       if (element.hidden !== hidden) element.hidden = hidden;
     }
-    this.player.uploads?.show(settings);
+    if (this.player.controls) this.player.uploads.show(settings);
   }
 }
 
@@ -171,6 +200,10 @@ function settingOf(spec, part, position) {
     Math.max(spec.low, Number((10 ** position).toPrecision(spec.whole ? 2 : 3))),
   );
   return spec.whole ? Math.round(value) : value;
+}
+
+function blankPosition(spec, part) {
+  return part === "slider" ? positionOf(spec, part, spec.low) : part === "text" ? "" : null;
 }
 
 /** Undefined leaves the widget as it is. */

@@ -1,7 +1,7 @@
 // Asks the server for what can take a while, and saves files.
 
 import { make } from "./elements.js";
-import { Busy, pause, post, Refusal } from "./feed.js";
+import { accepted, Busy, pause, post, Refusal } from "./feed.js";
 import { MOST_TRIES_FOR_UPLOAD } from "./session.js";
 
 export function explained(error) {
@@ -20,7 +20,7 @@ export async function patiently(player, signal, attempt) {
     } catch (error) {
       if (error instanceof Busy) await pause(error.milliseconds);
       else if (error.status !== 410 || ++missing === MOST_TRIES_FOR_UPLOAD) throw error;
-      else await player.uploads.sendAgain(error.setting);
+      else await player.uploads.sendAgain(player.settings[error.setting], missing);
     }
   }
 }
@@ -35,6 +35,13 @@ export function ask(player, route, request, signal) {
     // 202 means that the server is still on its way to the step.
     return response.status !== 202 && response;
   });
+}
+
+/** Resolves once the server has the file at `address` ready, for what cannot ask again by itself. */
+export function prepared(player, address) {
+  const { signal } = player.listeners;
+  const firstByte = { headers: { Range: "bytes=0-0" }, cache: "no-store", signal };
+  return patiently(player, signal, async () => (await accepted(await fetch(address, firstByte))).blob());
 }
 
 /** The file that a response holds, under the name that it gives. */

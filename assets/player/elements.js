@@ -23,12 +23,14 @@ export function chooseFiles(use, multiple = false) {
   document.body.appendChild(input).click();
 }
 
-export function tableOf({ title, lines, rows }) {
+export function tableOf({ title, lines, rows, folded = [] }) {
   const row = (cells, index) =>
     make("tr", {}, ...cells.map((cell) => make(index || !cell ? "td" : "th", {}, cell)));
+  const paragraphs = (texts) => texts.map((text) => make("p", {}, text));
   return [
     make("h2", {}, title),
-    ...lines.map((line) => make("p", {}, line)),
+    ...paragraphs(lines),
     make("table", {}, ...rows.map(row)),
+    ...(folded.length ? [make("details", {}, make("summary", {}, "Details"), ...paragraphs(folded))] : []),
   ];
 }

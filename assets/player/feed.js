@@ -13,9 +13,9 @@ keep("secret", TAB_SECRET);
 
 /** The server's answer to input that it cannot use. */
 export class Refusal extends Error {
-  constructor({ message, setting, more }, status) {
+  constructor({ message, setting, more, answers }, status) {
     super(message);
-    Object.assign(this, { setting, more, status });
+    Object.assign(this, { setting, more, answers, status });
   }
 }
 
@@ -40,7 +40,11 @@ export async function whenVisible() {
 async function postOnce(url, body, type) {
   // A form brings its own type.
   const headers = { ...(type && { "Content-Type": type }), "Itlviz-Tab": TAB_SECRET };
-  const response = await fetch(url, { method: "POST", body, headers });
+  return accepted(await fetch(url, { method: "POST", body, headers }));
+}
+
+/** The response if it is a success. Otherwise it throws what tells the caller whether to try again. */
+export async function accepted(response) {
   if (response.ok) return response;
   const retrySeconds = Number(response.headers.get("Retry-After"));
   if (response.status === 503 && retrySeconds) throw new Busy(retrySeconds);

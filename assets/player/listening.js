@@ -1,11 +1,12 @@
 // Plays a frame's tracks, one at a time and all from the same position, and links its files.
 
+import { explained, prepared } from "./downloads.js";
 import { make, setText } from "./elements.js";
 
 const GLIDE_SECONDS = 0.02;
 // Safari starts a new sound only from a press, so not when the server's answer brings one.
 const NEEDS_PRESS = "Press Listen to hear the new sound.";
-const UNPLAYABLE = "The sound could not be played. Reload the page to make it again.";
+const UNPLAYABLE = "This browser could not play the sound.";
 const nameOf = ({ group, label }) => `${group} ${label}`;
 
 export class Listening {
@@ -62,6 +63,7 @@ export class Listening {
     const choose = (track) => {
       this.playing = !this.playing || nameOf(track) !== nameOf(this.track);
       this.chosen = nameOf(track);
+      this.retried = false;
       this.#play();
       // iOS suspends the mixer after a call or a locked screen, and lets only a tap wake it.
       this.context?.resume();
@@ -74,8 +76,14 @@ export class Listening {
       return make("div", { className: "group" }, make("span", {}, group), ...members.map(button));
     });
     this.bar.replaceChildren(...(tracks.length ? [this.listen, ...groups] : []));
-    const link = ([label, file]) =>
-      make("a", { href: this.#address(file), download: file, title: `Download ${file}` }, label);
+    const link = ([label, file]) => {
+      const target = { href: this.#address(file), download: file };
+      const onclick = (event) => {
+        event.preventDefault();
+        this.#whenReady(target.href, () => make("a", target).click());
+      };
+      return make("a", { ...target, title: `Download ${file}`, onclick }, label);
+    };
     this.links.replaceChildren(...Object.entries(files).map(link));
   }
 
@@ -94,18 +102,49 @@ export class Listening {
     if (!sound) return;
     sound.audio.currentTime = this.seconds;
     sound.audio.play().catch((error) => {
-      // A quick switch interrupts the start of the sound before.
-      if (error.name === "AbortError") return;
-      this.#forgetSounds();
-      this.playing = false;
-      this.#play();
-      this.player.readouts.flash(error.name === "NotAllowedError" ? NEEDS_PRESS : UNPLAYABLE);
+      // A quick switch interrupts the start of the sound before. Other failures reach the sound's `onerror`.
+      if (error.name !== "NotAllowedError") return;
+      this.#giveUp();
+      this.player.readouts.flash(NEEDS_PRESS);
     });
+  }
+
+  /** A link or a sound would fail without a word on a server that has lost the upload. */
+  async #whenReady(address, use) {
+    const { player } = this;
+    player.waiting = "Preparing the sound…";
+    try {
+      await prepared(player, address);
+      use();
+    } catch (error) {
+      if (player.stopped) return;
+      this.#giveUp();
+      player.readouts.flash(explained(error));
+    } finally {
+      player.waiting = "";
+    }
+  }
+
+  #failed(address) {
+    this.#forgetSounds();
+    if (!this.retried) this.#whenReady(address, () => this.#play());
+    else {
+      this.#giveUp();
+      this.player.readouts.flash(UNPLAYABLE);
+    }
+    this.retried = true;
+  }
+
+  #giveUp() {
+    this.#forgetSounds();
+    this.playing = false;
+    this.#play();
   }
 
   #soundOf({ file, gains }) {
     if (!this.sounds.has(file)) {
       const audio = Object.assign(new Audio(this.#address(file)), { loop: true });
+      audio.onerror = () => this.#failed(audio.src);
       this.sounds.set(file, { audio, gains: gains.length ? this.#mixer(audio) : null });
     }
     return this.sounds.get(file);
@@ -133,6 +172,7 @@ export class Listening {
 
   #forgetSounds() {
     for (const { audio } of this.sounds.values()) {
+      audio.onerror = null;
       audio.pause();
       // Without this, the browser keeps the download open.
       audio.removeAttribute("src");

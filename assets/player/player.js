@@ -10,11 +10,12 @@ import { Handles } from "./handles.js";
 import { offerHelp } from "./help.js";
 import { Listening } from "./listening.js";
 import { Log } from "./log.js";
-import { keep, recall } from "./memory.js";
+import { LINK } from "./outputs/opening.js";
 import { Outputs } from "./outputs/outputs.js";
 import { Pointer } from "./pointer.js";
 import { Presenting } from "./presenting.js";
 import { Readouts } from "./readouts.js";
+import { Saving } from "./saving.js";
 import { Session } from "./session.js";
 import { Stage } from "./stage.js";
 import { Tools } from "./tools.js";
@@ -37,9 +38,14 @@ export class Player {
     this.address = new Address(this);
     this.waiting = "Loading…";
     this.trouble = "";
-    const saved = this.#resume();
+    this.saving = new Saving(this);
+    const { found } = this.saving;
+    this.#resume(found);
     this.session = new Session(this);
+    this.uploads = new Uploads(this);
     this.stage = new Stage(this, element.querySelector("#stage"));
+    this.comparison = new Comparison(this);
+    if (found) this.#carryOn(found);
     this.controls = new Controls(this, widgets);
     this.pointer = new Pointer(this);
     this.cursor = new Cursor(this);
@@ -48,14 +54,11 @@ export class Player {
     this.listening = new Listening(this);
     this.transport = new Transport(this);
     this.readouts = new Readouts(this);
-    this.uploads = new Uploads(this);
-    this.comparison = new Comparison(this);
-    this.comparison.pin(saved?.pinned);
     this.presenting = new Presenting(this);
     offerHelp(this);
     this.outputs = new Outputs(this);
     this.guide = spec.guide && new Guide(this);
-    this.on(window, "pagehide", () => this.save());
+    this.saving.offerLastRun();
     this.session.pump();
     requestAnimationFrame((now) => this.#tick(now, now));
   }
@@ -79,7 +82,7 @@ export class Player {
   }
 
   stop() {
-    if (!this.stopped) this.save();
+    if (!this.stopped) this.saving.save();
     this.listeners.abort();
   }
 
@@ -93,14 +96,22 @@ export class Player {
   }
 
   /** Shows a scene of this experiment, paused. Undo brings back the run that it replaces. */
-  open({ settings, edits, step, shown, view }) {
+  open(scene, gesture = Symbol("open")) {
     this.pause();
+    this.#submit("open", ["open", scene, gesture], () => this.#replaceRun(scene, gesture));
+  }
+
+  /** Takes up the work of an earlier visit. Undo goes back through that, and then to this visit's. */
+  continueFrom(work) {
+    const { history, step, shown, view } = work;
+    const { run, undoable, redoable } = history;
+    this.controls.forgetRefused();
+    // In one group with the scene, so that both stand or fall together.
+    this.open({ ...run, step, shown, view });
     this.session.submit("open", () => {
-      this.log.begin(Symbol("open"), this.clock.step, { shown: this.shown, view: this.view });
-      this.log.run = { settings, edits };
-      this.#startOver(step);
-      Object.assign(this, { shown, view });
+      Object.assign(this.log, { undoable: [...this.log.undoable, ...undoable], redoable });
     });
+    this.saving.redo(work);
   }
 
   /** The runs on show: this one, and the pinned one if there is any. */
@@ -133,7 +144,7 @@ export class Player {
   }
 
   edit(edit, gesture) {
-    this.session.submit(edit.kind === "change" ? gesture : "points", () => {
+    this.#submit(edit.kind === "change" ? gesture : "points", ["edit", edit, gesture], () => {
       const { step } = this.clock;
       this.log.begin(gesture, step);
       this.log.append({ ...edit, step }, Boolean(this.comparison.pinned));
@@ -146,38 +157,38 @@ export class Player {
   /** Changes settings that all have the same effect. */
   change(values) {
     const names = Object.keys(values).join();
+    const { effect, kind } = this.spec.controls[Object.keys(values)[0]];
+    // Only a number can be dragged.
     const continued =
-      this.lastChange?.names === names && performance.now() - this.lastChange.at < SAME_GESTURE_MS;
+      kind === "Number" &&
+      this.lastChange?.names === names &&
+      performance.now() - this.lastChange.at < SAME_GESTURE_MS;
     const gesture = continued ? this.lastChange.gesture : Symbol(names);
     this.lastChange = { names, gesture, at: performance.now() };
     this.address.acted(gesture);
-    const { effect } = this.spec.controls[Object.keys(values)[0]];
     if (effect === "live") this.edit({ kind: "change", values }, gesture);
     else if (effect === "restart") this.restart(values, gesture);
     else this.#redraw(() => (this.shown = { ...this.shown, ...values }));
   }
 
   restart(values, gesture = Symbol("restart")) {
-    this.session.submit(gesture, () => {
+    this.#submit(gesture, ["restart", values, gesture], () => {
       this.log.begin(gesture, this.clock.step);
-      this.log.restart(this.log.changedBy(this.log.settingsAt(this.clock.step), values));
+      this.log.restart(values, this.clock.step, Boolean(this.comparison.pinned));
       this.#startOver(0);
     });
   }
 
   /** Undoes the last of the log's "undoable" changes, or redoes the last "redoable" one. */
   travel(from) {
-    this.controls.forgetRefused();
+    this.controls?.forgetRefused();
     this.address.acted(Symbol(from));
-    this.session.submit("travel", () => this.travelNow(from));
-  }
-
-  /** For when no request is in flight. */
-  travelNow(from) {
-    if (!this.log[from].length) return;
-    const { step, look } = this.log.travel(from, this.clock.step, { shown: this.shown, view: this.view });
-    Object.assign(this, look);
-    this.#startOver(step);
+    this.#submit("travel", ["travel", from], () => {
+      if (!this.log[from].length) return;
+      const { step, look } = this.log.travel(from, this.clock.step, { shown: this.shown, view: this.view });
+      Object.assign(this, look);
+      this.#startOver(step);
+    });
   }
 
   look(changes) {
@@ -191,19 +202,30 @@ export class Player {
   received(afterAction) {
     this.trouble = "";
     if (afterAction) this.controls.accepted();
-    // A run saved in mid-drag would hold that particle for ever.
-    if (!this.pointer.active) this.accepted = this.log.run;
     if (afterAction) this.save();
     // Showing it now, not at the next tick, takes up to a frame off every response.
     if (afterAction && !this.clock.playing) this.#show();
   }
 
   refused({ message, setting, more }) {
-    this.uploads.needsMore = more;
+    this.save();
+    if (this.uploads.triesTogether(setting, more)) return;
     const beside = this.controls.refused(setting, message);
     if (!beside || this.session.blocked) this.trouble = message;
     if (!beside) this.readouts.flash(message);
     if (this.session.blocked) this.pause();
+  }
+
+  #submit(group, call, apply) {
+    this.saving.due = this.saving.changed = true;
+    this.session.submit(group, apply, call);
+  }
+
+  #replaceRun({ settings, edits, step, shown, view }, gesture) {
+    this.log.begin(gesture, this.clock.step, { shown: this.shown, view: this.view });
+    this.log.run = { settings, edits };
+    this.#startOver(step);
+    Object.assign(this, { shown, view });
   }
 
   #redraw(apply) {
@@ -224,46 +246,44 @@ export class Player {
     this.#deselect();
   }
 
-  /** Starts from the tab's own run, or from the address. Returns what was saved, if that is what goes on. */
-  #resume() {
-    const { controls, settings, problems, guide } = this.spec;
+  /** Starts from the tab's own work, if any was `found`, or from the address. */
+  #resume(found) {
+    const { controls, settings, guide } = this.spec;
     const isView = ([name]) => controls[name].effect === "view";
     this.shown = Object.fromEntries(Object.entries(settings).filter(isView));
-    const saved = recall(this.address.memoryKey);
-    this.log = new Log(controls, saved?.run ?? { settings, edits: guide?.edits ?? [] });
-    if (!saved) return this.clock.jump(guide?.step ?? 0);
-    const look = { shown: saved.shown, view: { ...this.view, ...saved.view, selected: null } };
-    if (guide || !location.search || this.address.isOf(saved) || Object.keys(problems).length) {
-      Object.assign(this, look);
-      this.clock.jump(saved.step, saved.reached);
-      return saved;
-    }
-    // A new link wins, but keeps the tab's uploads, and Undo brings the old run back.
-    const uploads = Object.entries(saved.run.settings).filter(([name]) => "source" in controls[name]);
-    this.log.begin(Symbol("link"), saved.step, look);
-    this.log.run = { settings: { ...settings, ...Object.fromEntries(uploads) }, edits: [] };
-    const visited = this.address.scene;
-    if (!visited) return;
-    this.log.run = { settings: visited.settings, edits: visited.edits };
-    this.clock.jump(visited.step);
-  }
-
-  save() {
-    if (!this.accepted) return;
-    const { step, reached } = this.clock;
-    const saved = {
-      run: this.accepted,
+    this.linked = {
+      settings,
+      edits: guide?.edits ?? [],
+      step: guide?.step ?? 0,
       shown: this.shown,
       view: this.view,
-      step,
-      reached,
-      query: this.address.query,
-      earlierQuery: this.address.earlierQuery,
-      pinned: this.comparison.pinned?.log.run,
     };
-    if (!keep(this.address.memoryKey, saved) && this.accepted.edits.length && !EMBEDDED) {
-      this.readouts.flash("This browser will not store the run, so a reload would lose it.");
-    }
+    this.log = new Log(controls, this.linked);
+    this.clock.jump(this.linked.step);
+    if (!found) return;
+    Object.assign(this.log, found.history);
+    Object.assign(this, { shown: found.shown, view: { ...found.view, selected: null } });
+    this.clock.jump(found.step, found.reached);
+  }
+
+  /** Finishes the work that was `found`. A new link then wins, but keeps the tab's uploads. */
+  #carryOn(found) {
+    const { controls, problems, guide } = this.spec;
+    const goesOn = guide || !location.search || this.address.isOf(found) || Object.keys(problems).length;
+    if (goesOn) this.comparison.pin(found.pinned);
+    this.saving.redo(found);
+    if (goesOn) return;
+    const uploads = Object.entries(this.log.run.settings).filter(([name]) => "source" in controls[name]);
+    const settings = { ...this.linked.settings, ...Object.fromEntries(uploads) };
+    const scene = { ...this.linked, settings, ...this.address.scene };
+    // Without a request, since a scene that comes with the link may yet take its place.
+    if (this.session.settled) this.#replaceRun(scene, LINK);
+    else this.open(scene, LINK);
+  }
+
+  /** Soon, since a slider asks many times a second. */
+  save() {
+    this.saving.due = true;
   }
 
   #tick(now, before) {
@@ -280,6 +300,7 @@ export class Player {
     }
     this.readouts.tick(now);
     this.transport.show();
+    this.saving.tick(now);
     if (this.guide) this.guide.tick(now);
     else this.address.tick(now);
   }

@@ -28,9 +28,23 @@ export class Session {
     return !this.queue.length && !this.flight?.before;
   }
 
-  /** Actions of one `group` that follow each other share a request, and stand or fall together. */
-  submit(group, apply) {
-    this.queue.push({ group, apply });
+  /** The log and the playhead as they were before anything that is unanswered. */
+  get answered() {
+    const { log, clock, shown } = this.player;
+    return this.flight?.before ?? { log: log.mark(), step: clock.step, reached: clock.reached, shown };
+  }
+
+  /** The calls that would do again what is unanswered. */
+  get unanswered() {
+    return [...(this.flight?.actions ?? []), ...this.queue].map(({ call }) => call).filter(Boolean);
+  }
+
+  /**
+   * Actions of one `group` that follow each other share a request, and stand or fall together. One that must
+   * survive a reload gives its `call`: the name of the player's method, and its arguments.
+   */
+  submit(group, apply, call) {
+    this.queue.push({ group, apply, call });
     this.blocked = false;
     this.pump();
   }
@@ -42,10 +56,10 @@ export class Session {
     // Playback on a crowded server takes ten changes a second; those in between join the next.
     const justActed = performance.now() - this.actedAt < 1000 * MOVING_SECONDS;
     if (this.queue.length && justActed && this.feed.crowded && this.player.clock.playing) return;
-    const committed = this.queue.length ? this.#commit() : null;
-    const before = flight?.before ?? committed;
+    const before = this.queue.length ? this.answered : null;
+    const actions = [...(flight?.actions ?? []), ...this.#commit()];
     const wanted = this.#wanted(Boolean(before));
-    this.flight = wanted && { before, ...wanted, sentAt: performance.now() };
+    this.flight = wanted && { before, actions, ...wanted, sentAt: performance.now() };
     if (wanted) this.#send(this.flight);
   }
 
@@ -62,12 +76,12 @@ export class Session {
   }
 
   #commit() {
-    const { log, clock } = this.player;
-    const before = { log: log.mark(), step: clock.step, reached: clock.reached, shown: this.player.shown };
-    const { group } = this.queue[0];
-    this.actedAt = performance.now();
-    while (this.queue[0]?.group === group) this.queue.shift().apply();
-    return before;
+    const actions = [];
+    const group = this.queue[0]?.group;
+    while (this.queue.length && this.queue[0].group === group) actions.push(this.queue.shift());
+    for (const { apply } of actions) apply();
+    if (actions.length) this.actedAt = performance.now();
+    return actions;
   }
 
   #wanted(urgent) {
@@ -122,7 +136,7 @@ export class Session {
           player.waiting = `${trouble} Your work is safe; trying again…`;
           await pause(error.milliseconds ?? RETRY_MS);
         } else if (error.status === 410 && ++missing < MOST_TRIES_FOR_UPLOAD) {
-          await player.uploads.sendAgain(error.setting);
+          await player.uploads.sendAgain(request.settings[error.setting], missing);
         } else {
           this.#refused(flight, error);
           break;

@@ -1,24 +1,15 @@
 // Sends files to the server, and shows a table's preview.
 
 import { chooseFiles } from "./elements.js";
-import { post, Refusal } from "./feed.js";
+import { Refusal } from "./feed.js";
+import { showFiles } from "./file_list.js";
+import { justArrived, onFiles, sendAgain, upload } from "./files.js";
 import { keep, recall } from "./memory.js";
 import { record } from "./microphone.js";
 
-// How to send each file again, by id, to a server that has forgotten it.
-const senders = new Map();
-const RESEND_MS = 1000;
-
-export function rememberUpload(id, name, send) {
-  senders.set(id, send);
-  keep(`name/${id}`, name.slice(-100).toWellFormed());
-}
-
-/** The names of the files, by id, that these values of upload settings hold. */
-export function uploadNames(values) {
-  const ids = values.flatMap((value) => value.split(" ")).filter(Boolean);
-  return Object.fromEntries(ids.map((id) => [id, recall(`name/${id}`) ?? ""]));
-}
+const idsIn = (value) => value?.match(/\S+/g) ?? [];
+// The tables that this tab has loaded, with the latest last.
+const loadedTables = () => recall("tables") ?? [];
 
 export class Uploads {
   constructor(player) {
@@ -26,7 +17,7 @@ export class Uploads {
     this.names = Object.keys(player.spec.controls).filter((name) => "source" in player.spec.controls[name]);
     this.previewed = this.names[0];
     this.dialog = player.element.querySelector("#preview-dialog");
-    player.on(player.element, "click", (event) => this.#clicked(event.target.closest("button")));
+    player.on(player.element, "click", (event) => this.#clicked(event));
     // A new table with several pairs to choose from opens on its survey.
     new MutationObserver(() => {
       if (this.isNew && this.dialog.querySelectorAll("[data-change]").length > 2) this.dialog.showModal();
@@ -36,30 +27,35 @@ export class Uploads {
       subtree: true,
       characterData: true,
     });
-    player.on(window, "paste", (event) => {
-      const text = event.clipboardData.getData("text");
-      // Cells have several lines; anything less was meant for a text box, or for nothing.
-      if (!this.names.length || !text.trim().includes("\n")) return;
-      event.preventDefault();
-      this.#upload(this.names[0], [new File([text], "Pasted cells")]);
-    });
-    player.on(window, "drop", (event) => {
-      event.preventDefault();
-      const control = event.target.closest?.("[data-control]")?.dataset.control;
+    onFiles(player.on.bind(player), (files, { target }) => {
+      const control = target.closest?.("[data-control]")?.dataset.control;
       const name = this.names.includes(control) ? control : this.names[0];
-      if (name && event.dataTransfer.files.length) this.#upload(name, [...event.dataTransfer.files]);
+      if (name) this.#upload(name, files);
     });
   }
 
-  /** The table that this tab loaded last, on any page, for a control that has none yet. */
+  /** "Your table" is the one that this tab loaded last, on any page, unless the control holds other files. */
   withRemembered(values) {
     const { controls } = this.player.spec;
     const wanting = this.names.find((name) => {
       const { source, chooses = "table" } = controls[name];
       return values[source] === chooses && !(name in values) && this.#columnsOf(name).length;
     });
-    const id = wanting && !this.player.settings[wanting] && recall("table");
-    return id ? { ...values, [wanting]: id } : values;
+    const [own, tables] = [this.player.settings[wanting], loadedTables()];
+    const id = wanting && (!own || tables.includes(own)) && tables.at(-1);
+    return id && id !== own ? { ...values, ...this.#choosing(wanting, id) } : values;
+  }
+
+  /** A file with one channel is tried alone. If that is too few, it joins those that wait for another. */
+  triesTogether(name, more) {
+    const { controls } = this.player;
+    const ids = idsIn(controls.asked[name]);
+    this.needsMore = more;
+    const joins = more && ids.length && controls.asked[name] === this.alone?.ids;
+    const earlier = joins ? this.alone.waiting.filter((id) => !ids.includes(id)) : [];
+    this.alone = null;
+    if (earlier.length) controls.change(this.#choosing(name, [...earlier, ...ids].join(" ")));
+    return earlier.length > 0;
   }
 
   show(settings) {
@@ -80,22 +76,64 @@ export class Uploads {
     const used = Object.fromEntries(tables.map((name) => [name, this.#columnsOf(name).flatMap(namesIn)]));
     // A table that came in among other kinds of file is known for one only once it has been read.
     const [read] = tables.filter((name) => used[name].length);
-    if (read && this.justSent === settings[read]) keep("table", this.justSent);
+    if (read && justArrived.delete(settings[read])) this.#rememberTable(settings[read], true);
     this.asked = { experiment, ids, used, decimal: settings.decimal ?? "auto" };
     this.#askForPreview();
-    for (const button of this.player.element.querySelectorAll("[data-forget]")) {
-      button.hidden = !settings[button.dataset.forget];
+    for (const name of this.names) {
+      const listed = this.#inUse(name, settings) ? idsIn(settings[name]) : [];
+      showFiles(this.player.element.querySelector(`[data-files="${name}"]`), {
+        ids: listed,
+        refused: listed.filter((id) => !this.#accepted(name).includes(id)),
+        room:
+          Boolean(controls[name].source) &&
+          listed.length > 0 &&
+          listed.length < controls[name].most &&
+          !tables.includes(name),
+      });
     }
   }
 
-  async sendAgain(name) {
-    // The files of one scene go together.
-    const kept = [...new Set((this.player.settings[name] ?? "").split(" ").map((id) => senders.get(id)))];
+  /** `value` is that of an upload's setting, which one request has now missed in so many `tries`. */
+  async sendAgain(value, tries) {
     this.requested = null;
     // If they are gone again at once, the server has no room for them all.
-    const tooSoon = performance.now() - this.resentAt < RESEND_MS;
-    if (!tooSoon && kept.every(Boolean)) await Promise.allSettled(kept.map((send) => send()));
-    this.resentAt = performance.now();
+    if (tries === 1) await sendAgain(this.player.spec.root, idsIn(value));
+  }
+
+  #rememberTable(id, kept) {
+    keep("tables", [...loadedTables().filter((other) => other !== id), ...(kept ? [id] : [])]);
+  }
+
+  /** The files that the run uses. */
+  #accepted(name) {
+    const { settings } = this.player;
+    return this.#inUse(name, settings) ? idsIn(settings[name]) : [];
+  }
+
+  /** The files on the control's list: those that were refused, or else those in use. */
+  #listed(name) {
+    const { draft } = this.player.controls;
+    return name in draft ? idsIn(draft[name]) : this.#accepted(name);
+  }
+
+  /** The change of settings that puts these files to use, or returns to built-in data if there are none. */
+  #choosing(name, ids) {
+    const { controls } = this.player.spec;
+    const { source, chooses = "table" } = controls[name];
+    return {
+      [name]: ids,
+      ...(source && { [source]: ids ? chooses : null }),
+      ...("decimal" in controls && { decimal: "auto" }),
+      ...Object.fromEntries(this.#columnsOf(name).map((column) => [column, ""])),
+    };
+  }
+
+  #remove(name, id) {
+    const { controls } = this.player;
+    const [rest, accepted] = [this.#listed(name).filter((other) => other !== id), this.#accepted(name)];
+    if ([id, ...rest].filter((each) => !accepted.includes(each)).join() === id) return controls.dismiss();
+    this.#rememberTable(id, false);
+    controls.change(this.#choosing(name, rest.join(" ")));
   }
 
   #columnsOf(name) {
@@ -119,18 +157,20 @@ export class Uploads {
     }
   }
 
-  #clicked(button) {
-    const { upload, record: recorded, forget, preview, change } = button?.dataset ?? {};
-    if (upload) {
-      const multiple = this.player.spec.controls[upload].most > 1;
-      chooseFiles((files) => this.#upload(upload, files), multiple);
-    } else if (recorded) {
-      record(button).then(
+  #clicked({ target, detail: clicks }) {
+    const button = target.closest("button");
+    const { upload: chosen, add, record: recorded, remove, id, preview, change } = button?.dataset ?? {};
+    const { controls, listeners, spec } = this.player;
+    if (chosen || add) {
+      const name = chosen ?? add;
+      chooseFiles((files) => this.#upload(name, files, Boolean(add)), spec.controls[name].most > 1);
+    } else if (recorded && clicks < 2) {
+      record(button, listeners.signal).then(
         (clip) => clip && this.#upload(recorded, [clip]),
-        (error) => this.player.controls.say(recorded, error.message),
+        (error) => controls.say(recorded, error.message),
       );
-    } else if (forget) {
-      this.player.controls.change({ [forget]: "" });
+    } else if (remove) {
+      this.#remove(remove, id);
     } else if (preview) {
       this.previewed = preview;
       this.#askForPreview();
@@ -141,52 +181,31 @@ export class Uploads {
     }
   }
 
-  /** Returns their ids. */
-  async #send(name, chosen) {
-    const { root, controls, uploadLimits } = this.player.spec;
-    const { kind, most = 1 } = controls[name];
-    if (chosen.length > most) throw new Refusal({ message: `The limit here is ${most} at a time.` });
-    const ids = [];
-    for (const file of chosen) {
-      if (file.size > uploadLimits[kind].bytes) throw new Refusal(uploadLimits[kind]);
-      const route = kind === "Files" ? `files?${new URLSearchParams({ name: file.name })}` : "tables";
-      const send = () => post(`${root}api/${route}`, file, "application/octet-stream");
-      const { id } = await (await send()).json();
-      rememberUpload(id, file.name, send);
-      ids.push(id);
-    }
-    return ids.join(" ");
-  }
-
-  async #upload(name, chosen) {
+  /** The files join those on the list if they are `added`, or if the control is one that collects files. */
+  async #upload(name, chosen, added) {
     const { player } = this;
-    const { source, chooses = "table" } = player.spec.controls[name];
+    const { root, controls, uploadLimits } = player.spec;
+    const { kind, source, replaces, most = 1 } = controls[name];
     const names = chosen.map((file) => file.name).join(", ");
     player.controls.say(name, "");
     player.waiting = `Reading ${names}…`;
     try {
-      const ids = await this.#send(name, chosen);
-      this.justSent = ids;
+      if (chosen.length > most) throw new Refusal({ message: `The limit here is ${most} at a time.` });
+      const sent = [];
+      for (const file of chosen) sent.push(await upload(root, kind, file, uploadLimits));
+      if (player.stopped) return;
       this.requested = null;
-      const known = ids.split(" ").every((id) => player.settings[name].includes(id));
-      if (
-        known &&
-        this.#inUse(name, player.settings) &&
-        (player.session.blocked || ids === player.settings[name])
-      ) {
+      const [ids, accepted] = [sent.join(" "), this.#accepted(name)];
+      const wasLost = player.session.blocked && sent.every((id) => accepted.includes(id));
+      if (wasLost || (ids === accepted.join(" ") && !player.log.isCleared(replaces, player.clock.step))) {
         player.controls.forgetRefused();
         player.look(() => ({}));
         return;
       }
-      Object.assign(this, { previewed: name, isNew: true });
-      const earlier = !source ? player.settings[name] : this.needsMore ? player.controls.draft[name] : "";
-      const columns = this.#columnsOf(name).map((column) => [column, ""]);
-      player.controls.change({
-        [name]: `${earlier ?? ""} ${ids}`.trim(),
-        ...(source && { [source]: chooses }),
-        ...("decimal" in player.spec.controls && { decimal: "auto" }),
-        ...Object.fromEntries(columns),
-      });
+      const earlier = added ? this.#listed(name) : source ? [] : accepted;
+      const waiting = this.needsMore ? idsIn(player.controls.draft[name]) : [];
+      Object.assign(this, { previewed: name, isNew: true, alone: { ids, waiting } });
+      player.controls.change(this.#choosing(name, [...earlier, ...sent].join(" ")));
     } catch (error) {
       const reason =
         error instanceof Refusal ? error.message : "It could not be sent. Is the server running?";

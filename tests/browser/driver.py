@@ -50,8 +50,11 @@ class Lab:
 
     def __init__(self, browser, address, **context):
         self.address = address
-        self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **context}).new_page()
         self.errors = []
+        self._open_tab(browser.new_context(**{"viewport": {"width": 1366, "height": 768}, **context}))
+
+    def _open_tab(self, context):
+        self.page = context.new_page()
         self.page.on("console", self._logged)
         self.page.on("pageerror", lambda error: self._note(error.stack or error.message))
         self.page.on("request", self._stays_local)
@@ -88,6 +91,13 @@ class Lab:
     def open(self, path="/"):
         self.page.goto(self.address + path)
         return self.wait()
+
+    def new_tab(self):
+        """Closes this tab, and opens another in the same browser."""
+        with self.page.expect_event("close"):
+            self.page.close(run_before_unload=True)
+        self._open_tab(self.page.context)
+        return self
 
     def reload(self):
         self.page.reload()

@@ -36,6 +36,22 @@ def test_a_change_is_the_only_difference_even_after_edits_in_mid_run(lab):
     expect(lab.page.locator("#current .differences")).to_have_text("CurrentGoal: Minimise")
 
 
+def test_the_runs_differ_in_just_what_the_captions_say_after_a_change_in_mid_run(lab):
+    def compared_at_step_9():
+        lab.scrub(9).wait(f"{PINNED}.frame?.step === 9")
+        sigmas = [lab.page.evaluate(f"{run}.frame.settings.sigma") for run in (PINNED, "itlviz")]
+        return sigmas, lab.page.locator(".differences").all_text_contents()
+
+    lab.open("/?n=30").scrub(5).type("sigma", "0.6")
+    lab.expect("sigma", 0.6).press("Compare").type("sigma", "0.9")
+    lab.expect("sigma", 0.9)
+    captions = ["PinnedKernel size σ: 0.3, then 0.6 from step 5", "CurrentKernel size σ: 0.9"]
+    assert compared_at_step_9() == ([0.6, 0.9], captions)
+    lab.press("Undo").type("seed", "2")
+    lab.expect("seed", 2).expect("sigma", 0.3)
+    assert compared_at_step_9() == ([0.6, 0.6], ["PinnedSeed: 1", "CurrentSeed: 2"])
+
+
 def test_layers_and_zoom_apply_to_both(lab):
     lab.open("/?n=30").press("Compare").choose("field", "No field")
     lab.press("Zoom in")

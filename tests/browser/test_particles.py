@@ -61,6 +61,32 @@ def test_a_new_n_or_another_address_refills_a_cleared_stage(lab):
     assert lab.press("Undo").points() == near([(0, 0)])
 
 
+def test_a_cleared_stage_names_no_preset_and_the_same_one_can_be_chosen_again(lab):
+    count = lab.open("/?n=20").press("Clear").control("n").locator("input[type=text]")
+    expect(count).to_have_value("")
+    expect(lab.control("data")).to_contain_text("Your points")
+    lab.choose("data", "Three clusters")
+    expect(count).to_have_value("20")
+    assert len(lab.wait().points()) == 20
+    expect(lab.press("Clear").control("data")).to_contain_text("Your points")
+    lab.type("n", "20")
+    expect(lab.control("data")).to_contain_text("Three clusters")
+    assert len(lab.wait().points()) == 20
+
+
+def test_undo_and_space_are_the_runs_once_a_number_is_entered(lab):
+    box = lab.open("/?n=20").control("sigma").locator("input[type=text]")
+    lab.type("sigma", "0.7")
+    lab.expect("sigma", 0.7).page.keyboard.press("Control+z")
+    lab.expect("sigma", 0.3)
+    expect(box).to_have_value("0.3")
+    lab.control("n").locator("input[type=text]").fill("1")
+    lab.page.keyboard.type(" 000\n")
+    assert not lab.expect("n", 1000).read("clock.playing")
+    lab.page.keyboard.press("Space")
+    lab.wait("itlviz.clock.step > 0")
+
+
 def test_forces_follow_the_hand_while_playing_and_the_drag_replays(lab):
     lab.open("/?data=empty&sigma=0.5").click(-3, 0).click(0, 0)
     lab.stroke((-3, 0), (-2.5, 0), release=False)

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.dialogs import link_on_show
+
 
 def shown_controls(page):
     return page.locator("[data-control]:visible").evaluate_all("all => all.map(each => each.dataset.control)")
@@ -35,6 +37,12 @@ def test_presenting_shows_the_stage_and_the_chosen_controls(lab):
 
     lab.press("Exit")
     expect(lab.page).to_have_url(f"{lab.address}/?data=empty&goal=min")
+
+
+def test_a_presenting_link_has_the_controls_that_p_gives(lab):
+    link_on_show(lab.open("/?data=empty").press("Share"))
+    lab.page.goto(lab.page.locator("#share-presenting").get_attribute("href"))
+    assert shown_controls(lab.wait().page) == ["data", "goal", "sigma"]
 
 
 def test_frames_of_a_course_page_keep_their_own_runs_and_leave_its_history_alone(lab):

@@ -1,10 +1,11 @@
 // Opens links and scene files, each on its own page.
 
+import { announce } from "../announcement.js";
 import { explained } from "../downloads.js";
-import { make } from "../elements.js";
-import { post } from "../feed.js";
-import { rememberUpload } from "../uploads.js";
+import { postFile, remember } from "../files.js";
 
+// A link's query and its scene are one gesture, so one Undo brings back the run that the tab had.
+export const LINK = "link";
 // Whatever else follows a "#" is left to the browser.
 const SCENE_FRAGMENT = /^#[sv](\d+(\.|$)|$)/;
 
@@ -12,7 +13,7 @@ const SCENE_FRAGMENT = /^#[sv](\d+(\.|$)|$)/;
 let receiver, travelling, latest;
 
 export function receiveScenes(player) {
-  receiver = { player };
+  receiver = player;
   player.on(window, "hashchange", () => followAddress(player));
   const arrived = travelling?.experiment === player.spec.experiment && travelling;
   travelling = null;
@@ -20,61 +21,49 @@ export function receiveScenes(player) {
   if (!arrived && !SCENE_FRAGMENT.test(location.hash)) return;
   // The run that this one replaces need not be computed first.
   player.session.blocked = true;
-  receiver.firstRun = player.log.run;
-  if (arrived) queueMicrotask(() => show(player.spec.root, arrived));
-  else followAddress(player);
+  if (arrived) queueMicrotask(() => openScene(player.spec.root, arrived, LINK));
+  else followAddress(player, LINK);
 }
 
 export async function openFile(root, file) {
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   announce(`Opening ${file.name}…`);
-  const send = () => post(`${root}api/scenes/open`, file, "application/octet-stream");
-  const scene = await read(send, `${file.name}: `);
-  if (scene) show(root, scene);
+  const scene = await read(root, "scenes/open", file, `${file.name}: `);
+  if (scene) openScene(root, scene);
 }
 
-async function followAddress(player) {
+async function followAddress(player, gesture) {
   if (!SCENE_FRAGMENT.test(location.hash)) return;
   const [{ root }, { hash }] = [player.spec, location];
-  const scene = await read(() => post(`${root}api/links/open`, hash.slice(1), "text/plain"), "");
+  const scene = await read(root, "links/open", new Blob([hash.slice(1)]), "");
   player.session.blocked = false;
   if (!scene || location.hash !== hash) return;
   // Left in the address, the link would undo at each reload whatever was done since.
   history.replaceState(history.state, "", location.pathname + location.search);
-  show(root, scene);
+  openScene(root, scene, gesture);
 }
 
-/** The scene that `send` brings. Nothing if it is refused, or if another was asked for meanwhile. */
-async function read(send, about) {
+/** The scene in `content`. Nothing if it is refused, or if another was asked for meanwhile. */
+async function read(root, route, content, about) {
   const turn = (latest = Symbol());
-  const scene = await send()
+  const scene = await postFile(root, route, content)
     .then((response) => response.json())
     .catch((error) => ({ problem: about + explained(error) }));
   if (turn !== latest) return;
   announce(scene.problem ?? scene.message ?? "");
   if (scene.problem) return;
-  for (const [id, name] of Object.entries(scene.names)) rememberUpload(id, name, send);
+  remember(scene.names, route, content);
   return scene;
 }
 
-function show(root, scene) {
-  const { player, firstRun } = receiver ?? {};
+export function openScene(root, scene, gesture) {
+  const player = receiver;
   if (!player?.element.isConnected || player.spec.experiment !== scene.experiment) {
     travelling = scene;
-    // Dash follows the address without a reload, which would forget how to send the scene's data again.
+    // Dash follows the address without a reload, which would forget the scene.
     history.pushState(null, "", root + scene.path);
     return dispatchEvent(new PopStateEvent("popstate"));
   }
-  // The link's query has already displaced the tab's own run, which one Undo must bring back.
-  if (player.log.run === firstRun) player.travelNow("undoable");
   player.controls.forgetRefused();
-  player.open(scene);
-}
-
-/** A message that stays until it is dismissed, and outlasts a change of page. */
-function announce(text) {
-  document.getElementById("announcement")?.remove();
-  if (!text) return;
-  const dismiss = make("button", { onclick: () => announce("") }, "Dismiss");
-  document.body.append(make("div", { id: "announcement", role: "alert" }, make("p", {}, text), dismiss));
+  player.open(scene, gesture);
 }

@@ -59,6 +59,7 @@ export class Share {
         ...(await stillScene(player)),
         base: location.origin + player.spec.root,
         present: query.get("present"),
+        presented: player.presenting.chosen.join(),
         theme: ["dark", "light"].find((theme) => theme === query.get("theme")),
         with_data: this.withData.checked,
         stored,

@@ -1,6 +1,6 @@
 // The scene on show, for a dialog that is about to send it somewhere.
 
-import { uploadNames } from "../uploads.js";
+import { nameOf } from "../files.js";
 
 /** Pauses, and waits until the server has answered all that the user did. */
 export async function stillScene(player, signal = player.listeners.signal) {
@@ -12,5 +12,6 @@ export async function stillScene(player, signal = player.listeners.signal) {
     await new Promise(requestAnimationFrame);
   }
   const scene = player.scene();
-  return { ...scene, names: uploadNames(player.uploads.names.map((name) => scene.settings[name] ?? "")) };
+  const ids = player.uploads.names.flatMap((name) => scene.settings[name]?.match(/\S+/g) ?? []);
+  return { ...scene, names: Object.fromEntries(ids.map((id) => [id, nameOf(id)])) };
 }

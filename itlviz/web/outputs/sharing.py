@@ -27,10 +27,14 @@ WITHHELD = (
 
 
 class LinkRequest(SceneRequest):
-    """`base` is the app's address as the browser has it, which a server behind a proxy does not know."""
+    """`base` is the app's address as the browser has it, which a server behind a proxy does not know.
+
+    `present` is the address's own, if the sender is presenting. `presented` is what presenting would show.
+    """
 
     base: Annotated[str, Field(max_length=300, pattern=r"^https?://[!-~]+/$")]
     present: Annotated[str, Field(max_length=2000)] | None = None
+    presented: Annotated[str, Field(max_length=2000)] = ""
     theme: Literal["dark", "light"] | None = None
     with_data: bool = False
     stored: bool = False
@@ -93,10 +97,11 @@ def _link_forms(scene: Scene, fragment: str, asked: LinkRequest) -> dict[str, An
         )
         return f"{asked.base}{page_of(scene)}{'?' * bool(query)}{query}#{fragment}"
 
+    presented = asked.presented if asked.present is None else asked.present
     # The fragment has the settings too, so they can go where room is short.
-    if len(address(readable, asked.present or "")) > MAX_LINK_CHARACTERS:
+    if len(address(readable, presented)) > MAX_LINK_CHARACTERS:
         readable = {}
-    link, presenting = address(readable, asked.present), address(readable, asked.present or "")
+    link, presenting = address(readable, asked.present), address(readable, presented)
     if len(presenting) > MAX_LINK_CHARACTERS:
         return {}
     scanned = link if len(link) <= MAX_QR_CHARACTERS else address({}, asked.present)

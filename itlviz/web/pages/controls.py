@@ -22,6 +22,8 @@ from itlviz.experiments.shared.settings import (
 )
 
 FOLDED_SECTION = "More"
+# A list is blank only once Clear has removed the samples that it named.
+CLEARED = "Your points"
 # The parts of a control whose moves reach the player through a callback. It watches sliders itself.
 REPORTED_PARTS = ("toggle", "choice", "column", "text", "rule")
 
@@ -83,9 +85,10 @@ def _control(name: str, settings: Settings) -> Component:
     if isinstance(control, Choice) and (offered := settings.offered().get(name)):
         control = replace(control, options={option: control.options[option] for option in offered})
     message = html.P(className="message", role="alert", **data(message=name))
+    dismiss = html.Button("×", className="dismiss", title="Dismiss", **aria(label="Dismiss the message"))
     style = "buttons" if getattr(control, "buttons", False) else type(control).__name__.lower()
     return html.Div(
-        [*_widgets(name, control, getattr(settings, name)), message],
+        [*_widgets(name, control, getattr(settings, name)), message, dismiss],
         className=f"control {style}",
         title=control.help,
         role="group",
@@ -106,7 +109,7 @@ def _widgets(name: str, control: Control, value: Any) -> list[Component]:
         case Choice(buttons=True):
             return [label, dcc.RadioItems(_options(control.options), value, inline=True, id=part("choice"))]
         case Choice():
-            return [label, _dropdown(_options(control.options), value, part("choice"))]
+            return [label, _dropdown(_options(control.options), value, part("choice"), CLEARED)]
         case Layers():
             return [label, html.Div(**data(layers=name))]
         case Columns():
@@ -117,9 +120,8 @@ def _widgets(name: str, control: Control, value: Any) -> list[Component]:
             buttons = [html.Button(control.label, className="upload", **data(upload=name))]
             if isinstance(control, Files) and control.microphone:
                 buttons.append(html.Button("Record", title="From the microphone", **data(record=name)))
-            if not control.source:
-                buttons.append(html.Button("×", title="Remove your files", hidden=True, **data(forget=name)))
-            return [*buttons, html.Button("Preview", className="preview", hidden=True, **data(preview=name))]
+            preview = html.Button("Preview", className="preview", hidden=True, **data(preview=name))
+            return [*buttons, preview, html.Ul(className="files", **data(files=name))]
         case Number():
             automatic = value in control.automatic
             typed = dcc.Input(
@@ -144,8 +146,10 @@ def _options(labels: Any) -> Any:
     return [{"label": label, "value": value} for value, label in labels.items()]
 
 
-def _dropdown(options: Any, value: Any, identity: dict[str, str]) -> Component:
-    return dcc.Dropdown(options, value, clearable=False, searchable=False, maxHeight=520, id=identity)
+def _dropdown(options: Any, value: Any, identity: dict[str, str], blank: str | None = None) -> Component:
+    return dcc.Dropdown(
+        options, value, placeholder=blank, clearable=False, searchable=False, maxHeight=520, id=identity
+    )
 
 
 def _slider(control: Number, value: float, identity: dict[str, str]) -> Component:
