@@ -1,32 +1,20 @@
-// Sends files to the server, and shows a table's preview.
+// Sends files to the server, and puts them to use.
 
 import { chooseFiles } from "./elements.js";
 import { Refusal } from "./feed.js";
 import { showFiles } from "./file_list.js";
-import { justArrived, onFiles, sendAgain, upload } from "./files.js";
-import { keep, recall } from "./memory.js";
+import { onFiles, sendAgain, upload } from "./files.js";
 import { record } from "./microphone.js";
+import { forgetTable, loadedTables, Tables } from "./tables.js";
 
 const idsIn = (value) => value?.match(/\S+/g) ?? [];
-// The tables that this tab has loaded, with the latest last.
-const loadedTables = () => recall("tables") ?? [];
 
 export class Uploads {
   constructor(player) {
     this.player = player;
     this.names = Object.keys(player.spec.controls).filter((name) => "source" in player.spec.controls[name]);
-    this.previewed = this.names[0];
-    this.dialog = player.element.querySelector("#preview-dialog");
+    this.tables = new Tables(player);
     player.on(player.element, "click", (event) => this.#clicked(event));
-    // A new table with several pairs to choose from opens on its survey.
-    new MutationObserver(() => {
-      if (this.isNew && this.dialog.querySelectorAll("[data-change]").length > 2) this.dialog.showModal();
-      this.isNew = false;
-    }).observe(this.dialog.querySelector("#preview"), {
-      childList: true,
-      subtree: true,
-      characterData: true,
-    });
     onFiles(player.on.bind(player), (files, { target }) => {
       const control = target.closest?.("[data-control]")?.dataset.control;
       const name = this.names.includes(control) ? control : this.names[0];
@@ -39,7 +27,7 @@ export class Uploads {
     const { controls } = this.player.spec;
     const wanting = this.names.find((name) => {
       const { source, chooses = "table" } = controls[name];
-      return values[source] === chooses && !(name in values) && this.#columnsOf(name).length;
+      return values[source] === chooses && !(name in values) && this.tables.columnsOf(name).length;
     });
     const [own, tables] = [this.player.settings[wanting], loadedTables()];
     const id = wanting && (!own || tables.includes(own)) && tables.at(-1);
@@ -59,26 +47,12 @@ export class Uploads {
   }
 
   show(settings) {
-    const { controls, experiment } = this.player.spec;
-    // Files of any kind are a table while a choice of their columns shows.
+    const { controls } = this.player.spec;
+    // Files of any kind are a table while a control for one shows.
     const isTable = (name) =>
-      controls[name].kind === "Upload" ||
-      this.#columnsOf(name).some(
-        (column) => !this.player.element.querySelector(`[data-control="${column}"]`).hidden,
-      );
+      this.player.controls.applying.some(({ dataset }) => controls[dataset.control].table === name);
     const tables = this.names.filter((name) => this.#inUse(name, settings) && isTable(name));
-    const ids = Object.fromEntries(tables.map((name) => [name, settings[name]]));
-    const chosen = this.player.frame?.chosen ?? {};
-    const namesIn = (column) =>
-      String(chosen[column] ?? "")
-        .split("\n")
-        .filter(Boolean);
-    const used = Object.fromEntries(tables.map((name) => [name, this.#columnsOf(name).flatMap(namesIn)]));
-    // A table that came in among other kinds of file is known for one only once it has been read.
-    const [read] = tables.filter((name) => used[name].length);
-    if (read && justArrived.delete(settings[read])) this.#rememberTable(settings[read], true);
-    this.asked = { experiment, ids, used, decimal: settings.decimal ?? "auto" };
-    this.#askForPreview();
+    this.tables.show(tables, settings);
     for (const name of this.names) {
       const listed = this.#inUse(name, settings) ? idsIn(settings[name]) : [];
       showFiles(this.player.element.querySelector(`[data-files="${name}"]`), {
@@ -95,13 +69,9 @@ export class Uploads {
 
   /** `value` is that of an upload's setting, which one request has now missed in so many `tries`. */
   async sendAgain(value, tries) {
-    this.requested = null;
+    this.tables.askAgain();
     // If they are gone again at once, the server has no room for them all.
     if (tries === 1) await sendAgain(this.player.spec.root, idsIn(value));
-  }
-
-  #rememberTable(id, kept) {
-    keep("tables", [...loadedTables().filter((other) => other !== id), ...(kept ? [id] : [])]);
   }
 
   /** The files that the run uses. */
@@ -123,8 +93,7 @@ export class Uploads {
     return {
       [name]: ids,
       ...(source && { [source]: ids ? chooses : null }),
-      ...("decimal" in controls && { decimal: "auto" }),
-      ...Object.fromEntries(this.#columnsOf(name).map((column) => [column, ""])),
+      ...this.tables.afresh(name, ids),
     };
   }
 
@@ -132,13 +101,8 @@ export class Uploads {
     const { controls } = this.player;
     const [rest, accepted] = [this.#listed(name).filter((other) => other !== id), this.#accepted(name)];
     if ([id, ...rest].filter((each) => !accepted.includes(each)).join() === id) return controls.dismiss();
-    this.#rememberTable(id, false);
+    forgetTable(id);
     controls.change(this.#choosing(name, rest.join(" ")));
-  }
-
-  #columnsOf(name) {
-    const { controls } = this.player.spec;
-    return Object.keys(controls).filter((other) => controls[other].table === name);
   }
 
   #inUse(name, settings) {
@@ -146,20 +110,9 @@ export class Uploads {
     return Boolean(settings[name]) && (!source || settings[source] === chooses);
   }
 
-  #askForPreview() {
-    const data = { ...this.asked, preview: this.previewed };
-    const request = JSON.stringify(data);
-    if (request === this.requested || (this.requested === undefined && !Object.keys(data.ids).length)) return;
-    this.requested = request;
-    window.dash_clientside.set_props("tables", { data: { ...data, at: Date.now() } });
-    for (const button of this.player.element.querySelectorAll("[data-preview]")) {
-      button.hidden = !(button.dataset.preview in data.ids);
-    }
-  }
-
   #clicked({ target, detail: clicks }) {
     const button = target.closest("button");
-    const { upload: chosen, add, record: recorded, remove, id, preview, change } = button?.dataset ?? {};
+    const { upload: chosen, add, record: recorded, remove, id } = button?.dataset ?? {};
     const { controls, listeners, spec } = this.player;
     if (chosen || add) {
       const name = chosen ?? add;
@@ -171,13 +124,6 @@ export class Uploads {
       );
     } else if (remove) {
       this.#remove(remove, id);
-    } else if (preview) {
-      this.previewed = preview;
-      this.#askForPreview();
-      this.dialog.showModal();
-    } else if (change) {
-      this.player.controls.change(JSON.parse(change));
-      this.dialog.close();
     }
   }
 
@@ -194,7 +140,7 @@ export class Uploads {
       const sent = [];
       for (const file of chosen) sent.push(await upload(root, kind, file, uploadLimits));
       if (player.stopped) return;
-      this.requested = null;
+      this.tables.askAgain();
       const [ids, accepted] = [sent.join(" "), this.#accepted(name)];
       const wasLost = player.session.blocked && sent.every((id) => accepted.includes(id));
       if (wasLost || (ids === accepted.join(" ") && !player.log.isCleared(replaces, player.clock.step))) {
@@ -204,7 +150,7 @@ export class Uploads {
       }
       const earlier = added ? this.#listed(name) : source ? [] : accepted;
       const waiting = this.needsMore ? idsIn(player.controls.draft[name]) : [];
-      Object.assign(this, { previewed: name, isNew: true, alone: { ids, waiting } });
+      this.alone = { ids, waiting };
       player.controls.change(this.#choosing(name, [...earlier, ...sent].join(" ")));
     } catch (error) {
       const reason =

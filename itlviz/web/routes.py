@@ -13,6 +13,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.wrappers import Response as BaseResponse
 
 from itlviz.data.files import too_large_message
+from itlviz.data.table_options import Question
 from itlviz.experiments.shared.resources import NeedsMore, UploadedFile
 from itlviz.experiments.shared.sheets import as_csv
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_REQUEST_BYTES, MAX_TABLE_BYTES, InputError
@@ -97,6 +98,10 @@ def api_routes(backend: Backend) -> Blueprint:
     def refuse(error: InputError) -> tuple[Response, int]:
         status = 410 if isinstance(error, UploadGone) else 400
         return jsonify(message=str(error), setting=error.setting, more=isinstance(error, NeedsMore)), status
+
+    @api.app_errorhandler(Question)
+    def ask(question: Question) -> tuple[Response, int]:
+        return jsonify(question.json()), 400
 
     @api.app_errorhandler(RequestEntityTooLarge)
     def too_large(error: RequestEntityTooLarge) -> tuple[Response, int]:

@@ -17,11 +17,8 @@ def go_to(lab, page):
 
 def test_pasted_cells_are_a_table_on_every_page(lab):
     lab.open().page.evaluate(PASTE, CELLS)
-    assert len(lab.expect("data", "table").press("Preview").points()) == 200
-    expect(lab.page.locator("#preview-dialog")).to_contain_text(
-        "200 rows have all of these, and 1 lack a value"
-    )
-    go_to(lab.press("Close"), "Information").choose("data", "Your table")
+    assert len(lab.expect("data", "table").points()) == 200
+    go_to(lab, "Information").choose("data", "Your table")
     assert lab.expect("data", "table").read("frame.chosen.x") == "Größe"
     go_to(lab, "Separation").choose("data", "Your recording")
     assert lab.expect("data", "recording").read("frame.chosen.columns") == "Größe\nµV"

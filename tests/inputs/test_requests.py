@@ -73,7 +73,7 @@ def call_for(spec, value, *states):
     ]
     return {
         "output": spec["output"],
-        "outputs": outputs if len(outputs) > 1 else outputs[0],
+        "outputs": outputs if spec["output"].startswith("..") else outputs[0],
         "inputs": [given_as(each, value) for each in spec["inputs"]],
         "state": [given_as(*each) for each in zip(spec["state"], states, strict=True)],
         "changedPropIds": [],
@@ -185,17 +185,11 @@ def test_any_snapshot_is_reported_or_ignored(api, snapshot):
 
 @settings(max_examples=50)
 @given(st.sampled_from(["information", "networks", "separation", "novelty"]), files(), st.data())
-def test_any_table_is_previewed_or_ignored(api, name, content, data):
+def test_any_tables_columns_are_offered_or_ignored(api, name, content, data):
     upload = api.post("/api/files", data=content or CSV).json["id"]
-    used = {"table": data.draw(st.lists(words, max_size=2))}
-    fields = {
-        "experiment": name,
-        "ids": {"table": upload},
-        "used": used,
-        "decimal": "auto",
-        "preview": "table",
-    }
-    assert callback(api, "preview.children", data.draw(spoilt(fields)), None).status_code in (200, 204)
+    fields = {"experiment": name, "ids": {"table": upload}, "readings": {"table": data.draw(words)}}
+    options = '{"part":"column","setting":["ALL"]}.options'
+    assert callback(api, options, data.draw(spoilt(fields)), None).status_code in (200, 204)
 
 
 @pytest.mark.parametrize(

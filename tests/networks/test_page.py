@@ -14,6 +14,7 @@ from sklearn.linear_model import LinearRegression
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.networks.tasks import TASKS
 from itlviz.learning.mappers import ACTIVATIONS
+from itlviz.web.pages.callbacks import TablesRequest
 from tests.api import components, marks
 from tests.gallery.tables import uploaded as with_columns
 from tests.tables.files import npy
@@ -100,13 +101,8 @@ def test_the_page_offers_only_what_suits_the_task(api):
 
 
 def test_the_callback_lists_a_tables_columns_for_inputs_and_target(api, uploaded):
-    asked = {
-        "experiment": "networks",
-        "ids": {"table": uploaded["table"]},
-        "decimal": "auto",
-        "preview": "table",
-    }
-    options, _ = api.callbacks.show_tables(asked, [{"setting": name} for name in ("inputs", "target")])
+    asked = TablesRequest(experiment="networks", ids={"table": uploaded["table"]})
+    (options,) = api.callbacks.offer_columns(asked, [{"setting": name} for name in ("inputs", "target")])
     assert options == [["=1+1", "mass", "kind", "price"]] * 2
 
 

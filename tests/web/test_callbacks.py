@@ -8,6 +8,7 @@ from dash.exceptions import PreventUpdate
 from itlviz import quadratic_mi, renyi_entropy
 from itlviz.data.presets import preset_points
 from itlviz.experiments import all_experiments
+from itlviz.web.pages.callbacks import TablesRequest
 from tests.api import components, text_of
 
 
@@ -66,28 +67,16 @@ def test_a_report_on_a_bad_run_leaves_the_last_one(api):
         api.callbacks.show_report('{"experiment": "particles", "settings": {"n": -1}}')
 
 
-@pytest.mark.parametrize(("name", "cells"), [("particles", 0), ("information", 6)])
-def test_a_table_fills_the_column_choices_and_the_preview(api, name, cells):
-    table = api.upload(b"a,=1+1,<b>c</b>\n1.5,2,NA\n2,7,3\n4,1,8\n3,3,1\n")
-    asked = {"experiment": name, "ids": {"table": table}, "decimal": "auto", "preview": "table"}
-    options, preview = api.callbacks.show_tables(asked, [{"setting": "x"}, {"setting": "y"}])
-    assert options == [["a", "=1+1", "<b>c</b>"]] * 2
-    assert "number, 1 missing" in text_of(preview)
-    _, preview = api.callbacks.show_tables({**asked, "used": {"table": ["a", "<b>c</b>"]}}, [])
-    assert "3 rows have all of these, and 1 lack a value" in text_of(preview)
-    pairs = [
-        json.loads(change) for node in components(preview) if (change := getattr(node, "data-change", None))
-    ]
-    assert len(pairs) == cells
-    assert not cells or pairs[0] == {"x": "a", "y": "=1+1"}
+def test_a_table_fills_the_column_choices_as_it_is_read(api):
+    ids = {"table": api.upload(b"a,=1+1,<b>c</b>\n1.5,2,NA\n2,7,3\n4,1,8\n3,3,1\n"), "target_table": "gone"}
+    controls = [{"setting": name} for name in ("x", "y", "target_x")]
+    (options,) = api.callbacks.offer_columns(TablesRequest(experiment="information", ids=ids), controls)
+    assert options == [["a", "=1+1", "<b>c</b>"], ["a", "=1+1", "<b>c</b>"], []]
 
 
-@pytest.mark.parametrize(
-    "asked", [None, {}, {"experiment": "nope", "ids": {}, "decimal": "auto", "preview": ""}]
-)
-def test_a_malformed_request_for_tables_changes_nothing(api, asked):
+def test_columns_are_offered_to_no_unknown_page(api):
     with pytest.raises(PreventUpdate):
-        api.callbacks.show_tables(asked, [])
+        api.callbacks.offer_columns(TablesRequest(experiment="nope", ids={}), [])
 
 
 def test_importing_the_library_does_not_load_dash():

@@ -2,17 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from itlviz.experiments.shared.edits import Edit
-from itlviz.experiments.shared.picture import Chart, Matrix, Picture, View
+from itlviz.experiments.shared.picture import Chart, Picture, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Settings
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.limits import InputError
-
-if TYPE_CHECKING:  # polars loads only for a run that has a table.
-    from itlviz.data.tables import Table
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
 StateT = TypeVar("StateT")
@@ -82,7 +79,3 @@ class Experiment(ABC, Generic[SettingsT, StateT]):
     def file(self, name: str, settings: SettingsT, resources: Resources) -> bytes:
         """A sound or another file that a picture names. It depends on the first settings alone."""
         raise InputError("This page has no files.")
-
-    def survey(self, table: "Table") -> list[Matrix]:
-        """What to show about the pairs of an uploaded table's columns."""
-        return []

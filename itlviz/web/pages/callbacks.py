@@ -1,20 +1,17 @@
 """The Dash callbacks. Each is a method that tests can call directly."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from itlviz.data.tables import DecimalMark, Table
 from itlviz.experiments import all_experiments, find_experiment
 from itlviz.experiments.shared.description import describe
 from itlviz.experiments.shared.exhibit import Exhibit
-from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.picture import Chart, View
 from itlviz.experiments.shared.run import Moment, Run
 from itlviz.experiments.shared.settings import Column, Value
@@ -28,17 +25,14 @@ from itlviz.web.pages.figures import CONFIG, chart_figure
 from itlviz.web.pages.gallery import GALLERY_PATH, gallery_page
 from itlviz.web.pages.lab import experiment_page
 from itlviz.web.pages.lessons import LESSONS_PATH, LessonPages
-from itlviz.web.pages.preview import table_preview
 
 
 class TablesRequest(BaseModel):
-    """A page's uploaded tables and the columns `used` of each, by setting, and the setting to `preview`."""
+    """The id and the reading options of each of a page's uploaded tables, by setting."""
 
     experiment: str
     ids: dict[str, str]
-    used: dict[str, list[str]] = {}
-    decimal: DecimalMark
-    preview: str
+    readings: dict[str, str] = {}
 
 
 class DescriptionRequest(RunRequest):
@@ -67,12 +61,11 @@ class Callbacks:
         )(checked(self.describe_stage))
         widgets, columns = {"setting": ALL, "part": ALL}, {"setting": ALL, "part": "column"}
         app.callback(
-            Output(columns, "options"),
-            Output("preview", "children"),
+            [Output(columns, "options")],
             Input("tables", "data"),
             State(columns, "id"),
             prevent_initial_call=True,
-        )(checked(self.show_tables))
+        )(checked(self.offer_columns))
         app.clientside_callback(ClientsideFunction("itlviz", "entitle"), Input("navigation", "children"))
         # Dash runs a callback for a new page only if it has an output there.
         app.clientside_callback(
@@ -140,41 +133,21 @@ class Callbacks:
             picture = run.experiment.draw(moment.state, moment.settings.changed(asked.shown, "view"), View())
         return f"Step {moment.step:,}. {describe(picture)}"
 
-    def show_tables(self, request: Any, columns: list[dict[str, str]]) -> tuple[list[Any], list[Component]]:
-        """The options of each column control, and the preview."""
-        try:
-            asked = TablesRequest.model_validate(request)
-            experiment = find_experiment(asked.experiment)
-        except (ValidationError, InputError):
-            raise PreventUpdate from None
-        options, preview, tables = [], [], {}
-        for setting, upload in asked.ids.items():
-            try:
-                tables[setting] = self._backend.table(upload, asked.decimal)
-                if setting == asked.preview:
-                    preview = self._preview(experiment, tables[setting], asked)
-            except InputError as error:
-                preview = [html.P(str(error))] if setting == asked.preview else preview
-        for identity in columns:
-            control = experiment.settings_type.controls().get(identity.get("setting", ""))
-            found = tables.get(control.table) if isinstance(control, Column) else None
-            options.append([column.name for column in found.columns] if found else [])
-        return options, preview
+    def offer_columns(self, request: TablesRequest, columns: list[dict[str, str]]) -> tuple[list[list[str]]]:
+        """The options of each column control."""
+        with _left_to_the_player():
+            controls = find_experiment(request.experiment).settings_type.controls()
+        names = {}
+        for setting, upload in request.ids.items():
+            with suppress(InputError):
+                table = self._backend.table(upload, request.readings.get(setting, ""))
+                names[setting] = [column.name for column in table.columns]
+        shown = (controls.get(identity.get("setting", "")) for identity in columns)
+        return ([names.get(control.table, []) if isinstance(control, Column) else [] for control in shown],)
 
     def _replayed(self, asked: RunRequest) -> tuple[Run, Moment]:
         run = self._backend.open_run(asked)
         return run, reached(run, asked.step)
-
-    def _preview(
-        self, experiment: Experiment[Any, Any], table: Table, asked: TablesRequest
-    ) -> list[Component]:
-        key = f"survey/{experiment.name}/{asked.ids[asked.preview]}/{asked.decimal}"
-        matrices = (
-            self._backend.shelves.remember(key, partial(experiment.survey, table))
-            if asked.preview == "table"
-            else []
-        )
-        return table_preview(table, asked.used.get(asked.preview, []), matrices)
 
 
 @contextmanager

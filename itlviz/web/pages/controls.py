@@ -16,6 +16,7 @@ from itlviz.experiments.shared.settings import (
     Files,
     Layers,
     Number,
+    Reading,
     Settings,
     Toggle,
     Upload,
@@ -86,9 +87,10 @@ def _control(name: str, settings: Settings) -> Component:
         control = replace(control, options={option: control.options[option] for option in offered})
     message = html.P(className="message", role="alert", **data(message=name))
     dismiss = html.Button("×", className="dismiss", title="Dismiss", **aria(label="Dismiss the message"))
+    answers = [html.Div(className="answers", **data(answers=name))] * isinstance(control, Reading)
     style = "buttons" if getattr(control, "buttons", False) else type(control).__name__.lower()
     return html.Div(
-        [*_widgets(name, control, getattr(settings, name)), message, dismiss],
+        [*_widgets(name, control, getattr(settings, name)), message, dismiss, *answers],
         className=f"control {style}",
         title=control.help,
         role="group",
@@ -120,8 +122,9 @@ def _widgets(name: str, control: Control, value: Any) -> list[Component]:
             buttons = [html.Button(control.label, className="upload", **data(upload=name))]
             if isinstance(control, Files) and control.microphone:
                 buttons.append(html.Button("Record", title="From the microphone", **data(record=name)))
-            preview = html.Button("Preview", className="preview", hidden=True, **data(preview=name))
-            return [*buttons, preview, html.Ul(className="files", **data(files=name))]
+            return [*buttons, html.Ul(className="files", **data(files=name))]
+        case Reading():
+            return [html.Button("See the table and how it is read", **data(inspect=control.table))]
         case Number():
             automatic = value in control.automatic
             typed = dcc.Input(
