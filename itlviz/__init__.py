@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     )
     from itlviz.data.tables import read_table
     from itlviz.learning.estimators import MEERegressor, ProjectionPursuit, QMIProjection
+    from itlviz.measuring import Measurement, mutual_information, mutual_information_scores, survey
     from itlviz.scenes.replay import Replay, replay
     from itlviz.separation.estimator import ICA
 
@@ -41,6 +42,7 @@ __all__ = [
     "IndependenceTest",
     "InputError",
     "MEERegressor",
+    "Measurement",
     "PairTerms",
     "ProjectionPursuit",
     "QMIProjection",
@@ -51,6 +53,8 @@ __all__ = [
     "information_potential",
     "kl_divergence",
     "log_variance",
+    "mutual_information",
+    "mutual_information_scores",
     "pair_terms",
     "pairwise_qmi",
     "quadratic_mi",
@@ -61,6 +65,7 @@ __all__ = [
     "shannon_entropy",
     "shannon_mi",
     "stochastic_entropy",
+    "survey",
     "uniform_distance",
 ]
 
@@ -68,6 +73,9 @@ __all__ = [
 _HOMES = {
     "ICA": "separation.estimator",
     "read_table": "data.tables",
+    **dict.fromkeys(
+        ("Measurement", "mutual_information", "mutual_information_scores", "survey"), "measuring"
+    ),
     **dict.fromkeys(("Replay", "replay"), "scenes.replay"),
     **dict.fromkeys(("MEERegressor", "ProjectionPursuit", "QMIProjection"), "learning.estimators"),
 }

@@ -2,14 +2,25 @@
 
 import contextlib
 import math
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, field
 from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from itlviz.criteria.distance import Kind, check_kind, distance
-from itlviz.criteria.inputs import Groups, RandomState, Sigma, as_count, as_generator
+from itlviz.criteria.inputs import (
+    Groups,
+    RandomState,
+    Sigma,
+    as_classes,
+    as_count,
+    as_generator,
+    as_groups,
+    check_one_table,
+)
 from itlviz.criteria.mutual_information import Variables, quadratic_mi
 from itlviz.criteria.sigma import check_sigma
 from itlviz.kernels import FloatArray, Method, Plan
@@ -19,45 +30,97 @@ from itlviz.kernels.threads import map_shares
 from itlviz.kernels.types import IntArray
 from itlviz.kernels.windows import log_peak
 from itlviz.limits import MAX_PERMUTATIONS, InputError
+from itlviz.measuring import as_columns, independence
+from itlviz.measuring.columns import RankedColumn, rank_labels
 
 _TIE = 1e-6  # Shuffles this close to the statistic, relatively, equal it within its accuracy.
+_CLASS_GAP = 10.0  # Widths.
 
 
 @dataclass(frozen=True, eq=False)
 class IndependenceTest:
-    """The QMI of the samples, its `null` values after shuffling, and the chance of one so large."""
+    """The `statistic` of the samples, its `null` values after shuffling, and the chance of one so large."""
 
     statistic: float
-    null: FloatArray
+    null: FloatArray = field(repr=False)
     p_value: float
-    sigma: FloatArray
+    sigma: FloatArray | None
+    note: str = ""
 
 
 def independence_test(
-    y: ArrayLike,
-    sigma: Sigma = "silverman",
+    y: Any,
+    sigma: Sigma | None = None,
     kind: Kind = "cs",
     permutations: int = 199,
     random_state: RandomState = 0,
     *,
     groups: Groups | None = None,
+    labels: ArrayLike | None = None,
+    series: bool | None = None,
     method: Method = "auto",
 ) -> IndependenceTest:
-    """Compare the QMI with its values when the variables are shuffled against each other.
+    """Compare the dependence of the variables with its values when they are shuffled against each other.
 
-    p = (1 + shuffles that reach the statistic) / (1 + permutations), so independent variables give
-    p ≤ a at most a share a of the time.
+    Without `sigma` the statistic is the strongest of several scales, in standard deviations. With it, it is
+    the QMI of that `kind`. p = (1 + shuffles that reach the statistic) / (1 + permutations), so independent
+    variables give p ≤ a at most a share a of the time.
 
-    >>> x = np.linspace(-1, 1, 50)
+    `series=True` is for rows in order of time, and shifts them instead of shuffling. Unless `series` is
+    given, rows that look like a series raise a warning.
+
+    >>> x = np.random.default_rng(0).uniform(-1, 1, 50)
     >>> independence_test(np.column_stack([x, x**2])).p_value
     0.005
     """
     check_kind(kind)
+    check_method(method)
+    check_one_table(y, sigma, "independence_test")
     permutations = as_count(permutations, "permutations", MAX_PERMUTATIONS)
     seeds = as_generator(random_state).integers(2**63, size=permutations)
-    variables = Variables(y, sigma, groups, None, method)
+    ranked = _ranked_variables(y, groups, labels) if sigma is None or series is None else []
+    if note := independence.serial_note(ranked) if series is None else "":
+        warnings.warn(note, stacklevel=2)
+    if sigma is None:
+        statistics, sigmas, rounding = independence.scan_scales(ranked, seeds, bool(series)), None, 1e-4
+    else:
+        variables = Variables(y, sigma, groups, labels, method)
+        reorder = independence.shift if series else independence.shuffle
+        sigmas, (statistics, rounding) = (
+            variables.sigma,
+            _reordered_qmi(variables, kind, seeds, reorder, method),
+        )
+    observed, null = float(statistics[0]), statistics[1:]
+    reached = int(np.count_nonzero(null >= observed - _TIE * abs(observed) - rounding))
+    return IndependenceTest(observed, null, (1 + reached) / (1 + permutations), sigmas, note)
+
+
+def _ranked_variables(y: Any, groups: Groups | None, labels: ArrayLike | None) -> list[list[RankedColumn]]:
+    columns = as_columns(y, "y")
+    variables = [[columns[k] for k in group] for group in as_groups(groups, len(columns), labels is not None)]
+    return (
+        variables
+        if labels is None
+        else [*variables, [rank_labels(as_classes(labels, len(columns[0].codes)))]]
+    )
+
+
+def _reordered_qmi(
+    variables: Variables, kind: Kind, seeds: IntArray, reorder: independence.Reordering, method: Method
+) -> tuple[FloatArray, float]:
+    """The QMI of the rows as they are and then for each seed's reordering, and its rounding error."""
     count = len(variables.samples)
     plans = [Plan(*variables.take(group), method=method, values_only=True) for group in variables.groups]
+    log_scale = log_peak(np.concatenate([plan.width for plan in plans]))
+    if variables.classes is not None:  # Classes far apart on an axis have a kernel of 1 or 0.
+        plans.append(
+            Plan(
+                _CLASS_GAP * variables.classes[:, None].astype(float),
+                np.ones(1),
+                method=method,
+                values_only=True,
+            )
+        )
     width = np.concatenate([plan.width for plan in plans])
     # Shuffling only reorders each variable's potentials, so the joint term alone needs a new sum.
     potentials = [plan.sum().values / count for plan in plans]
@@ -70,22 +133,19 @@ def independence_test(
             blocks.append(plan.sources.take(order, axis=0))
             products = products * values.take(order)
         joint = Plan(np.hstack(blocks), width, method=method, values_only=True).sum().values.sum() / count**2
-        return distance(
-            kind, math.log(joint), marginal, marginal + math.log(products.mean()), log_peak(width)
-        )
+        return distance(kind, math.log(joint), marginal, marginal + math.log(products.mean()), log_scale)
 
-    null = np.empty(permutations)
+    def reordered(rounds: slice) -> list[float]:
+        generators = map(np.random.default_rng, seeds[rounds])
+        return [statistic([reorder(generator, count) for _ in plans[1:]]) for generator in generators]
 
-    def shuffle(rounds: slice) -> None:
-        for index in range(rounds.start, rounds.stop):
-            generator = np.random.default_rng(seeds[index])
-            null[index] = statistic([generator.permutation(count) for _ in plans[1:]])
-
-    map_shares(shuffle, permutations, 0 if count < 2000 else math.inf)  # Small rounds only fight for the GIL.
+    null = map_shares(
+        reordered, len(seeds), 0 if count < 2000 else math.inf
+    )  # Small rounds fight for the GIL.
     observed = statistic([np.arange(count) for _ in plans[1:]])
-    rounding = 1e-13 * (1.0 if kind == "cs" else math.exp(min(marginal + log_peak(width), 700)))
-    reached = int(np.count_nonzero(null >= observed * (1 - _TIE) - rounding))
-    return IndependenceTest(observed, null, (1 + reached) / (1 + permutations), variables.sigma)
+    return np.hstack([observed, *null]), 1e-13 * (
+        1.0 if kind == "cs" else math.exp(min(marginal + log_scale, 700))
+    )
 
 
 def pairwise_qmi(

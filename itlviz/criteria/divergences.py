@@ -1,15 +1,17 @@
 """Divergences from the samples' density f to a target's density g.
 
-Both use one sigma. A rule chooses it from the two sets pooled, so that swapping them changes nothing.
+The formulas use one sigma for both. A rule chooses it from the two sets pooled.
 Equation numbers are those of Principe's tutorial, "Information-Theoretic Learning".
 """
 
 import math
 from functools import partial
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from itlviz import measuring
 from itlviz.criteria.distance import (
     DistanceEstimate,
     Kind,
@@ -21,12 +23,13 @@ from itlviz.criteria.distance import (
     mean_kernel,
 )
 from itlviz.criteria.estimate import Estimate
-from itlviz.criteria.inputs import Sigma, as_order, as_samples
+from itlviz.criteria.inputs import Sigma, as_order, as_samples, refuse_formula_options
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
 from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import as_points, check_method
 from itlviz.kernels.rows import Piece, scale_rows
+from itlviz.measuring import Measurement
 
 _SAFE_OVERLAP = 1e-2  # A mean cross kernel this far below the sets' own is too small for the mesh.
 _HIGH_ORDER = 10  # Above this one sample can decide the mean, so the mesh's errors do not average out.
@@ -64,24 +67,85 @@ def _integrals(
     return own, theirs, Term(log_mean - math.log(len(goal)), [Piece(columns, sums.slopes, 1.0, shares)])
 
 
+@overload
 def renyi_divergence(
     y: ArrayLike,
     target: ArrayLike,
-    sigma: Sigma = "silverman",
+    sigma: Sigma,
     alpha: float = 2,
     *,
     leave_one_out: bool = True,
     method: Method = "auto",
-) -> Estimate:
-    """log(mean_i r_i^(α-1)) / (α - 1) for r_i = f(y_i) / g(y_i), with f leaving i out (eq. 15).
+) -> Estimate: ...
+@overload
+def renyi_divergence(
+    y: ArrayLike,
+    target: ArrayLike,
+    sigma: None = None,
+    alpha: float = 2,
+    *,
+    leave_one_out: bool = True,
+    method: Method = "auto",
+) -> Measurement: ...
+def renyi_divergence(
+    y: ArrayLike,
+    target: ArrayLike,
+    sigma: Sigma | None = None,
+    alpha: float = 2,
+    *,
+    leave_one_out: bool = True,
+    method: Method = "auto",
+) -> Measurement | Estimate:
+    """Renyi's divergence of order `alpha` in nats.
 
-    The estimate can come out negative. `leave_one_out=False` counts each sample's own window in f.
+    Without `sigma` this is a `Measurement` of the true divergence. With it, it is Parzen's formula and its
+    gradient, log(mean_i r_i^(α-1)) / (α - 1) for r_i = f(y_i) / g(y_i) (eq. 15), which can come out negative.
+    f leaves sample i out, unless `leave_one_out` is false.
 
     >>> round(renyi_divergence([0.0, 0.5], [2.0], 1.0).value, 4)
     1.5303
     """
+    return _divergence_of_order(alpha, y, target, sigma, leave_one_out, method)
+
+
+@overload
+def kl_divergence(
+    y: ArrayLike, target: ArrayLike, sigma: Sigma, *, leave_one_out: bool = True, method: Method = "auto"
+) -> Estimate: ...
+@overload
+def kl_divergence(
+    y: ArrayLike,
+    target: ArrayLike,
+    sigma: None = None,
+    *,
+    leave_one_out: bool = True,
+    method: Method = "auto",
+) -> Measurement: ...
+def kl_divergence(
+    y: ArrayLike,
+    target: ArrayLike,
+    sigma: Sigma | None = None,
+    *,
+    leave_one_out: bool = True,
+    method: Method = "auto",
+) -> Measurement | Estimate:
+    """Kullback-Leibler, mean_i log(f(y_i) / g(y_i)) (eq. 14): Renyi's divergence at α = 1.
+
+    >>> round(kl_divergence([0.0, 0.5], [2.0], 1.0).value, 4)
+    1.4375
+    """
+    return _divergence_of_order(1, y, target, sigma, leave_one_out, method)
+
+
+def _divergence_of_order(
+    alpha: float, y: ArrayLike, target: ArrayLike, sigma: Sigma | None, leave_one_out: bool, method: Method
+) -> Measurement | Estimate:
     samples, shape = as_samples(y, at_least=1 + leave_one_out)
     alpha = as_order(alpha)
+    if sigma is None:
+        check_method(method)
+        refuse_formula_options(leave_one_out=leave_one_out)
+        return measuring.measure_divergence(samples, as_points(target, "target", samples.shape[1]), alpha)
     goal, sigmas = _target_and_sigma(samples, target, sigma, method)
     precise = alpha > _HIGH_ORDER
     own = LogSum(samples, sigmas, leave_one_out=leave_one_out, method=method, precise=precise)
@@ -90,22 +154,6 @@ def renyi_divergence(
     gradient = own.gradient(shares) - scale_rows(theirs.slopes, shares)
     value = log_mean + math.log(len(goal) / (len(samples) - leave_one_out))
     return Estimate(value, gradient.reshape(shape), sigmas)
-
-
-def kl_divergence(
-    y: ArrayLike,
-    target: ArrayLike,
-    sigma: Sigma = "silverman",
-    *,
-    leave_one_out: bool = True,
-    method: Method = "auto",
-) -> Estimate:
-    """Kullback-Leibler, mean_i log(f(y_i) / g(y_i)) (eq. 14): Renyi's divergence at α = 1.
-
-    >>> round(kl_divergence([0.0, 0.5], [2.0], 1.0).value, 4)
-    1.4375
-    """
-    return renyi_divergence(y, target, sigma, 1, leave_one_out=leave_one_out, method=method)
 
 
 def _target_and_sigma(

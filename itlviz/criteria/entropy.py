@@ -7,13 +7,14 @@ those of Schraudolph, "Optimization of Entropy with Neural Networks" (1995), cha
 import math
 from dataclasses import dataclass, field
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from itlviz import measuring
 from itlviz.criteria.estimate import Estimate
-from itlviz.criteria.inputs import Sigma, as_order, as_samples
+from itlviz.criteria.inputs import Sigma, as_order, as_samples, refuse_formula_options
 from itlviz.criteria.means import log_power_mean
 from itlviz.criteria.sigma import resolve_sigma
 from itlviz.kernels import FloatArray, LogSum, Method, Plan, Window
@@ -21,6 +22,7 @@ from itlviz.kernels.checks import check_method
 from itlviz.kernels.rows import sum_of
 from itlviz.kernels.windows import log_peak, log_profile, log_slope, peak
 from itlviz.limits import InputError
+from itlviz.measuring import Measurement
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,24 +119,46 @@ def renyi_entropy(
     return EntropyEstimate(value, gradient.reshape(shape), sigmas, width, window, alpha, False, None, logs)
 
 
+@overload
 def shannon_entropy(
     y: ArrayLike,
-    sigma: Sigma = "silverman",
+    sigma: Sigma,
     *,
     window: Window = "gaussian",
     leave_one_out: bool = True,
     method: Method = "auto",
-) -> EntropyEstimate:
-    """H = -mean_i log[Σ_{j≠i} G(y_i - y_j, σ²) / (N - 1)] in nats, leaving one out (I.14).
+) -> EntropyEstimate: ...
+@overload
+def shannon_entropy(
+    y: ArrayLike,
+    sigma: None = None,
+    *,
+    window: Window = "gaussian",
+    leave_one_out: bool = True,
+    method: Method = "auto",
+) -> Measurement: ...
+def shannon_entropy(
+    y: ArrayLike,
+    sigma: Sigma | None = None,
+    *,
+    window: Window = "gaussian",
+    leave_one_out: bool = True,
+    method: Method = "auto",
+) -> Measurement | EntropyEstimate:
+    """Shannon's differential entropy in nats.
 
-    One sample r widths from all others adds r²/2N to that. `leave_one_out=False` counts each sample's
-    own window too, so that isolating a sample gains only a bounded amount.
+    Without `sigma` this is a `Measurement` of the true entropy. With it, it is Parzen's formula and its
+    gradient, H = -mean_i log[Σ_{j≠i} G(y_i - y_j, σ²) / (N - 1)] (I.14). One sample r widths from all others
+    adds r²/2N to that. `leave_one_out=False` counts each sample's own window, which bounds its term.
 
     >>> round(shannon_entropy([0.0, 1.0], 0.5).value, 4)
     2.2258
     """
     samples, shape = as_samples(y, at_least=1 + leave_one_out)
     check_method(method, window)
+    if sigma is None:
+        refuse_formula_options(window, leave_one_out)
+        return measuring.measure_entropy(samples)
     sigmas = resolve_sigma(samples, sigma)
     count = len(samples)
     sums = LogSum(samples, sigmas, leave_one_out=leave_one_out, method=method, window=window, rough=True)
@@ -157,7 +181,9 @@ def pair_terms(y: ArrayLike, estimate: EntropyEstimate, index: int) -> PairTerms
     samples, _ = as_samples(y)
     count, dimensions = samples.shape
     if not isinstance(estimate, EntropyEstimate) or estimate.gradient.size != samples.size:
-        raise InputError("estimate must be a potential or an entropy of these same samples.", "estimate")
+        raise InputError(
+            "estimate must be a potential or an entropy of these same samples, with sigma.", "estimate"
+        )
     if not (isinstance(index, Integral) and 0 <= index < count):
         raise InputError(f"index must be a row number from 0 to {count - 1}, not {index!r}.", "index")
     scaled = (samples - samples[index]) / estimate.width

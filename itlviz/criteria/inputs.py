@@ -17,6 +17,8 @@ Sigma = ArrayLike | Literal["silverman", "auto", "ml"]
 Groups = Sequence[Sequence[int]]
 RandomState = int | np.random.Generator | None
 
+_FEW_ROWS = 10
+
 
 def as_samples(y: ArrayLike, at_least: int = 1) -> tuple[FloatArray, tuple[int, ...]]:
     """The samples as (N, M), and the shape that they came in."""
@@ -25,6 +27,31 @@ def as_samples(y: ArrayLike, at_least: int = 1) -> tuple[FloatArray, tuple[int, 
     if len(samples) < at_least:
         raise InputError(f"This criterion needs at least {at_least} samples, not {len(samples)}.", "y")
     return samples, array.shape
+
+
+def check_one_table(y: Any, sigma: Any, function: str) -> None:
+    """Catches two variables passed as two rows, or as the first two arguments, and shows the right call."""
+    try:
+        (rows, *columns), second = np.shape(y), np.shape(sigma)
+    except ValueError:
+        return  # The usual checks name the fault.
+    width = math.prod(columns)
+    if second and second[0] == rows and math.prod(second) not in (1, width):
+        fault = f"The second argument of {function} is sigma, not a second variable"
+    elif isinstance(sigma, str | None) and rows < _FEW_ROWS and width > 2 * rows:
+        fault = f"y has {rows} samples of {width:,} variables, as each row is a sample"
+    else:
+        return
+    other = ", or call mutual_information(x, y)" if function == "shannon_mi" else ""
+    raise InputError(f"{fault}. Write {function}(np.column_stack([x, y])){other}.", "y")
+
+
+def refuse_formula_options(window: str = "gaussian", leave_one_out: bool = True) -> None:
+    if window != "gaussian" or not leave_one_out:
+        raise InputError(
+            'window and leave_one_out belong to the formula. Pass sigma too, such as sigma="silverman".',
+            "sigma",
+        )
 
 
 def as_order(alpha: float) -> float:
@@ -49,8 +76,10 @@ def as_generator(random_state: RandomState) -> np.random.Generator:
         ) from None
 
 
-def as_groups(groups: Any, columns: int, at_least: int = 2) -> list[list[int]]:
-    """The columns of each variable. By default each column is one."""
+def as_groups(groups: Any, columns: int, has_labels: bool = False) -> list[list[int]]:
+    """The columns of each variable. By default each column is one or, beside labels, all together are."""
+    if has_labels and groups is None:
+        groups = [range(columns)]
     try:
         variables = [[k] for k in range(columns)] if groups is None else [list(group) for group in groups]
         used = [column for group in variables for column in group]
@@ -63,7 +92,7 @@ def as_groups(groups: Any, columns: int, at_least: int = 2) -> list[list[int]]:
             "such as [[0, 2], [1]].",
             "groups",
         )
-    if len(variables) < at_least:
+    if len(variables) + has_labels < 2:
         raise InputError("Mutual information needs at least two variables: columns or groups.", "groups")
     return [[int(column) for column in group] for group in variables]
 

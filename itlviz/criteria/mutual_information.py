@@ -1,10 +1,12 @@
 """Quadratic and Shannon mutual information."""
 
 import math
+from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from itlviz import measuring
 from itlviz.criteria.distance import (
     DistanceEstimate,
     Kind,
@@ -16,7 +18,7 @@ from itlviz.criteria.distance import (
     mean_kernel,
 )
 from itlviz.criteria.estimate import Estimate
-from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples
+from itlviz.criteria.inputs import Groups, Sigma, as_classes, as_groups, as_samples, check_one_table
 from itlviz.criteria.sigma import resolve_sigma
 from itlviz.kernels import FloatArray, LogSum, Method
 from itlviz.kernels.checks import check_method
@@ -24,6 +26,7 @@ from itlviz.kernels.classes import LARGE_CLASS, class_sums
 from itlviz.kernels.rows import Piece, assemble, dot, take_columns
 from itlviz.kernels.types import IntArray
 from itlviz.limits import InputError
+from itlviz.measuring import Measurement
 
 _FULL_CLASS = 5  # Samples. A stray label must not weigh as much as a class.
 
@@ -43,9 +46,7 @@ class Variables:
         self.samples, self.shape = as_samples(y, at_least)
         count, dimensions = self.samples.shape
         self.classes: IntArray | None = None if labels is None else as_classes(labels, count)
-        if labels is not None and groups is None:
-            groups = [range(dimensions)]
-        self.groups = as_groups(groups, dimensions, at_least=2 if labels is None else 1)
+        self.groups = as_groups(groups, dimensions, has_labels=labels is not None)
         self.used = sorted(column for group in self.groups for column in group)
         check_method(method)
         self.sigma = resolve_sigma(self.samples, sigma, self.used)
@@ -77,6 +78,7 @@ def quadratic_mi(
     0.1936
     """
     check_kind(kind)
+    check_one_table(y, sigma, "quadratic_mi")
     variables = Variables(y, sigma, groups, labels, method)
     width, classes = variables.width[variables.used], variables.classes
 
@@ -156,16 +158,33 @@ def _marginal_and_cross(variables: Variables, planner: Planner) -> tuple[Term, T
     return marginal, cross
 
 
+@overload
 def shannon_mi(
-    y: ArrayLike, sigma: Sigma = "silverman", groups: Groups | None = None, *, method: Method = "auto"
-) -> Estimate:
-    """The sum of the variables' leave-one-out entropies less their joint entropy, in nats.
+    y: ArrayLike, sigma: Sigma, groups: Groups | None = None, *, method: Method = "auto"
+) -> Estimate: ...
+@overload
+def shannon_mi(
+    y: ArrayLike, sigma: None = None, groups: Groups | None = None, *, method: Method = "auto"
+) -> Measurement: ...
+def shannon_mi(
+    y: ArrayLike, sigma: Sigma | None = None, groups: Groups | None = None, *, method: Method = "auto"
+) -> Measurement | Estimate:
+    """Shannon's mutual information in nats, between the columns of `y` or the `groups` of them.
 
-    This is eq. I.4 of Schraudolph, 1995. The estimate can come out slightly negative.
+    Without `sigma` this is a `Measurement` of the true information, as from `mutual_information`. With it, it
+    is Parzen's formula and its gradient: the variables' leave-one-out entropies less their joint entropy
+    (eq. I.4 of Schraudolph, 1995), which can come out negative.
 
     >>> round(shannon_mi([[0.0, 0.0], [0.1, 0.1], [3.0, 3.0], [3.1, 3.1]], 0.5).value, 4)
     1.0986
     """
+    check_one_table(y, sigma, "shannon_mi")
+    if sigma is None:
+        check_method(method)
+        columns = measuring.as_columns(as_samples(y, at_least=2)[0], "y")
+        return measuring.measure_information(
+            [[columns[k] for k in group] for group in as_groups(groups, len(columns))]
+        )
     variables = Variables(y, sigma, groups, None, method, at_least=2)
     groups, signs = [variables.used, *variables.groups], [-1.0, *[1.0] * len(variables.groups)]
     sums = [

@@ -1,4 +1,4 @@
-"""A binary tree of bounding boxes over compact runs of WIDE points."""
+"""A binary tree of bounding boxes over compact runs of points."""
 
 import math
 
@@ -10,16 +10,16 @@ from itlviz.kernels.simd import WIDE, Vector, fma, full_wide, minimum
 from itlviz.kernels.types import FloatArray, IntArray
 
 
-def spatial_order(points: FloatArray) -> IntArray:
-    """An order in which each run of WIDE points is compact: sorted slabs, sorted again within.
+def spatial_order(points: FloatArray, run: int = WIDE, most_axes: int = 3) -> IntArray:
+    """An order in which each `run` of points is compact: sorted slabs, sorted again within.
 
     This is sort-tile-recursive packing. It uses ranks alone, so no spread of values upsets it.
     """
-    count, axes = len(points), min(points.shape[1], 3)
+    count, axes = len(points), min(points.shape[1], most_axes)
     order = np.argsort(np.ascontiguousarray(points[:, 0]))
-    levels = math.log2(max(count / WIDE, 1))
+    levels = math.log2(max(count / run, 1))
     for axis in range(1, axes):
-        slab = WIDE << round(levels * (axes - axis) / axes)
+        slab = run << round(levels * (axes - axis) / axes)
         keys = np.full(-(-count // slab) * slab, np.inf)
         keys[:count] = points[:, axis][order]
         within = np.argsort(keys.reshape(-1, slab), axis=1) + np.arange(0, count, slab)[:, None]
@@ -27,15 +27,15 @@ def spatial_order(points: FloatArray) -> IntArray:
     return order
 
 
-def fit_boxes(columns: FloatArray, count: int) -> FloatArray:
+def fit_boxes(columns: FloatArray, count: int, run: int = WIDE) -> FloatArray:
     """Each node's low and high corner, for the first `count` points of `columns`."""
-    boxes = np.empty((2 << ((count - 1) // WIDE).bit_length(), 2, len(columns) - 1))
-    _fit_boxes(columns, count, boxes)
+    boxes = np.empty((2 << ((count - 1) // run).bit_length(), 2, len(columns)))
+    _fit_boxes(columns, count, run, boxes)
     return boxes
 
 
 @kernel
-def _fit_boxes(columns: FloatArray, count: int, boxes: FloatArray) -> None:
+def _fit_boxes(columns: FloatArray, count: int, run: int, boxes: FloatArray) -> None:
     """Node n has children 2n and 2n + 1, and the second half of the nodes are the leaves."""
     leaves = len(boxes) // 2
     for node in range(len(boxes) - 1, 0, -1):
@@ -45,7 +45,7 @@ def _fit_boxes(columns: FloatArray, count: int, boxes: FloatArray) -> None:
                 low = min(boxes[2 * node, 0, axis], boxes[2 * node + 1, 0, axis])
                 high = max(boxes[2 * node, 1, axis], boxes[2 * node + 1, 1, axis])
             else:
-                for j in range((node - leaves) * WIDE, min((node - leaves + 1) * WIDE, count)):
+                for j in range((node - leaves) * run, min((node - leaves + 1) * run, count)):
                     low, high = min(low, columns[axis, j]), max(high, columns[axis, j])
             boxes[node, 0, axis], boxes[node, 1, axis] = low, high
 

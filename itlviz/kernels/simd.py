@@ -132,6 +132,15 @@ def _if_less(typing: Any, a: Any, b: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
+def _any_less(typing: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<", *arguments), ir.IntType(a.lanes))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(a, a), generate
+
+
+@intrinsic
 def _fold(typing: Any, a: Any, b: Any, sums: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = arguments[2]
@@ -217,6 +226,7 @@ to_single: Callable[[Vector], Vector] = _to_single
 truncate: Callable[[Vector], Vector] = _truncate
 zero_to: Callable[[Vector, float], Vector] = _zero_to  # Replaces the lanes that are zero.
 if_less: Callable[[Vector, Vector, Vector, Vector], Vector] = _if_less  # c if a < b else d
+any_less: Callable[[Vector, Vector], bool] = _any_less  # In any lane.
 fold: Callable[[Vector, Vector, Vector], Vector] = _fold  # Adds the wide a * b into the narrow c.
 keep_lanes: Callable[[Vector, int, int, float], Vector] = _keep_lanes  # Fills those outside start:stop.
 total: Callable[[Vector], float] = _total

@@ -11,11 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from itlviz.kernels.boxes import fit_boxes, spatial_order, squared_gaps
-from itlviz.kernels.compiler import inline, kernel
+from itlviz.kernels.compiler import kernel
 from itlviz.kernels.memory import aligned_zeros, load_wide, on_stack, scratch, store
 from itlviz.kernels.pairs import add_run, as_columns, drain, squared_distances
 from itlviz.kernels.rows import invert, take_rows
-from itlviz.kernels.simd import NARROW, WIDE, Vector, full_wide, if_less, minimum, total, zero_to
+from itlviz.kernels.simd import NARROW, WIDE, any_less, full_wide, if_less, minimum, total, zero_to
 from itlviz.kernels.threads import count_parts, run_parts, share
 from itlviz.kernels.types import FloatArray, IntArray, Window
 from itlviz.kernels.windows import WINDOW_CODES
@@ -52,7 +52,7 @@ class Tree:
         self._order = spatial_order(sources) if sort else np.arange(len(sources))
         ordered = take_rows(sources, self._order)
         self._columns = as_columns(ordered, None if weights is None else take_rows(weights, self._order))
-        self._boxes = fit_boxes(self._columns, len(sources))
+        self._boxes = fit_boxes(self._columns[:-1], len(sources))
         visits = self._order if sort and targets is sources else spatial_order(targets)
         self._places = invert(visits)
         # The last target fills up the last packet, and the sources to skip take the place of weights.
@@ -125,11 +125,6 @@ def reach(nearest: FloatArray, window: Window, negligible: float) -> FloatArray:
     return np.full_like(nearest, np.inf)
 
 
-@inline
-def _any_less(left: Vector, right: Vector) -> bool:
-    return total(if_less(left, right, 1.0, 0.0)) > 0
-
-
 @kernel
 def _find_nearest(
     targets: FloatArray,
@@ -149,7 +144,7 @@ def _find_nearest(
         while depth > 0:
             depth -= 1
             node = stack[depth]
-            if not _any_less(squared_gaps(targets, at, boxes, node, inverse), best):
+            if not any_less(squared_gaps(targets, at, boxes, node, inverse), best):
                 continue
             if node < leaves:
                 left = total(squared_gaps(targets, at, boxes, 2 * node, inverse))
@@ -188,7 +183,7 @@ def _add_near_terms(
         node, last = 1, min(at + WIDE, len(points))
         while node > 0:
             store(gaps, 0, squared_gaps(targets, at, boxes, node, inverse))
-            if _any_less(load_wide(gaps, 0), load_wide(reach, at)):
+            if any_less(load_wide(gaps, 0), load_wide(reach, at)):
                 if node < leaves:
                     node *= 2
                     continue

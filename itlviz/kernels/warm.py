@@ -4,6 +4,7 @@ import numpy as np
 
 from itlviz.kernels.grid import grid_sum
 from itlviz.kernels.log_sums import LogSum
+from itlviz.kernels.neighbours import Neighbours
 from itlviz.kernels.sums import Plan
 
 
@@ -19,3 +20,6 @@ def warm_up() -> None:
     LogSum(np.vstack([np.tile(cloud, (50, 1)), [[9.0]]]), width, leave_one_out=True)
     Plan(np.tile(cloud, (200, 2)), np.ones(2), rough=True).sum()
     Plan(np.tile(cloud, (40, 4)), np.full(4, 100.0), rough=True).sum()
+    for dimensions in (1, 2):
+        points = Neighbours(np.tile(cloud.T, (dimensions, 1)))
+        points.count_within(points.squared_distances((2, 4, 8)))

@@ -1,0 +1,86 @@
+"""Mutual information between variables of any kind, as accurately as the rows allow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from itlviz.limits import MAX_COUNTED_WIDE_ROWS, InputError
+from itlviz.measuring.blocks import Block, as_blocks, some_rows
+from itlviz.measuring.columns import RankedColumn, distinct_records, with_own_noise
+from itlviz.measuring.counting import count_information
+from itlviz.measuring.features import without
+from itlviz.measuring.inputs import as_columns
+from itlviz.measuring.measurement import Information, Measurement, add_up, as_measurement, best_of
+from itlviz.measuring.summaries import summary_bounds
+
+Variable = Sequence[RankedColumn]
+
+
+def mutual_information(x: Any, y: Any, given: Any = None) -> Measurement:
+    """Shannon's mutual information between `x` and `y` in nats, with `given` held fixed.
+
+    Each argument is one or more columns: an array, a list of rows, a series or a data frame. A column holds
+    numbers, ratings with ties, or labels. Text and categorical columns are labels.
+
+    >>> import numpy as np
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 5000))
+    >>> round(mutual_information(x, x + noise).value, 1)  # The truth is log(2) / 2.
+    0.3
+    """
+    arguments = {"x": x, "y": y} if given is None else {"x": x, "y": y, "given": given}
+    variables = {name: as_columns(values, name) for name, values in arguments.items()}
+    count = len(variables["x"][0].codes)
+    for name, variable in variables.items():
+        if len(variable[0].codes) != count:
+            raise InputError(
+                f"x has {count:,} rows but {name} has {len(variable[0].codes):,}. Each row is one sample.",
+                name,
+            )
+    return measure_information([variables["x"], variables["y"]], variables.get("given", ()))
+
+
+def measure_information(variables: Sequence[Variable], given: Variable = ()) -> Measurement:
+    """For more than two variables this is their total correlation."""
+    (*variables, given), remark = distinct_records([*variables, given])
+    columns = sum(column.levels > 1 for variable in (*variables, given) for column in variable)
+    return as_measurement(total_correlation(variables, given), columns, remark)
+
+
+def total_correlation(variables: Sequence[Variable], given: Variable = ()) -> Information:
+    """By the chain rule: what two halves share, and then what is shared within each."""
+    halves = variables[: len(variables) // 2], variables[len(variables) // 2 :]
+    first, second = ([column for variable in half for column in variable] for half in halves)
+    within = [total_correlation(half, given) for half in halves if len(half) > 1]
+    return add_up([information(first, second, given), *within])
+
+
+def information(x: Variable, y: Variable, given: Variable = ()) -> Information:
+    x, y, given = (_informative(variable) for variable in (x, y, given))
+    if not x or not y:
+        return Information(0.0, 0.0, 0.0)
+    x, y = sorted((x, y), key=lambda variable: [column.fingerprint for column in variable])  # For symmetry.
+    variables = with_own_noise([x, y, given])
+    blocks, condition = _blocks(variables)
+    direct = count_information(blocks[0], blocks[1], condition)
+    if len(x) + len(y) == 2:
+        return direct
+    if (rows := some_rows(blocks[0].count, MAX_COUNTED_WIDE_ROWS)) is not None:
+        variables = with_own_noise([[column.take(rows) for column in variable] for variable in variables])
+        blocks, condition = _blocks(variables)
+    return best_of([direct, *summary_bounds(variables[:2], blocks, condition)])
+
+
+def _informative(variable: Variable) -> list[RankedColumn]:
+    """Without constants, and with one of any columns that are in the same or the opposite order."""
+    if len(variable) == 1:
+        return [column for column in variable if column.levels > 1]
+    kept: dict[bytes, RankedColumn] = {}
+    for column in variable:
+        if column.levels > 1:
+            kept.setdefault(min(column.codes.tobytes(), (column.levels - 1 - column.codes).tobytes()), column)
+    return list(kept.values())
+
+
+def _blocks(variables: Sequence[Variable]) -> tuple[list[Block], Block | None]:
+    *blocks, last = as_blocks(variables)
+    given = last if variables[-1] else None
+    return [without(block, given) for block in blocks], given
