@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-NAMES = ("accuracy", "estimators", "engine", "starting", "pages", "networks", "separation", "tables", "load", "exports")
+NAMES = (
+    "accuracy",
+    "estimators",
+    "engine",
+    "starting",
+    "pages",
+    "networks",
+    "separation",
+    "tables",
+    "load",
+    "exports",
+)
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

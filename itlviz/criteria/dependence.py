@@ -62,7 +62,7 @@ def independence_test(
 ) -> IndependenceTest:
     """Compare the dependence of the variables with its values when they are shuffled against each other.
 
-    Without `sigma` the statistic is the strongest of several scales, in standard deviations. With it, it is
+    Without `sigma` the statistic is the strongest evidence at any of several scales. With it, it is
     the QMI of that `kind`. p = (1 + shuffles that reach the statistic) / (1 + permutations), so independent
     variables give p ≤ a at most a share a of the time.
 

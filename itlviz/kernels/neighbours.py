@@ -35,7 +35,7 @@ class Neighbours:
         order = spatial_order(keys.T, SINGLES, most_axes=6)
         # The last point fills up the last packet.
         self._order = np.concatenate([order, np.full(-self._count % SINGLES, order[-1])])
-        self._columns: np.ndarray = columns.astype(np.float32).take(self._order, axis=1)
+        self._columns: FloatArray = columns.astype(np.float32).take(self._order, axis=1)  # type: ignore[assignment]
         self._line = None  # One coordinate is simply sorted, and a count is then two searches.
         if len(keys) == 1:
             self._line = self._columns[:, : self._count].sum(axis=0, dtype=np.float64)

@@ -1,7 +1,7 @@
 """A test of independence that looks at several scales at once.
 
 Each look is HSIC, which is the Euclidean QMI, on ranks. Each side has a linear kernel, a wide Gaussian, a
-narrow one and the distance from its centre, and every pairing of them is a look. One more look takes the best
+narrow one and the distance from its centre, and their pairings are the looks. One more look takes the best
 single pair of columns. Kernels are replaced by a bounded number of features, so time and memory grow
 linearly with the rows.
 """
@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from scipy.special import gammaincc
 
 from itlviz.kernels import FloatArray
 from itlviz.kernels.threads import map_shares
@@ -23,6 +24,8 @@ _WIDE, _NARROW = 0.6, 0.15  # Times the typical distance between two rows.
 _LANDMARKS, _MOST_COMPONENTS = 128, 32
 _FAINTEST = 1e-2  # A component this far below the first hardly changes the statistic.
 _WAVES, _MOST_COLUMNS = 2, 100  # For the best pair of columns.
+# Each look's share of the level: a row and a column for each kernel, then the best pair. Lines are commonest.
+_SHARES = np.append([[40, 5, 5, 2], [5, 8, 0, 0], [5, 0, 4, 0], [2, 0, 0, 8]], 16) / 100
 
 Variable = Sequence[RankedColumn]
 Reordering = Callable[[np.random.Generator, int], IntArray]
@@ -47,17 +50,19 @@ def serial_note(variables: Sequence[Variable]) -> str:
 
 
 def scan_scales(variables: Sequence[Variable], seeds: IntArray, series: bool) -> FloatArray:
-    """The strongest look, in standard deviations: for the rows as they are, then for each seed's reordering.
+    """The strongest look's -log(chance / share): for the rows as they are, then for each seed's reordering.
 
-    All are standardised alike, so the rank of the first among them is an exact p-value.
+    The chances come from a gamma distribution, and only put the looks on one scale. All reorderings are
+    treated alike, so the rank of the first among them is an exact p-value.
     """
-    looks = np.hstack(
-        list(_looks_between_halves(variables, np.random.default_rng(seeds), len(seeds), series))
-    )
-    spreads = looks.std(axis=0)
-    varying = spreads > 1e-4 * looks.mean(axis=0)
-    scores = (looks - looks.mean(axis=0))[:, varying] / spreads[varying]
-    return scores.max(axis=1) if varying.any() else np.zeros(len(looks))
+    halves = list(_looks_between_halves(variables, np.random.default_rng(seeds), len(seeds), series))
+    looks, shares = np.hstack(halves), np.tile(_SHARES, len(halves))
+    used = (shares > 0) & (looks.std(axis=0) > 1e-4 * looks.mean(axis=0))
+    if not used.any():
+        return np.zeros(len(looks))
+    mean, variance = looks[:, used].mean(axis=0), looks[:, used].var(axis=0)
+    chances = gammaincc(mean**2 / variance, looks[:, used] * mean / variance)
+    return -np.log(np.maximum(chances, 1e-300) / shares[used]).min(axis=1)
 
 
 def _looks_between_halves(
@@ -108,7 +113,7 @@ def _side_by_side(blocks: list[FloatArray], drift: float) -> tuple[FloatArray, I
     if drift:
         features = features[1:] - drift * features[:-1]
     starts = np.cumsum([0, *(block.shape[1] for block in blocks[:-1])])
-    return (features - features.mean(axis=0)).astype(np.float32), starts  # type: ignore[return-value]
+    return (features - features.mean(axis=0)).astype(np.float32), starts
 
 
 def _standardised(column: RankedColumn, ordered: FloatArray) -> FloatArray:

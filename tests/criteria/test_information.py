@@ -168,10 +168,10 @@ def test_dense_sets_far_apart(spread, gap, dimensions):
 @pytest.mark.parametrize("count", [200, 3000])
 def test_the_independence_test_finds_dependence_without_correlation(kind, count):
     y = dependent(count)
-    result = itlviz.independence_test(y, kind=kind, permutations=39)
+    result = itlviz.independence_test(y, "auto", kind, 39)
     assert result.statistic == pytest.approx(itlviz.quadratic_mi(y, kind=kind).value, rel=1e-6)
     assert (result.p_value, result.null.shape) == (1 / 40, (39,))
-    np.testing.assert_array_equal(result.null, itlviz.independence_test(y, kind=kind, permutations=39).null)
+    np.testing.assert_array_equal(result.null, itlviz.independence_test(y, "auto", kind, 39).null)
 
 
 def test_the_false_alarm_rate_is_right():
