@@ -31,18 +31,19 @@ def one_signal(content: Recording | Table, column: str = "") -> Signal:
         first = best * MAX_SIGNAL_SAMPLES + 1
         notes.append(f"Using {MAX_SIGNAL_SAMPLES:,} of {len(values):,} samples, from number {first:,} on.")
         values = stretches[best]
-    return Signal(values.astype(np.float64) / (np.abs(values).max() or 1.0), [*content.notes, *notes], column)
+    return Signal(values.astype(np.float64) / (np.abs(values).max() or 1.0), notes, column)
 
 
 def _column(table: Table, name: str) -> Signal:
     try:
-        chosen = table.select([name] if name else table.measurements(table.signals, 1)[0][:1])
+        chosen = table.select([name], prefer="signals")
     except InputError as error:
-        raise InputError(str(error), error.setting or "column") from None
-    return Signal(chosen.values[:, 0], ([] if name else table.left_out_notes) + chosen.notes, chosen.names[0])
+        error.setting = error.setting or "column"
+        raise
+    return Signal(chosen.values[:, 0], chosen.notes, chosen.names[0])
 
 
 def _loudest_channel(recording: Recording) -> Signal:
     loudest = int(np.argmax([np.ptp(channel) for channel in recording.samples.T]))
     notes = [f"Using channel {loudest + 1}, the loudest."] if recording.channels > 1 else []
-    return Signal(recording.samples[:, loudest], notes)
+    return Signal(recording.samples[:, loudest], [*recording.notes, *notes])

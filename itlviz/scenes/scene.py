@@ -149,7 +149,7 @@ class Scene(Strict):
         """On built-in data. Drags, erasures and the view go too, since they tell where the rows lie."""
         if not self.files:
             return self
-        sources = {self.uploads[name].source for name in self.files} | {"decimal"}
+        sources = {self.uploads[name].source for name in self.files}
         return self.checked(
             {
                 "experiment": self.experiment,

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 from flask import Flask
 from pydantic import Field, ValidationError
 
+from itlviz.data.table_options import SETTING
 from itlviz.data.tables import Options, Table, read_table
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Edit, Step, Strict
@@ -90,7 +91,7 @@ class Backend(Resources):
             self._read_table(upload, content, "")
         except InputError as error:
             # What an option can mend is the user's to settle, and that needs the file here.
-            if error.setting not in ("decimal", "reading"):
+            if error.setting != SETTING:
                 raise
         return self._keep(upload, file)
 

@@ -136,5 +136,5 @@ def test_a_time_column_gives_the_rate_and_is_no_channel(times, rate):
 def test_a_column_that_never_falls_is_a_channel_only_if_chosen():
     recording = from_table(table_with(np.random.default_rng(1).exponential(size=500).cumsum()))
     assert (recording.names, recording.rate) == (("a", "b"), 1)
-    assert "never falls" in recording.notes[-1]
+    assert "never falling, as time does: t" in recording.notes[-1]
     assert from_table(table_with(np.arange(500) / 250), ["t", "b"]).names == ("t", "b")

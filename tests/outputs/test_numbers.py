@@ -72,4 +72,4 @@ def test_a_particle_keeps_its_row_of_the_table(api):
     ]
     request = {"experiment": "particles", "settings": settings, "edits": edits, "sheet": "particles"}
     rows = rows_of(answered(api, "/api/sheets", json=request).data)
-    assert [row["row"] for row in rows] == ["1", "4", "5", ""]
+    assert [row["row"] for row in rows] == ["2", "5", "6", ""]

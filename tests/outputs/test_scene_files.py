@@ -49,7 +49,10 @@ def test_the_samples_of_version_1_open_whole(api, promise):
         follow(api, promise["link"]) if "link" in promise else api.post("/api/scenes/open", data=SAMPLE).json
     )
     expected = promise["scene"]
-    assert opened["settings"].items() >= expected["settings"].items()
+    settings = dict(expected["settings"])
+    if "reading" in opened["settings"]:  # It holds what the setting `decimal` did.
+        settings["reading"] = {"auto": ""}[settings.pop("decimal")]
+    assert opened["settings"].items() >= settings.items()
     assert all(opened[part] == expected[part] for part in ("experiment", "edits", "step", "view"))
     run = {part: opened[part] for part in ("experiment", "settings", "edits", "step")}
     curves = api.reply(**run)["curves"]

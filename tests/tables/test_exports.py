@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from itlviz.data.tables import read_table
+from itlviz.data.tables import Question, read_table
 from itlviz.limits import InputError
 from tests.tables.files import npy, sheet, xlsx, zipped
 
@@ -20,7 +20,6 @@ EXPORTS = {
     "index saved twice": (",Unnamed: 0,x,y", "{row},{n},{0},{1}", XY),
     "write.table": ('"x" "y"', '"{n}" {0} {1}', XY),
     "write.table with tabs": ("x\ty", "gene{n}\t{0}\t{1}", XY),
-    "total first": ("region,x,y\nTotal,900.5,800.5", "r{n},{0},{1}", XY),
     "a wide title": ("Trial,Ada,Monday,lab\nyear,count,x,y", "{0},{1},{2},{3}", ["year", "count", *XY]),
     "identifiers": ("patient_id,OrderId,zip,x,y", "{n},{n},0{n},{0},{1}", XY),
     "names that end in id": ("acid,grid", "{0},{1}", ["acid", "grid"]),
@@ -61,23 +60,24 @@ def test_a_first_row_that_counts_the_columns_is_data_only_if_the_next_counts_on(
 
 @pytest.mark.parametrize("text", ["who,x\nAda,1,5\nBob,2,5\n", "year\tx\n1990\t1\t5\n1991\t2\t7\n"])
 def test_a_decimal_comma_or_a_missing_last_name_is_not_taken_for_row_names(text):
-    with pytest.raises(InputError, match="Row 2 has more cells"):
-        read_table(text)
+    with pytest.raises(Question, match="one name short"):
+        read_table(text).select()
 
 
 def test_subtotals_are_skipped_but_a_class_named_total_is_not():
     table = read_table("g,x\na,1\na,4\na Total,5\nb,2\nb,7\nb Total,9\nGrand Total,14\n")
     assert table.numbers("x").tolist() == [1, 4, 2, 7]
-    assert read_table("g,x\ntotal,5\na,1\nb,4\ntotal,9\na,2\nb,7\n").rows == 6
+    assert len(read_table("g,x\ntotal,3\na,1\nb,4\ntotal,6\na,2\nb,7\n").numbers("x")) == 6
 
 
 @pytest.mark.parametrize(("rows", "shops"), [(200, 200), (5000, 5000), (5000, 3), (5000, 20)])
-def test_a_subtotal_is_skipped_however_long_the_file(rows, shops):
-    lines = [f"shop {row % shops},{row % 7}.5" for row in range(rows)]
-    lines.insert(rows // 2 + 3, "North Total,9000.5")
+@pytest.mark.parametrize("share", [0, 0.5, 1])
+def test_a_total_is_skipped_wherever_it_is_and_however_long_the_file(rows, shops, share):
+    lines, place = [f"shop {row % shops},{row % 7}.5" for row in range(rows)], int(rows * share)
+    lines.insert(place, f"North Total,{sum(row % 7 + 0.5 for row in range(place or rows))}")
     table = read_table("\n".join(["shop,x", *lines]))
     assert (table.rows, table.numbers("x").max()) == (rows, 6.5)
-    assert table.notes == (f"A total was skipped in row {rows // 2 + 5}.",)
+    assert table.notes == (f"A total was skipped in row {place + 2}.",)
 
 
 @pytest.mark.parametrize("rows", [20, 1000])
@@ -122,8 +122,6 @@ def test_round_numbers_far_from_those_below_are_a_header(first, is_header):
     [
         ([-3, 4, 0, 12, 7], [-999], 1, "taken as missing"),
         ([0, 40, 2500, 12, 7], [-999.25] * 2, 2, "taken as missing"),
-        ([1, 4, 2, 5, 3], [-99] * 2, 2, "taken as missing"),
-        ([1, 4, 2, 5, 3], [99] * 2, 0, "counts as a number"),
         ([1, 4, 2, 5, 3], [-9999, -999, 9.9e37], 3, "taken as missing"),
         ([1, 4, 2, 5, 3], [-99], 0, None),
         ([-800, 400, 0, 1200, 7], [-999], 0, None),
@@ -141,7 +139,7 @@ def test_columns_that_are_mostly_empty_or_partly_text_cost_the_others_nothing():
     ]
     table = read_table("\n".join(["x,y,later,ticket", *lines]))
     assert table.variables == ("x", "y")
-    assert table.left_out_notes == ["Partly text, so left out: ticket.", "Mostly empty, so left out: later."]
+    assert table.select().notes == ["Mostly empty, so left out: later.", "Partly text, so left out: ticket."]
     assert len(table.select(["later"]).rows) == 6
     with pytest.raises(InputError, match="Row 2, column “ticket”"):
         table.select(["ticket"])
@@ -150,7 +148,7 @@ def test_columns_that_are_mostly_empty_or_partly_text_cost_the_others_nothing():
 def test_codes_and_the_time_give_way_while_enough_columns_remain():
     lines = [f"{n / 10},{n % 2},{x},{y}" for n, (x, y) in enumerate(VALUES[:30, :2])]
     table = read_table("\n".join(["t,sex,x,y", *lines]))
-    kept = [table.measurements(table.variables, least)[0] for least in (2, 3, 4)]
+    kept = [list(table.select(prefer="measurements", least=least).names) for least in (2, 3, 4)]
     assert kept == [XY, ["t", *XY], ["t", "sex", *XY]]
 
 

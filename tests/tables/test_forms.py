@@ -155,7 +155,7 @@ def test_notes_say_what_was_skipped():
     assert notes == (
         "Row 3 was taken as units and skipped.",
         "Row 1 (“Lab 3”) was skipped.",
-        "The footer from row 8 (“Total”) was skipped.",
+        "A total was skipped in row 8.",
     )
 
 

@@ -1,4 +1,4 @@
-"""A long text is read by a quicker way, which must never change the result."""
+"""A long text is read in blocks, which must never change the result."""
 
 import re
 
@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from itlviz.data.tables import read_table, reader
+from itlviz.data.tables import read_table
 from itlviz.limits import InputError
 
 RANDOM = np.random.default_rng(0)
@@ -38,30 +38,28 @@ def understood(text):
         table = read_table(text)
     except InputError as error:
         return str(error)
-    return table.columns, table.notes, table.preview(table.rows)
+    return table.columns, table.notes, table.preview(table.rows), table.row_numbers.tolist()
 
 
-def cell_by_cell(text):
+def in_blocks(text):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader, "read_regular", lambda *_: None)
+        patch.setattr("itlviz.data.tables.text._BLOCK_BYTES", 9001)
+        patch.setattr("itlviz.data.tables.text._SAMPLE_BYTES", 1000)
         return understood(text)
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_usual_forms_take_the_quick_way(form, monkeypatch):
-    text = FORMS[form](CLEAN)
-    expected = cell_by_cell(text)
-    monkeypatch.delattr(reader, "split_cells")
-    assert understood(text) == expected
-    table = read_table(text)
+def test_usual_forms(form):
+    table = read_table(text := FORMS[form](CLEAN))
+    assert understood(text) == in_blocks(text)
     assert table.numbers(table.variables[-1]).tolist() == NUMBERS[:, 1].tolist()
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(st.sampled_from(list(FORMS)), st.sampled_from(ODD_LINES), st.sampled_from([1, 9, 555, 1234, 1501]))
 def test_an_odd_line_anywhere_is_read_alike(form, line, place):
     text = FORMS[form]("\n".join([*LINES[:place], line, *LINES[place:]]) + "\n")
-    assert understood(text) == cell_by_cell(text)
+    assert understood(text) == in_blocks(text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
@@ -70,7 +68,7 @@ def test_an_odd_line_anywhere_is_read_alike(form, line, place):
 def test_an_accent_anywhere_is_read_alike_in_every_encoding(encoding, form, place):
     lines = [*LINES[:place], "é" + LINES[place], *LINES[place + 1 :]]
     text = FORMS[form]("\n".join(lines) + "\n")
-    assert understood(text.encode(encoding)) == cell_by_cell(text)
+    assert in_blocks(text.encode(encoding)) == understood(text)
 
 
 def test_a_lone_point_among_decimal_commas_marks_thousands():

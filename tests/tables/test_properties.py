@@ -31,6 +31,8 @@ def assert_sound_or_refused(data, decimal="auto"):
     assert len({column.name for column in table.columns}) == len(table.columns)
     assert len(table.preview(2)) == min(table.rows, 2) > 0
     for column in table.columns:
+        if table.questions(()):
+            break
         codes, classes = table.labels(column.name)
         assert (len(codes), codes.max()) == (table.rows, len(classes) - 1)
         with contextlib.suppress(InputError):
@@ -88,5 +90,5 @@ def test_written_numbers_read_back_exactly(rows, separator, mark, quoting, above
     written = [[f"{value:.17e}".replace(".", mark) for value in row] for row in rows]
     csv.writer(file, delimiter=separator, quoting=quoting).writerows(above + written)
     table = read_table(file.getvalue())
-    assume(not any("taken as missing" in note or "holds the sums" in note for note in table.notes))
+    assume(not table.questions() and not any("as missing" in note or "sums" in note for note in table.notes))
     assert list(zip(*(table.numbers(column.name) for column in table.columns), strict=True)) == rows

@@ -44,9 +44,11 @@ def test_a_slip_deep_in_a_file_leaves_the_other_columns_usable():
 def test_an_ambiguous_column_asks_for_the_decimal_mark_when_used(text, point, comma):
     table = read_table(text)
     assert table.numbers("y").tolist() == [1, 5]
-    with pytest.raises(InputError, match=r"Row 2, column “x”, holds “1.234”.*point or comma") as refusal:
+    with pytest.raises(
+        InputError, match=r"Row 2, column “x”, holds “1.234”.*decimal=.point.*decimal=.comma"
+    ) as refusal:
         table.select(["x"])
-    assert refusal.value.setting == "decimal"
+    assert refusal.value.setting == "reading"
     assert read_table(text, decimal="point").numbers("x").tolist() == point
     assert read_table(text, decimal="comma").numbers("x").tolist() == comma
 
@@ -54,7 +56,7 @@ def test_an_ambiguous_column_asks_for_the_decimal_mark_when_used(text, point, co
 def test_commas_that_could_be_separators_ask_for_the_decimal_mark():
     with pytest.raises(InputError, match="Line 1 holds “1,5”") as refusal:
         read_table("1,5\n2,7\n")
-    assert refusal.value.setting == "decimal"
+    assert refusal.value.setting == "reading"
     assert read_table("1,5\n2,7\n", decimal="point").preview() == [["1", "5"], ["2", "7"]]
     assert read_table("1,5\n2,7\n", decimal="comma").preview() == [["1.5"], ["2.7"]]
 

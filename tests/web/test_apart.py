@@ -22,7 +22,7 @@ def test_the_table_is_the_same_as_one_read_here(monkeypatch):
 def test_a_refusal_keeps_its_message_and_its_setting():
     with pytest.raises(InputError, match="could be one number or several") as refusal:
         apart.read_apart(b"12,5\n13,5\n", Options())
-    assert refusal.value.setting == "decimal"
+    assert refusal.value.setting == "reading"
 
 
 def test_a_process_that_dies_gives_a_message(monkeypatch):

@@ -35,7 +35,7 @@ def calls(monkeypatch):
 
 def test_a_table_counts_for_its_numbers_and_its_text():
     table = read_table("x,label\n" + "".join(f"{row}.5,{'word' * 8}\n" for row in range(10_000)))
-    assert size_in_bytes(table) == pytest.approx(10_000 * (8 + 16 + 32), rel=0.05)
+    assert size_in_bytes(table) == pytest.approx(10_000 * (4 + 8 + 16 + 32), rel=0.05)
 
 
 def test_it_is_bounded_in_bytes_and_keeps_what_was_used_last(shelves):

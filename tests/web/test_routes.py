@@ -74,7 +74,7 @@ def test_two_tables_with_the_same_columns_share_a_scale(api):
     [
         (b"a,b\n1.5,2\n2,7\n4,1\n", {"y": "c"}, "y", "no column"),
         (b"a,b\n1.5,5\n2,5\n4,5\n", {"y": "b"}, "y", "constant"),
-        (b"a,b\nx,y\nz,w\n", {}, "x", "no column of varying numbers"),
+        (b"a,b\nx,y\nz,w\n", {}, "x", "No column holds numbers that vary"),
     ],
 )
 def test_a_bad_column_is_refused_beside_its_control(api, content, more, setting, message):

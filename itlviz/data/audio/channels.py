@@ -5,7 +5,7 @@ from pathlib import Path
 
 from itlviz.data.audio.columns import from_table, read_audio_or_table
 from itlviz.data.audio.joining import join
-from itlviz.data.tables import DecimalMark, Table
+from itlviz.data.tables import Options, Table
 from itlviz.limits import InputError
 from itlviz.progress import Progress
 from itlviz.separation.recording import Recording
@@ -14,13 +14,15 @@ from itlviz.separation.recording import Recording
 def read_channels(
     files: Sequence[tuple[str, bytes | Path]],
     columns: Sequence[str],
-    decimal: DecimalMark,
+    options: Options,
     progress: Progress,
 ) -> Recording:
     """Named audio files side by side, or one table's `columns`; with none given, its usual ones."""
 
+    options = Options.parse(options) if isinstance(options, str) else options  # Until its callers have moved.
+
     def read(name: str, source: bytes | Path) -> Recording:
-        content = read_audio_or_table(source, name, decimal=decimal, progress=progress)
+        content = read_audio_or_table(source, name, options=options, progress=progress)
         if not isinstance(content, Table):
             return content
         if len(files) > 1:

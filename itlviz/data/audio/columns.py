@@ -8,14 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from itlviz.data.audio.decoding import NotAudio, read_audio
-from itlviz.data.tables import DecimalMark, Table, read_table
+from itlviz.data.tables import Options, Question, Table, read_table
 from itlviz.data.tables.cells import quote
-from itlviz.data.tables.roles import time_step
-from itlviz.limits import MAX_CHANNELS, InputError
+from itlviz.limits import MAX_TABLE_CHANNELS, InputError
 from itlviz.progress import Progress
 from itlviz.separation.recording import Recording, Samples
 
 _AUDIO_NAME = re.compile(r"(?i)\.(wav|flac|mp[34]|m4a|aac|og[ga]|opus|webm|aiff?)$")
+_TIME_UNIT = re.compile(
+    r"(?:(?<![^\W_])|(?<=[Tt]ime))(?i:(ms|msec|millis\w*)|([uµμ]s|[uµμ]sec|micros\w*)|(ns|nanos\w*)"
+    r"|(min|minutes?)|(h|hr|hours?))(?![^\W_])"
+)
+_PER_SECOND = (1e3, 1e6, 1e9, 1 / 60, 1 / 3600, 1.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,7 +38,7 @@ def in_table_rows(recording: Recording, sources: Samples) -> Samples:
 
 
 def read_audio_or_table(
-    source: bytes | Path, name: str, *, decimal: DecimalMark = "auto", progress: Progress | None = None
+    source: bytes | Path, name: str, *, options: Options | None = None, progress: Progress | None = None
 ) -> Recording | Table:
     """Audio if the content is audio. Otherwise a table, unless the name promised audio."""
     try:
@@ -43,30 +47,26 @@ def read_audio_or_table(
         if _AUDIO_NAME.search(name):
             raise
         try:
-            return read_table(source, decimal=decimal)
+            return read_table(source, options)
+        except Question:
+            raise
         except InputError as error:
             raise InputError(f"{refusal} Nor is it a table: {error}", error.setting) from None
 
 
 def from_table(table: Table, columns: Sequence[str] | None = None) -> Recording:
     """The named columns or, by default, every variable but one that counts time, which gives the rate."""
-    notes, rate = [], 1.0
-    usable = [column.name for column in table.columns if column.kind == "number" and not column.problem]
-    steps = {name: step for name in usable if (step := time_step(table.numbers(name)))}
-    if steps:
-        rate = 1 / next(iter(steps.values()))
-    if columns is None:
-        columns = [name for name in table.signals if name not in steps]
-        notes = table.left_out_notes + [
-            f"Column {quote(name)} {'rises in even steps' if name in steps else 'never falls'}, "
-            "so it was taken as time, not a channel."
-            for name in [name for name in table.variables if name not in columns][:MAX_CHANNELS]
-        ]
-    if not 2 <= len(columns) <= MAX_CHANNELS:
-        advice = f"Choose 2 to {MAX_CHANNELS} columns to separate, not {len(columns)}."
-        raise InputError(" ".join([advice, *notes, *table.notes]), "columns")
-    selection = table.select(columns)
-    notes = [*table.notes, *notes, *selection.notes]
+    selection = table.select(columns, prefer="signals")
+    if not 2 <= len(selection.names) <= MAX_TABLE_CHANNELS:
+        advice = f"Choose 2 to {MAX_TABLE_CHANNELS} columns to separate, not {len(selection.names)}."
+        raise InputError(" ".join([advice, *selection.notes]), "columns")
+    rate, notes = 1.0, selection.notes
+    for name in (each.name for each in table.columns if each.kind == "number"):
+        if step := table.time_step(name):
+            unit = _TIME_UNIT.search(name)
+            rate = _PER_SECOND[unit.lastindex - 1 if unit and unit.lastindex else -1] / step
+            notes.append(f"Column {quote(name)} was taken as time, and gives a rate of {rate:.6g} Hz.")
+            break
     complete = np.bincount(selection.rows, minlength=table.rows) > 0
     return _TableRecording(
         selection.values, rate, selection.names, tuple(notes), is_sound=False, complete=complete

@@ -1,9 +1,10 @@
 """The one reader of tables: text, pasted cells, XLSX and NPY."""
 
 from itlviz.data.table_options import Options, Question
-from itlviz.data.tables.cells import DecimalMark
 from itlviz.data.tables.columns import Column
-from itlviz.data.tables.reader import read_table
-from itlviz.data.tables.table import Selection, Table
+from itlviz.data.tables.reader import raw_rows, read_table
+from itlviz.data.tables.table import RawRow, Selection, Table
 
-__all__ = ["Column", "DecimalMark", "Options", "Question", "Selection", "Table", "read_table"]
+DecimalMark = str  # Until its last callers have moved.
+
+__all__ = ["Column", "Options", "Question", "RawRow", "Selection", "Table", "raw_rows", "read_table"]

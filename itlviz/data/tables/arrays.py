@@ -1,4 +1,4 @@
-"""A NumPy array file into columns. Pickles are never loaded."""
+"""Read: a NumPy array file into columns. Pickles are never loaded."""
 
 import io
 import math
@@ -8,30 +8,22 @@ import numpy as np
 import polars as pl
 from numpy.lib import format as npy
 
-from itlviz.data.tables.columns import Contents, describe_numbers, describe_text, unique_names
 from itlviz.data.tables.grid import check_size
 from itlviz.limits import InputError
 
 _DAMAGED = "The NPY file is damaged or cut short. Save it again with numpy.save."
 
 
-def read_array(data: bytes) -> tuple[list[Contents], list[str]]:
+def read_array(data: bytes) -> tuple[list[str], list[np.ndarray | pl.Series]]:
+    """The names of the columns, and each as floats or as text."""
     array = _load(data)
-    if array.dtype.names:
-        names, fields = unique_names(array.dtype.names), [array[name].ravel() for name in array.dtype.names]
-    else:
-        fields = list(array.reshape(len(array), -1).T)
-        names = unique_names([""] * len(fields))
-    row_numbers = range(1, len(fields[0]) + 1)
-    contents = []
-    for name, field in zip(names, fields, strict=True):
-        if field.dtype.kind in "biuf":
-            with np.errstate(all="ignore"):
-                numbers = pl.Series(field.astype(np.float64), nan_to_null=True)
-            contents.append(describe_numbers(name, numbers, row_numbers, alone=len(fields) == 1))
-        else:
-            contents.append(describe_text(name, _as_text(field)))
-    return contents, []
+    names = list(array.dtype.names or ())
+    fields = [array[name].ravel() for name in names] or list(array.reshape(len(array), -1).T)
+    with np.errstate(all="ignore"):
+        columns = [
+            each.astype(np.float64) if each.dtype.kind in "biuf" else _as_text(each) for each in fields
+        ]
+    return names or [""] * len(fields), columns
 
 
 def _as_text(field: np.ndarray) -> pl.Series:

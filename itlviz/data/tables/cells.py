@@ -7,14 +7,12 @@ from typing import Literal
 
 import polars as pl
 
-DecimalMark = Literal["auto", "point", "comma"]
-Mark = Literal["point", "comma"]
 Shape = Literal["blank", "missing", "number", "date", "text"]
 
 # "None", "-" and "Na" can be classes, so among labels only these exact spellings are missing.
 MISSING_LABELS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "\\N"]
 MISSING = (
-    r"(?i)^(|[-–—.?]{1,3}|n[./]?[ad]\.?|[-+]?nan|nat|null|none|nil|missing|<na>|\\n"
+    r"(?i)^(|[-–—.?]{1,3}|\*+|n[./]?[ad]\.?|[-+]?nan|nat|null|none|nil|missing|<na>|\\n"
     r"|#(n/a|nv|name\?|[a-z/0]+!))$"
 )
 SYMBOL = "[$€£¥₹%°]"
@@ -24,10 +22,10 @@ _LOOKALIKES = dict(
     zip("０１２３４５６７８９．，＋－−–’\xa0\u2009\u202f", "0123456789.,+---'   ", strict=True)
 )
 _TO_ASCII = str.maketrans(_LOOKALIKES)
-_GROUPING: dict[Mark, str] = {"point": "[,' ]", "comma": "[.' ]"}
+_GROUPING: dict[str, str] = {"point": "[,' ]", "comma": "[.' ]"}
 
 
-def _number_pattern(mark: Mark) -> str:
+def _number_pattern(mark: str) -> str:
     # "1." is a number, but "1," is the start of a list.
     fraction = r"\.[0-9]*" if mark == "point" else ",[0-9]+"
     grouped = rf"[1-9][0-9]{{0,2}}({_GROUPING[mark]}[0-9]{{3}})+"
@@ -39,7 +37,7 @@ def _number_pattern(mark: Mark) -> str:
     return rf"(?i)^([-+]?{amount}|{SYMBOL} ?-{size}|{amount}-|\({amount}\))$"
 
 
-_NUMBER: dict[Mark, str] = {mark: _number_pattern(mark) for mark in _GROUPING}
+_NUMBER: dict[str, str] = {mark: _number_pattern(mark) for mark in _GROUPING}
 _TIME = r"[0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.,][0-9]+)?)? ?([ap]m|z|utc|[-+][0-9:]{2,5})?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = (
@@ -61,7 +59,7 @@ def tidy_all(cells: pl.Series) -> pl.Series:
     return cells.fill_null("").str.strip_chars(_PADDING)
 
 
-def marks_of(cell: str) -> list[Mark]:
+def marks_of(cell: str) -> list[str]:
     """The decimal marks under which a tidy cell is a number."""
     if len(cell) > _LONGEST_VALUE:
         return []
@@ -79,7 +77,15 @@ def shape_of(cell: str) -> Shape:
     return "date" if _is_date(cell) else "text"
 
 
-def parse_numbers(cells: pl.Series, mark: Mark) -> pl.Series:
+def plain_numbers(cells: pl.Expr, mark: str, has_points: bool = True) -> pl.Expr:
+    """The quick cast, which takes 12.5 or, if the mark is a comma, takes 12,5 and refuses 1.234."""
+    if mark == "point":
+        return cells.cast(pl.Float64, strict=False)
+    numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return pl.when(~cells.str.contains(".", literal=True)).then(numbers) if has_points else numbers
+
+
+def parse_numbers(cells: pl.Series, mark: str) -> pl.Series:
     """Tidy cells as floats, in every spelling that is understood; null for the others."""
     cell = pl.col("cell")
     digits = (

@@ -1,213 +1,194 @@
-"""What each column is: a variable, a row number, an identifier, a constant, labels or dates."""
+"""Suggest: what each column is. A variable, a row number, an identifier, a constant, labels or dates."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import reduce
-from operator import and_
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from itlviz.data.table_options import SETTING
 from itlviz.data.tables.cells import (
     DATE,
     MISSING_LABELS,
-    DecimalMark,
-    Mark,
+    listed,
     marks_of,
-    parse_numbers,
     quote,
     tidy,
     tidy_all,
+    write_numbers,
 )
-from itlviz.data.tables.grid import Grid, Origin, spread
-from itlviz.data.tables.numbers import Evidence, choose_mark, to_numbers, weigh
-from itlviz.data.tables.roles import is_identifier, is_row_number, without_codes
-from itlviz.limits import is_constant
+from itlviz.data.tables.codes import codes_for, without_codes
+from itlviz.data.tables.findings import Findings, and_more
+from itlviz.data.tables.numbers import Cells
+from itlviz.limits import InputError, is_constant
 
-Kind = Literal["number", "row number", "identifier", "mixed", "constant", "label", "date", "empty"]
+Values = NDArray[np.float64] | pl.Series
 
-_BLANKS = re.compile(r"[\s\0-\x1f\x7f-\x9f]+")  # with the control codes, which a terminal would obey
-_LONGEST_NAME = 200
-_SAMPLE_LABELS = 200
-_FEW_CLASSES, _MOST_CLASSES = 4, 50
-_MOST_SLIPS = 4
-_LONGEST_MISSING = 6  # bytes, with a little padding
+_ROW_NAMES = re.compile(r"(?i)row[ _.]?names?|unnamed: 0[.0-9]*")
+# These could also name a measurement, such as a pixel's row or nitric oxide.
+_COUNTER = re.compile(r"(?i)(sample|packet|frame|row)?[ _.]?(id|index|idx|n[or]\.?|number|counter|#)|row")
+_IDENTIFIER = re.compile(
+    r"(?i:(.*[ _.-])?id|id[ _.-].*|(sample[ _.]?)?(index|idx)|(zip|post|postal)[ _.]?code|zip"
+    r"|(tele)?phone([ _.]?number)?|(subject|participant|patient|respondent|speaker|record|user)"
+    r"[ _.]?(id|n[or]\.?|number)?)|.*[a-z]I[dD]"
+)
+_SAMPLE_LABELS, _MOST_SLIPS, _SHORTEST_WRAP = 200, 4, 128
 
 
 @dataclass(frozen=True)
 class Column:
+    """`problem` says why it cannot be used as numbers, although it looks like them."""
+
     name: str
-    kind: Kind
+    kind: str
     missing: int
     problem: str | None = None
-    """Why the column cannot be used as numbers, although it looks like them."""
-    setting: str | None = None
-    """The setting that would solve the problem, if one would."""
+    position: int = field(default=0, compare=False)
+    """Its place among the cells of a row in the file."""
 
 
-@dataclass(frozen=True)
-class Contents:
-    column: Column
-    values: pl.Series
-    """Floats, or the cells as written for labels, dates and columns with a problem."""
-    notes: tuple[str, ...] = ()
-    codes: tuple[float, ...] = ()
-    """The values that look like a code for a missing one."""
-    classes: pl.Series | None = None
-    """Each different cell, in a column of a few labels."""
-
-
-def unique_names(header: Iterable[str]) -> list[str]:
-    texts = (_BLANKS.sub(" ", name[:_LONGEST_NAME]).strip() for name in header)
-    names = [text or f"column {n}" for n, text in enumerate(texts, 1)]
-    taken, copies = set(names), dict.fromkeys(names, 0)
-    for index, name in enumerate(list(names)):
-        copies[name] += 1
-        if copies[name] > 1:
-            while f"{name} ({copies[name]})" in taken:
-                copies[name] += 1
-            names[index] = f"{name} ({copies[name]})"
-    return names
-
-
-def _never_varies(numbers: pl.Series) -> bool:
-    # A spread in the first values settles it without a pass over the rest.
-    parts = (part.drop_nulls().to_numpy() for part in (numbers.head(100), numbers))
-    return numbers.count() > 1 and all(
-        is_constant(float(part.min()), float(part.max())) for part in parts if len(part)
+def describe_columns(
+    columns: dict[str, Cells], rows: NDArray[np.int32], found: Findings
+) -> list[tuple[Column, Values]]:
+    """Each column with its floats or, for labels, dates and columns with a problem, its cells."""
+    scopes = (entry.rpartition("=")[0].strip() for entry in (*found.given.missing, *found.given.real))
+    for name in {*found.given.kinds, *filter(None, scopes)} - columns.keys():
+        raise InputError(f"An option names {quote(name)}, but the columns are {listed(columns)}.", SETTING)
+    columns = {name: _as_decided(name, each, found) for name, each in columns.items()}
+    numbers = without_codes(
+        {name: each.numbers for name, each in columns.items() if each.numbers is not None}, found
     )
-
-
-def describe_numbers(
-    name: str, numbers: pl.Series, row_numbers: NDArray[np.int32] | range, alone: bool
-) -> Contents:
-    problem = None
-    # One quick pass shows whether there is any NaN or infinity to look for.
-    if not math.isfinite(numbers.sum()):
-        numbers = numbers.fill_nan(None)
-        if len(infinite := numbers.is_infinite().arg_true()):
-            problem = (
-                f"Row {row_numbers[infinite[0]]}, column {quote(name)}, is infinite. "
-                "Replace it with a number or leave it empty."
-            )
-    numbers, codes = without_codes(numbers)
-    kind: Kind = "number"
-    if not numbers.count():
-        kind = "empty"
-    elif not problem and _never_varies(numbers):
-        kind = "constant"
-    elif not problem and not alone and is_row_number(name, numbers):
-        kind = "row number"
-    elif not problem and not alone and is_identifier(name, numbers):
-        kind = "identifier"
-    return Contents(Column(name, kind, numbers.null_count(), problem), numbers, codes=codes)
-
-
-def describe_text(name: str, cells: pl.Series) -> Contents:
-    distinct = _distinct(cells)
-    texts = tidy_all(distinct)
-    absent = texts.is_in(MISSING_LABELS)
-    missing = cells.null_count()
-    if absent.any():
-        missing += int(cells.is_in(distinct.filter(absent).implode()).sum())
-    if missing == len(cells):
-        return Contents(Column(name, "empty", missing), cells)
-    sample = texts.filter(~absent).bottom_k(_SAMPLE_LABELS).sort()
-    if 2 * sample.str.contains(DATE).sum() > len(sample):
-        return Contents(Column(name, "date", missing), cells)
-    notes = _lookalike_notes(name, map(tidy, sample))
-    classes = distinct if len(distinct) <= _MOST_CLASSES else None
-    return Contents(Column(name, "label", missing), cells, notes, classes=classes)
-
-
-def _distinct(cells: pl.Series) -> pl.Series:
-    """Each different cell. Of names or dates, which seldom repeat, a sample and all that could be missing."""
-    common = spread(cells).unique().drop_nulls()
-    if len(common) > _MOST_CLASSES:
-        cells = cells.filter(cells.str.len_bytes() <= _LONGEST_MISSING)
-    elif 0 < len(common) <= _FEW_CLASSES:  # Comparing with each is quicker than hashing.
-        cells = cells.filter(reduce(and_, (cells != label for label in common)))
-    return pl.concat([common, cells]).unique().drop_nulls()
-
-
-def _lookalike_notes(name: str, labels: Iterable[str]) -> tuple[str, ...]:
-    """Labels are never merged, as "i" and "I" can be two vowels, but a likely slip is pointed out."""
-    seen: dict[str, str] = {}
-    for label in labels:
-        other = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
-        if other != label:
-            return (f"In {quote(name)}, {quote(other)} and {quote(label)} count as different labels.",)
-    return ()
-
-
-def understand_columns(
-    header: list[str], body: Grid, decimal: DecimalMark
-) -> tuple[list[Contents], list[str]]:
-    names = unique_names(header)
-    evidence = [weigh(cells, plain, body.origin) for cells, plain in zip(body.cells, body.plain, strict=True)]
-    alone = sum(column.has_numbers for column in evidence) == 1
-    contents, notes = [], list(body.notes)
-    for index, (name, found) in enumerate(zip(names, evidence, strict=True)):
-        if not found.has_numbers:
-            contents.append(describe_text(name, body.cells[:, index]))
+    described: list[tuple[Column, Values]] = []
+    for name, cells in columns.items():
+        if name not in numbers:
+            described.append(_describe_text(name, cells, found))
             continue
-        mark = choose_mark(found, evidence, decimal)
-        contents.append(_understand(name, body, index, mark, found, alone))
-        if mark and contents[-1].values.dtype == pl.Float64:
-            notes += reading_notes(name, mark, found)
-    return contents, [*dict.fromkeys(notes), *guess_notes(evidence, body.origin, decimal)]
+        values, chosen = numbers[name], found.given.kinds.get(name)
+        column = Column(name, "number", int(np.count_nonzero(np.isnan(values))))
+        if cells.texts is not None and (faulty := _with_problem(column, cells, cells.texts, rows, found)):
+            described.append((faulty, cells.texts))
+            continue
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        if np.isinf([low, high]).any():
+            problem = f"Row {rows[np.isinf(values).argmax()]}, column {quote(name)}, is infinite."
+            column = replace(column, problem=f"{problem} Replace it with a number or leave it empty.")
+        elif column.missing == len(values):
+            column = replace(column, kind="empty")
+        elif column.missing < len(values) - 1 and is_constant(float(low), float(high)):
+            column = replace(column, kind="constant")
+        else:
+            column = replace(column, kind=chosen or _role(name, values, len(numbers) - 1))
+        found.notes += cells.notes
+        described.append((column, values))
+    return described
 
 
-def guess_notes(evidence: list[Evidence], origin: Origin, decimal: DecimalMark) -> Iterator[str]:
-    """Where nothing in the file shows that 35.220 is not a German thirty-five thousand."""
-    if origin == "separators" and decimal == "auto" and not any(found.mark for found in evidence):
-        for cell in [found.examples[0] for found in evidence if found.examples and not found.doubtful][:1]:
-            value = parse_numbers(pl.Series([cell]), "point")[0]
-            yield f"{quote(cell)} was read as {value:.15g}. For thousands, set the decimal mark to comma."
+def _as_decided(name: str, cells: Cells, found: Findings) -> Cells:
+    """Without the texts that the user calls missing, and without numbers if the column is one of text."""
+    chosen, texts, stray = found.given.kinds.get(name), cells.texts, cells.stray
+    if texts is not None and (codes := set(codes_for(name, found.given.missing))):
+        is_code = tidy_all(texts).is_in(list(codes - set(codes_for(name, found.given.real))))
+        texts, stray = texts.set(is_code, None), None if stray is None else stray & ~is_code.to_numpy()
+    if chosen in ("label", "date") or cells.numbers is None:
+        return Cells(write_numbers(pl.Series(cells.numbers, nan_to_null=True)) if texts is None else texts)
+    if stray is None or texts is None or not stray.any():
+        return replace(cells, texts=texts, stray=None)
+    if chosen == "number":
+        example = quote(tidy(texts[int(stray.argmax())]))
+        note = f"In {quote(name)}, {example}{and_more(int(stray.sum()))} counted as missing."
+        return replace(cells, stray=None, notes=[*cells.notes, note])
+    numbers, others = cells.numbers[~np.isnan(cells.numbers)], texts.filter(stray)
+    is_text = len(others) > len(numbers) and others.n_unique() >= len(np.unique(numbers))
+    has_other_mark = marks_of(tidy(others[0])) and cells.mark not in marks_of(tidy(others[0]))
+    is_text = (is_text and not has_other_mark) or chosen == "identifier" or _ROW_NAMES.fullmatch(name)
+    return Cells(texts) if is_text else replace(cells, texts=texts, stray=stray)
 
 
-def reading_notes(name: str, mark: Mark, found: Evidence) -> Iterator[str]:
-    if mark == "comma" and (found.mark or found.examples):
-        yield "The decimal mark is a comma."
-    grouping = "." if mark == "comma" else ","
-    if example := next((cell for cell in found.examples if grouping in cell), None):
-        value = parse_numbers(pl.Series([example]), mark)[0]
-        yield f"In {quote(name)}, {quote(example)} was read as {value:.15g}."
-
-
-def _understand(
-    name: str, body: Grid, index: int, mark: Mark | None, found: Evidence, alone: bool
-) -> Contents:
-    cells = body.cells[:, index]
-    numbers, stray = to_numbers(cells, body.plain[:, index], mark or "point", body.origin)
-    described = describe_numbers(name, numbers, body.row_numbers, alone)
-    if mark and not len(stray):
-        return described
-    column = replace(described.column, kind="number", missing=described.column.missing - len(stray))
-    position = stray[0] if len(stray) else (tidy_all(cells) == found.doubtful).arg_max() or 0
-    text = tidy(cells[position])
-    place = f"Row {body.row_numbers[position]}, column {quote(name)}, holds {quote(text)}"
-    if not len(stray):
-        problem = (
-            f"{place}, where the {'comma' if ',' in text else 'point'} could mark decimals or thousands. "
-            "Set the decimal mark to point or comma."
+def _with_problem(
+    column: Column, cells: Cells, texts: pl.Series, rows: NDArray[np.int32], found: Findings
+) -> Column | None:
+    """Asks about stray text, or about a comma or point that could mean two things."""
+    name, is_open = column.name, column.name not in found.given.kinds
+    marks: dict[str, dict[str, Any]] = {f"Decimal {mark}": {"decimal": mark} for mark in ("point", "comma")}
+    as_labels: dict[str, dict[str, Any]] = {"They are labels": {"kinds": {name: "label"}}}
+    if cells.stray is not None:
+        count, position = int(cells.stray.sum()), int(cells.stray.argmax())
+        column, text = replace(column, missing=column.missing - count), tidy(texts[position])
+        reason = "is written unlike the column's other numbers" if marks_of(text) else "is not a number"
+        reason = f"which {reason}" + f", and so do {count - 1:,} more cells" * (count > 1)
+        answers = {"Count such cells as missing": {"kinds": {name: "number"}}} | as_labels
+        if marks_of(text) and cells.mark not in marks_of(text):
+            reason = f"but the decimal mark is a {cells.mark}"
+            answers |= {label: each for label, each in marks.items() if each["decimal"] != cells.mark}
+        elif count > max(_MOST_SLIPS, (len(rows) - column.missing - count) / 4):
+            column = replace(column, kind="mixed")
+    elif (text := cells.doubt) and len(marks_of(text)) == 2:
+        reason, answers = (
+            f"where the {'comma' if ',' in text else 'point'} could mark decimals or thousands",
+            marks,
         )
-        return Contents(replace(column, problem=problem, setting="decimal"), cells)
-    if marks_of(text) and mark not in marks_of(text):
-        problem = (
-            f"{place}, but the decimal mark is a {mark or 'point'}. Correct it, or set the decimal mark."
+    elif text and is_open:
+        reason, answers = (
+            "which could be a number or a list",
+            as_labels | {"They are numbers": {"kinds": {name: "number"}}},
         )
-        return Contents(replace(column, problem=problem, setting="decimal"), cells)
-    if len(stray) > numbers.count() and cells.gather(stray).n_unique() >= numbers.drop_nulls().n_unique():
-        return describe_text(name, cells)
-    if len(stray) > max(_MOST_SLIPS, numbers.count() / 4):
-        column = replace(column, kind="mixed")
-    reason = "is written unlike the column's other numbers" if marks_of(text) else "is not a number"
-    others = f" and {len(stray) - 1:,} more like it" if len(stray) > 1 else ""
-    problem = f"{place}, which {reason}. Correct or empty that cell{others}."
-    return Contents(replace(column, problem=problem), cells)
+    else:
+        return None
+    position = (tidy_all(texts) == text).arg_max() or 0
+    problem = f"Row {rows[position]}, column {quote(name)}, holds {quote(text)}, {reason}."
+    found.ask(problem, answers, [name])
+    return replace(column, problem=problem)
+
+
+@np.errstate(all="ignore")  # The steps between huge values overflow.
+def _role(name: str, values: NDArray[np.float64], others: int) -> str:
+    """Doses can run from 0 to 10 too, so a count under another name stays if it is one of a pair."""
+    is_named = bool(_COUNTER.fullmatch(name) or _ROW_NAMES.fullmatch(name))
+    may_count = is_named or others > 1 or re.fullmatch("column [0-9]+", name)
+    if (
+        others
+        and may_count
+        and len(values) > 2
+        and _counts(values[:100], is_named)
+        and _counts(values, is_named)
+    ):
+        return "row number"
+    is_identifier = _IDENTIFIER.fullmatch(name) and not ((values < 0) | (values % 1 > 0)).any()
+    return "identifier" if others and (is_identifier or _ROW_NAMES.fullmatch(name)) else "number"
+
+
+def _counts(values: NDArray[np.float64], is_named: bool) -> bool:
+    """Whether whole numbers count from 0 or 1, wrap as a binary counter, or rise under such a name."""
+    steps, period = np.diff(values), values.max() + 1
+    if is_named and ((steps > 0) & (values[1:] % 1 == 0)).all():
+        return True
+    wraps = period >= _SHORTEST_WRAP and np.log2(period) % 1 == 0 and (steps % period == 1).all()
+    return bool(wraps or (values[0] in (0, 1) and (steps == 1).all()))
+
+
+def _describe_text(name: str, cells: Cells, found: Findings) -> tuple[Column, Values]:
+    texts = pl.Series(cells.texts)
+    absent = [label for label in MISSING_LABELS if label not in codes_for(name, found.given.real)]
+    # Only a short cell can spell a missing label, and few of those are different.
+    short = texts.filter(texts.str.len_bytes() <= 6).unique()
+    if len(spellings := short.filter(tidy_all(short).is_in(absent))):
+        texts = texts.set(texts.is_in(spellings.implode()), None)
+    sample = pl.concat([texts.gather_every(1 + len(texts) // 1000), short]).drop_nulls().unique()
+    sample = tidy_all(sample.bottom_k(_SAMPLE_LABELS)).sort()
+    kind = "date" if 2 * sample.str.contains(DATE).sum() > len(sample) else "label"
+    # Labels are never merged, as "i" and "I" can be two vowels, but a likely slip is pointed out.
+    seen: dict[str, str] = {}
+    for label in map(tidy, sample):
+        if (
+            other := seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        ) != label:
+            found.notes.append(
+                f"In {quote(name)}, {quote(other)} and {quote(label)} count as different labels."
+            )
+            break
+    chosen = found.given.kinds.get(name)
+    kind = "empty" if not texts.count() else chosen if chosen in ("label", "date") else kind
+    return Column(name, kind, texts.null_count()), texts

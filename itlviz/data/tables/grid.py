@@ -2,67 +2,54 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeVar
+from typing import Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from itlviz.data.table_options import Options
 from itlviz.limits import MAX_ABSENT_CELLS, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS, MAX_TABLE_ROWS, InputError
 
-# How many rows at each end of a file decide its separator, header and footer.
+# How many rows at the top of a file suggest its separator and header.
 SAMPLE_ROWS = 400
-
-Origin = Literal["commas", "separators", "padding", "workbook"]
-_Cells = TypeVar("_Cells", pl.DataFrame, pl.Series)
 
 
 @dataclass(frozen=True)
 class Grid:
-    cells: pl.DataFrame
-    """Every cell as text."""
-    plain: pl.DataFrame
-    """The same cells as floats where they are written like 12.5 or, in a workbook, stored as numbers."""
-    row_numbers: NDArray[np.int32]
-    """Where each row is in the file, counted from 1 as a spreadsheet would show it."""
-    origin: Origin
-    lengths: Sequence[int] = ()
-    """How many cells the file's first rows have, in formats where rows can differ."""
-    notes: tuple[str, ...] = ()
+    """Every cell as text and, in `plain`, as a float if it is written like 12.5 or stored as a number.
 
-    @classmethod
-    def of(cls, cells: pl.DataFrame, origin: Origin, lengths: Sequence[int] = ()) -> Self:
-        floats = pl.all().cast(pl.Float64, strict=False)
-        # Here `plain` is only a shortcut, so columns that show no numbers are spared the cast.
-        sample = spread(cells).select(floats)
-        plain = (
-            cells.lazy()
-            .with_columns(
-                pl.lit(None, pl.Float64).alias(column.name) for column in sample if not column.count()
-            )
-            .select(floats)
-            .collect(engine="streaming")
-        )
-        return cls(cells, plain, np.arange(1, cells.height + 1, dtype=np.int32), origin, lengths)
+    row_numbers: where each row is in the file, counted from 1 as a spreadsheet would show it.
+    options: those that it was read with.
+    lengths: how many cells the file's first rows have, in formats where rows can differ.
+    """
+
+    cells: pl.DataFrame
+    plain: pl.DataFrame
+    row_numbers: NDArray[np.int32]
+    options: Options
+    lengths: Sequence[int] = ()
+    has_joined_lines: bool = False
+    sheets: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
     def __getitem__(self, rows: slice | NDArray[np.intp]) -> Self:
-        return replace(
-            self, cells=self.cells[rows], plain=self.plain[rows], row_numbers=self.row_numbers[rows]
-        )
+        cells, plain, numbers = self.cells[rows], self.plain[rows], self.row_numbers[rows]
+        return replace(self, cells=cells, plain=plain, row_numbers=numbers)
 
-    def without(self, rows: NDArray[np.intp]) -> Self:
-        return self[np.delete(np.arange(len(self)), rows)] if len(rows) else self
+    def where(self, wanted: NDArray[np.bool_]) -> Self:
+        """Rows that lie together are not copied."""
+        first, count = int(wanted.argmax()) if len(self) else 0, np.count_nonzero(wanted)
+        if wanted[first : first + count].all():
+            return self[first : first + count]
+        cells, plain = self.cells.filter(wanted), self.plain.filter(wanted)
+        return replace(self, cells=cells, plain=plain, row_numbers=self.row_numbers[wanted])
 
-    def noting(self, *notes: str) -> Self:
-        return replace(self, notes=self.notes + notes)
 
-
-def spread(cells: _Cells) -> _Cells:
-    """About a hundred rows, evenly spaced."""
-    return cells[np.arange(0, len(cells), 1 + len(cells) // 100)]
+def positions(mask: pl.Series) -> NDArray[np.intp]:
+    return mask.arg_true().to_numpy().astype(np.intp)
 
 
 def check_size(rows: int, columns: int) -> None:

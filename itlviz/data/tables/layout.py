@@ -1,166 +1,174 @@
-"""Where the table lies in a grid: titles, header, units, data and footer."""
+"""Suggest: which of a grid's rows and columns are the table."""
 
 import re
+from dataclasses import replace
+from statistics import multimode
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from itlviz.data.table_options import SETTING
 from itlviz.data.tables.cells import quote, tidy_all
-from itlviz.data.tables.grid import SAMPLE_ROWS, Grid
-from itlviz.data.tables.header import choose_header, header_names, is_numbered_header, is_numbered_level
-from itlviz.data.tables.rows import Pattern, Row, resembles_number, sample_rows
+from itlviz.data.tables.findings import Findings, among, and_more
+from itlviz.data.tables.grid import SAMPLE_ROWS, Grid, positions
+from itlviz.data.tables.header import Pattern, Row, find_header, sample_rows
+from itlviz.data.tables.separators import SEPARATORS
 from itlviz.limits import InputError
 
+ROW_NAMES = "row name"
 # Code fences and ruled lines come with tables copied from documents.
-_DECORATION = r"^(```.*|\"?sep=.?|:?[-=_+]{3,}[-=_+ :]*)$"
-_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|mean|average|avg|median)\W*")
-# These are names and places too, so they mark a footer only beside a clearer word.
-_STATISTIC = re.compile(r"(?i)(n|count|sd|sem?|std|st\.? ?dev|var|variance|min|max|minimum|maximum)\W*")
-SUBTOTAL = r"(?i)(^| )(sub-?)?total *$"
-_MOST_DETAILS = 30
-_SAMPLE_CELLS = 40_000
+_FILLER = r"^(|```.*|\"?sep=.?|:?[-=_+]{3,}[-=_+ :]*)$"
+_COMMENT = r"^#(\s+[^0-9\s]|\s.*\s|$)"  # A label like "# 5" or "#ff0000" is data.
+_KEY_NAME = re.compile(r"(?i)(.*[ _])?(id|name)|index|subject|sample|gene|year|day|date|time|step")
+_SAMPLE_CELLS, _FOOTER_ROWS = 40_000, 100
 
 
-def find_table(grid: Grid) -> tuple[list[str], Grid]:
+def find_table(grid: Grid, found: Findings) -> tuple[list[str], Grid]:
     """The header's cells, empty where there is none, and the rows of data."""
-    grid = _without_filler(grid)
+    _ask_about_quotes(grid, found)
+    chosen = found.given.header
+    is_filler = _rows_like(grid, [_FILLER] * grid.cells.width)
+    grid = grid.where(~is_filler & ~among(grid.row_numbers, found.given.skip))
     if not len(grid):
-        raise InputError("The file is empty.")
-    head = sample_rows(grid[: _sample_size(grid)])
+        raise InputError("The file is empty.", SETTING if found.given.decided else None)
+    if chosen and chosen not in grid.row_numbers:
+        raise InputError(f"Row {chosen} is empty, skipped or past the end, so it is no header.", SETTING)
+    size = min(SAMPLE_ROWS, max(_SAMPLE_CELLS // grid.cells.width, 20))
+    top = max(int(np.searchsorted(grid.row_numbers, np.int32(chosen or 0))) - 2, 0)
+    head = sample_rows(grid[top : top + size])
     pattern = Pattern(head)
-    start = _first_data_row(head, pattern)
-    header, notes = choose_header(head[:start], pattern.filled)
-    body = _without_remarks(grid[start:].noting(*notes), header, pattern)
-    body = _without_subtotals(_without_footer(body, pattern))
-    if not len(body):
-        raise InputError("The table has no rows of data.")
-    return header_names(header, body)
+    header, start = find_header(head, pattern, found)
+    found.used = replace(found.used, header=header.number if header else 0)
+    is_data = np.ones(len(grid), bool)
+    is_data[: top + start] = False
+    tail = sample_rows(grid[max(top + start, len(grid) - min(size, _FOOTER_ROWS)) :])
+    is_data[len(grid) - _footer_length(tail, header, pattern, found) :] = False
+    remarks = _rows_like(grid, [_COMMENT])
+    if header and pattern.texts(header):  # Joined files repeat it.
+        remarks |= _rows_like(grid, [f"^{pl.escape_regex(name)}$" for name in header.cells])
+    kept = found.is_kept(grid.row_numbers) & (grid.row_numbers != found.used.header)
+    if len(rows := grid.row_numbers[remarks & is_data & ~kept]):
+        found.notes.append(f"A comment or repeated header was skipped in row {rows[0]}{and_more(len(rows))}.")
+    if not len(body := grid.where((is_data & ~remarks) | kept)):
+        raise InputError("The table has no rows of data.", SETTING)
+    return _line_up(header, body, found)
 
 
-def _sample_size(grid: Grid) -> int:
-    return min(SAMPLE_ROWS, max(_SAMPLE_CELLS // grid.cells.width, 20))
-
-
-def _positions(mask: pl.Series) -> NDArray[np.intp]:
-    return mask.arg_true().to_numpy().astype(np.intp)
-
-
-def _numberless_rows(grid: Grid) -> NDArray[np.intp]:
-    """The few rows that can be anything but data: those lacking a number in the most numeric column."""
-    return _positions(min(grid.plain, key=pl.Series.null_count).is_null())
-
-
-def _without_filler(grid: Grid) -> Grid:
-    rows = _numberless_rows(grid)
-    for column in grid.cells:
-        if len(rows):
-            cells = tidy_all(column.gather(rows))
-            rows = rows[((cells == "") | cells.str.contains(_DECORATION)).to_numpy()]
-    return grid.without(rows)
-
-
-def _first_data_row(head: list[Row], pattern: Pattern) -> int:
-    if not pattern.values:
-        return next(index for index, row in enumerate(head) if row.filled >= pattern.filled) + 1
-    data = [index for index, row in enumerate(head) if pattern.is_data(row)]
-    if not data:
-        return int(pattern.is_prose(head[0]) or bool(pattern.texts(head[0])))
-    start = _after_details(head, data, pattern)
-    while start and _continues_data(head, start - 1, pattern):
-        start -= 1
-    if start > 0 and head[start - 1].filled > 1:
-        return start + is_numbered_level(head[start - 1], head[start:])
-    return start + is_numbered_header(head[start:], list(pattern.values))
-
-
-def _after_details(head: list[Row], data: list[int], pattern: Pattern) -> int:
-    """Export details like "Samples,12" can pass for data, until a header follows an empty row or a remark."""
-    start = data[0]
-    has_header = start > 0 and pattern.is_header(head[start - 1])
-    # Rows under a header of their own are a first table, which must not be skipped.
-    for index in reversed(range(start + 1, data[min(1 if has_header else _MOST_DETAILS, len(data) - 1)])):
-        row, above = head[index], head[index - 1]
-        if pattern.is_header(row) and (row.number > above.number + 1 or above.filled == 1 < pattern.filled):
-            return next(later for later in data if later > index)
-    return start
-
-
-def _continues_data(head: list[Row], index: int, pattern: Pattern) -> bool:
-    """Whether a row above the first regular one is data too, with gaps or a slip."""
-    row, texts = head[index], pattern.texts(head[index])
-    has_header = any(above.filled >= max(row.filled, min(pattern.filled, 2)) for above in head[:index])
-    if set(row.cells) <= {"-", ""} and index and pattern.is_header(head[index - 1]):
-        return False  # the units of columns that have none
-    if not pattern.is_prose(row):
-        # With nothing above it, a row like "id,400,410" is the header.
-        return has_header or all(map(resembles_number, texts))
-    if not has_header or len(texts) != 1 or row.filled < pattern.filled:
-        return has_header and not texts
-    labels = [
-        (column, cell) for column, cell in enumerate(row.cells) if cell and column not in pattern.values
-    ]
-    has_known_label = any(
-        below.cells[column] == cell for below in head[index + 1 :] for column, cell in labels
+def _rows_like(grid: Grid, patterns: list[str]) -> NDArray[np.bool_]:
+    """The rows whose first cells match. Only those lacking a number in the most numeric column can."""
+    found, numbers = np.zeros(len(grid), bool), min(grid.plain, key=pl.Series.null_count)
+    rows = positions(
+        grid.cells.to_series().str.starts_with("#") if patterns == [_COMMENT] else numbers.is_null()
     )
-    return has_known_label or bool(re.search(r"[0-9][.,][0-9]|^[0-9]{2}", texts[0]))
+    for cells, pattern in zip(grid.cells, patterns, strict=False):
+        if len(rows):
+            rows = rows[tidy_all(cells.gather(rows)).str.contains(pattern).to_numpy()]
+    found[rows] = True
+    return found
 
 
-def _without_remarks(body: Grid, header: Row | None, pattern: Pattern) -> Grid:
-    """Drop comments among the data, and the header where joined files repeat it."""
-    first, remarks = body.cells.to_series(), _positions(body.plain.to_series().is_null())
-    if len(remarks):
-        remarks = _positions(first.str.starts_with("#"))
-        # A label like "# 5" or "#ff0000" is data.
-        remarks = remarks[first.gather(remarks).str.contains(r"^# +[^0-9 ]|^# .* |^#$").to_numpy()]
-    if header and pattern.texts(header) and len(repeats := _numberless_rows(body)):
-        for column, name in zip(body.cells, header.cells, strict=True):
-            repeats = repeats[(tidy_all(column.gather(repeats)) == name).to_numpy()]
-        remarks = np.union1d(remarks, repeats)
-    if not len(remarks):
-        return body
-    more = f" and {len(remarks) - 1:,} more" if len(remarks) > 1 else ""
-    note = f"A comment or repeated header was skipped in row {body.row_numbers[remarks[0]]}{more}."
-    return body.without(remarks).noting(note)
+def _ask_about_quotes(grid: Grid, found: Findings) -> None:
+    """A cell may hold several lines, but hardly ever lines with the cells and numbers of a row."""
+    mark = pl.escape_regex(SEPARATORS.get(str(grid.options.separator), " "))
+    width = max(multimode(grid.lengths or [1]))
+    for cells in grid.cells if grid.has_joined_lines and not found.given.quotes else ():
+        lines, number = cells.str.count_matches("\n"), rf"(?Rm)(^|{mark}) *-?[0-9][0-9.,]* *($|{mark})"
+        per_line = cells.str.count_matches(mark) / lines
+        if len(rows := positions(per_line.is_between(0.8 * (width - 1), width) & cells.str.contains(number))):
+            cause = f"A quote in row {grid.row_numbers[rows[0]]} makes one cell of lines that look like rows."
+            found.ask(cause, {"They are rows": {"quotes": False}, "It is one cell": {"quotes": True}})
 
 
-def _without_subtotals(body: Grid) -> Grid:
-    """Drop rows such as "Total" or "North Total". A label that repeats is a class."""
-    if body.plain.to_series().count():
-        return body
-    first = body.cells.to_series()
-    rows = _positions(first.str.contains(SUBTOTAL))
-    rows = rows[first.gather(rows).is_unique().to_numpy()]
-    if not len(rows) or 2 * len(rows) > len(body):
-        return body
-    more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
-    return body.without(rows).noting(f"A total was skipped in row {body.row_numbers[rows[0]]}{more}.")
-
-
-def _without_footer(body: Grid, pattern: Pattern) -> Grid:
-    tail = sample_rows(body[-min(_sample_size(body), 40) :])
+def _footer_length(tail: list[Row], header: Row | None, pattern: Pattern, found: Findings) -> int:
+    """Remarks under the last row of data, and all below a remark that is set apart, as in a legend."""
     end = len(tail)
-    while end > 1 and pattern.values and _is_footer(tail[:end], pattern):
-        end -= 1
-    if end == len(tail):
-        return body
-    first = tail[end]
-    note = f"The footer from row {first.number} ({quote(next(filter(None, first.cells)))}) was skipped."
-    return body[: len(body) - len(tail) + end].noting(note)
+    for index in reversed(range(1, len(tail) if pattern.values else 0)):
+        row, below = tail[index], tail[index:end]
+        if not pattern.is_prose(row) or (header and row.cells == header.cells):
+            continue
+        column, label = next(pair for pair in enumerate(row.cells) if pair[1])
+        if column not in pattern.values and any(each.cells[column] == label for each in tail[:index]):
+            continue  # A label that appears earlier is a class, even if its values are missing.
+        is_apart = row.number > tail[index - 1].number + 1
+        # A word or two right under the data is more likely a slip, or a label whose values are missing.
+        is_remark = ":" in label or label[0] in "(*" or len(label.split()) > 2
+        if (is_apart and not any(map(pattern.is_data, below))) or (
+            is_remark and all(map(pattern.is_prose, below))
+        ):
+            end = index
+        elif is_apart and not label.startswith("#") and not found.is_kept(np.int32([row.number]))[0]:
+            answers = {"Skip all from there": f"{row.number}-{tail[-1].number}", "Skip that row": row.number}
+            cause = f"After an empty row, row {row.number} ({row.label}) could begin a second table."
+            found.ask(cause, {label: {"skip": rows} for label, rows in answers.items()})
+    if end < len(tail) and not found.is_kept(np.int32([tail[end].number]))[0]:
+        found.notes.append(f"The footer from row {tail[end].number} ({tail[end].label}) was skipped.")
+    return len(tail) - end
 
 
-def _is_footer(rows: list[Row], pattern: Pattern) -> bool:
-    *above, row = rows
-    index, label = next((index, cell) for index, cell in enumerate(row.cells) if cell)
-    # A label that appears earlier is a class, even if it is "mean" or its values are missing.
-    if index not in pattern.values and any(other.cells[index] == label for other in above):
-        return False
-    beside_summary = any(_SUMMARY.fullmatch(other.cells[index]) for other in above[-5:])
-    if _SUMMARY.fullmatch(label) or (beside_summary and _STATISTIC.fullmatch(label)):
-        return True
-    if not pattern.is_prose(row):
-        return False
-    last_data = next((other for other in reversed(above) if not pattern.is_prose(other)), above[0])
-    after_gap = row.number - last_data.number > len(above) - above.index(last_data)
-    # A word or two right under the data is more likely a slip, or a label whose values are missing.
-    return after_gap or ":" in label or label[0] == "(" or len(label.split()) > 2
+def _line_up(header: Row | None, body: Grid, found: Findings) -> tuple[list[str], Grid]:
+    """A name for each column in use, having checked that the rows line up with them."""
+    names = list(header.cells) if header else [""] * body.cells.width
+    names[0] = re.sub(r"^#\s*(?!of )(?=\w)", "", names[0])
+    firsts = [_first_filled(cells) for cells in body.cells]
+    is_padded = body.options.separator in ("spaces", "gaps")
+    rows = [row for row in body.row_numbers[:SAMPLE_ROWS].tolist() if row <= len(body.lengths)]
+    lengths = {row: body.lengths[row - 1] for row in rows}
+    if is_padded:  # Spaces at the end of a line are no cell.
+        lengths = {row.number: row.filled for row in sample_rows(body[:20])}
+    width = max(multimode(lengths.values()), default=len(names))
+    if lengths and header and header.number <= len(body.lengths):
+        named = header.filled if is_padded else body.lengths[header.number - 1]
+        if named == width - 1 and firsts[named] is not None:
+            names = ["", *names[:-1]] if _has_row_names(body, names[0], header.number, found) else names
+        elif is_padded and named != width and found.given.header is None:
+            names = [""] * len(names)
+            found.notes.append(f"Row {header.number} does not have one name per column, so it was skipped.")
+        elif not is_padded:
+            width = named
+    for cells, first in zip(body.cells.get_columns()[width:], firsts[width:], strict=True):
+        if first is not None:
+            raise InputError(
+                f"Row {body.row_numbers[first]} has more cells than the table's {width}: "
+                f"{quote(cells[first])} is left over. Name every column, and put quotes around cells that "
+                "hold the separator.",
+                SETTING,
+            )
+    if is_padded and len(short := positions(body.cells[:, width - 1].is_null())):
+        raise InputError(
+            f"Row {body.row_numbers[short[0]]} has fewer cells than the table's {width}, and spaces do not "
+            "show which is missing. Write NA in its place.",
+            SETTING,
+        )
+    if early := next((row for row, length in lengths.items() if length < width), None):
+        found.notes.append(f"Where a row ends early, as row {early} does, its last cells are missing.")
+    used = [index for index, name in enumerate(names) if name or firsts[index] is not None]
+    names = [names[index] for index in used]
+    if names[1:] and not names[0] and all(names[1:]):  # as pandas and R write them
+        names[0] = ROW_NAMES
+    return names, replace(body, cells=body.cells[:, used], plain=body.plain[:, used])
+
+
+def _first_filled(cells: pl.Series) -> int | None:
+    if cells.null_count() == len(cells):
+        return None
+    return 0 if (cells[0] or "").strip() else next(iter((tidy_all(cells) != "").arg_true()), None)
+
+
+def _has_row_names(body: Grid, first_name: str, row: int, found: Findings) -> bool:
+    """Whether a header that is one name short lacks the first, as from R's write.table, or the last."""
+    cells, numbers = body.cells.to_series(), body.plain.to_series()
+    could_be = cells.n_unique() == len(cells) and (numbers == numbers.floor()).all()
+    is_certain = could_be and body.options.separator != "comma" and not _KEY_NAME.fullmatch(first_name)
+    if found.given.row_names is None and not is_certain:
+        cause = f"The header in row {row} is one name short: the rows have more cells."
+        if body.options.separator == "comma":
+            cause += " If a comma in them marks decimals, save the file with semicolons."
+        answers = {"The last column has no name": False, "The first column holds row names": True}
+        found.ask(cause, {label: {"row_names": value} for label, value in answers.items()})
+    elif found.given.row_names is None:
+        found.notes.append("The header is one name short, so the first column was taken as row names.")
+    found.used = replace(
+        found.used, row_names=bool(is_certain) if found.given.row_names is None else found.given.row_names
+    )
+    return bool(found.used.row_names)

@@ -1,103 +1,133 @@
-"""A column of text into numbers: the decimal mark, and the cells that resist."""
+"""Suggest the decimal mark, and read a column of text as numbers."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import (
     MISSING,
     SYMBOL,
-    DecimalMark,
-    Mark,
     marks_of,
     parse_numbers,
-    shape_of,
+    plain_numbers,
+    quote,
     tidy,
     tidy_all,
 )
-from itlviz.data.tables.grid import Origin, spread
+from itlviz.data.tables.findings import Findings
+from itlviz.data.tables.grid import Grid, positions
 
 _SAMPLE_CELLS = 100
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What a sample of a column says about its decimal mark."""
+class Cells:
+    """A column as written, and as floats if it holds any numbers.
 
-    mark: Mark | None
-    """The mark that most cells demand, as 12.5 and 1.234,5 do."""
-    examples: list[str]
-    """Cells, like 1,234, whose value depends on the mark."""
-    doubtful: str | None
-    """One of those that cannot be read without knowing the mark."""
-    has_numbers: bool
+    stray: the cells that are neither a number nor missing.
+    doubt: a cell whose meaning nothing in the file settles.
+    """
+
+    texts: pl.Series | None
+    numbers: NDArray[np.float64] | None = None
+    stray: NDArray[np.bool_] | None = None
+    mark: str = "point"
+    doubt: str = ""
+    notes: list[str] = field(default_factory=list)
+
+    def where(self, wanted: NDArray[np.bool_]) -> "Cells":
+        numbers, stray = (None if each is None else each[wanted] for each in (self.numbers, self.stray))
+        texts = None if self.texts is None else self.texts.filter(wanted)
+        return replace(self, texts=texts, numbers=numbers, stray=stray)
 
 
-def weigh(cells: pl.Series, plain: pl.Series, origin: Origin) -> Evidence:
-    sample = {tidy(cell) for cell in spread(cells).to_list()}
-    shapes = set() if plain.count() else set(map(shape_of, sample))
-    if "number" not in shapes and shapes & {"text", "date"}:
-        return Evidence(None, [], None, has_numbers=False)
+def read_numbers(names: list[str], body: Grid, found: Findings) -> list[Cells]:
+    """The mark is the user's, else what most of a column's cells demand, else what the other columns do."""
+    samples = [_sample(cells, plain, body) for cells, plain in zip(body.cells, body.plain, strict=True)]
+    demands = [[marks[0] for marks in sample.values() if len(marks) == 1] for sample in samples]
+    own = [max(("point", "comma"), key=each.count) if each else None for each in demands]
+    between_commas = body.options.separator == "comma"
+    lists = [_list_among(sample) if between_commas or "point" in own else "" for sample in samples]
+    shown = {mark for mark, example in zip(own, lists, strict=True) if mark and not example}
+    common = found.given.decimal or (next(iter(shown)) if len(shown) == 1 else None)
+    found.used = replace(found.used, decimal=common or "point")
+    columns = []
+    for index, (name, sample) in enumerate(zip(names, samples, strict=True)):
+        texts, plain = body.cells[:, index], body.plain[:, index]
+        if not plain.count() and not any(sample.values()) and found.given.kinds.get(name) != "number":
+            columns.append(Cells(texts))
+            continue
+        mark = found.given.decimal or own[index] or common
+        either = [cell for cell, marks in sample.items() if len(marks) == 2]
+        examples = [cell for cell in either if re.search("[.,]", cell)]
+        # 1.234 is an everyday decimal, unless whole numbers like 987 stand beside it.
+        hundreds = not between_commas and any(re.fullmatch("-?[0-9]{3}", cell) for cell in either)
+        doubt = "" if mark else next((cell for cell in examples if "," in cell or hundreds), "")
+        notes = ["The decimal mark is a comma."] * (mark == "comma" and bool(own[index] or examples))
+        for cell in [cell for cell in examples if ("." if mark == "comma" else ",") in cell][:1]:
+            value = parse_numbers(pl.Series([cell]), mark or "point")[0]
+            notes.append(f"In {quote(name)}, {quote(cell)} was read as {value:.15g}.")
+        is_first = not any(each.notes for each in columns)
+        if (
+            examples
+            and is_first
+            and not (shown or mark)
+            and body.options.separator in ("semicolon", "tab", "bar")
+        ):
+            value = parse_numbers(pl.Series(examples[:1]), "point")[0]
+            advice = "For thousands, set the decimal mark to comma."
+            notes.append(f"{quote(examples[0])} was read as {value:.15g}. {advice}")
+        doubt = doubt or ("" if common == "comma" or found.given.decimal else lists[index])
+        mark = mark or "point"
+        if mark != body.options.decimal and not body.sheets:
+            plain = pl.select(plain_numbers(pl.lit(texts), mark)).to_series()
+        columns.append(Cells(texts, *_to_numbers(texts, plain, mark), mark, doubt, notes))
+    return columns
+
+
+def _sample(cells: pl.Series, plain: pl.Series, body: Grid) -> dict[str, list[str]]:
+    """Some cells, the unusual ones first, each with the marks under which it is a number."""
+    sample = cells.gather_every(1 + len(cells) // _SAMPLE_CELLS).to_list()
+    is_text = not plain.count() and any(re.match(r"[^\W\d]{5}|[-0-9]{10}", cell or "") for cell in sample)
+    others = []
+    if plain.null_count() > cells.null_count() and not is_text:
+        others = cells.filter(plain.is_null()).unique(maintain_order=True).head(_SAMPLE_CELLS).to_list()
     # A workbook's true numbers say nothing about those that it stores as text.
-    sample = set() if origin == "workbook" else sample
-    marks = {cell: marks_of(cell) for cell in [*_unusual_cells(cells, plain), *sorted(sample)]}
-    demands = [found[0] for found in marks.values() if len(found) == 1]
-    mark: Mark = "comma" if demands.count("comma") > demands.count("point") else "point"
-    either = [cell for cell, found in marks.items() if len(found) == 2]
-    examples = [cell for cell in either if re.search("[.,]", cell)]
-    # 1.234 is an everyday decimal, unless whole numbers like 987 stand beside it.
-    has_hundreds = origin != "commas" and any(re.fullmatch("-?[0-9]{3}", cell) for cell in either)
-    doubtful = next((cell for cell in examples if "," in cell or has_hundreds), None)
-    return Evidence(mark if demands else None, examples, doubtful, plain.count() > 0 or any(marks.values()))
+    return {cell: marks_of(cell) for cell in map(tidy, others + ([] if body.sheets else sample))}
 
 
-def _unusual_cells(cells: pl.Series, plain: pl.Series) -> list[str]:
-    """The first distinct cells that are not plain numbers."""
-    if not plain.null_count():
-        return []
-    others = cells.filter(plain.is_null())
-    distinct = others.head(10 * _SAMPLE_CELLS).unique(maintain_order=True)
-    if len(distinct) < _SAMPLE_CELLS:
-        distinct = others.unique(maintain_order=True)
-    return [tidy(cell) for cell in distinct.head(_SAMPLE_CELLS).to_list()]
+def _list_among(sample: dict[str, list[str]]) -> str:
+    """A cell like 2,3 among whole numbers, if every one with a comma could list choices in order."""
+    pairs = [cell.split(",") for cell, marks in sample.items() if marks and "," in cell]
+    rising = all(re.fullmatch("[1-9][0-9]?", each) for pair in pairs for each in pair)
+    rising = rising and all(int(pair[0]) < int(pair[1]) for pair in pairs)
+    return ",".join(pairs[0]) if pairs and rising and any(map(str.isdigit, sample)) else ""
 
 
-def choose_mark(column: Evidence, table: list[Evidence], decimal: DecimalMark) -> Mark | None:
-    """The user's choice, else the column's evidence, else its neighbours'. None if that leaves doubt."""
-    if decimal != "auto":
-        return decimal
-    neighbours = {other.mark for other in table if other.mark}
-    if column.mark or len(neighbours) == 1:
-        return column.mark or neighbours.pop()
-    return None if column.doubtful else "point"
-
-
-def to_numbers(cells: pl.Series, plain: pl.Series, mark: Mark, origin: Origin) -> tuple[pl.Series, pl.Series]:
-    """The column as floats with null for the rest, and the positions of cells that are stray text."""
-    numbers = plain
-    if mark == "comma" and origin != "workbook":
-        # Swapping the marks lets the quick cast take 12,5 and refuse 1.234.
-        numbers = cells.str.replace_many([",", "."], [".", ","]).cast(pl.Float64, strict=False)
-    stray = pl.Series(dtype=pl.UInt32)
-    if numbers.null_count() > cells.null_count():
-        unread = numbers.is_null().arg_true()
-        texts = tidy_all(cells.gather(unread))
-        if mark == "point":
-            numbers = numbers.clone().scatter(unread, padded := texts.cast(pl.Float64, strict=False))
-            unread, texts = unread.filter(padded.is_null()), texts.filter(padded.is_null())
-        present = ~texts.str.contains(MISSING)
-        unread, texts = unread.filter(present), texts.filter(present)
-        if len(unread):
-            parsed = parse_numbers(texts, mark)
-            odd = _has_odd_symbol(texts, parsed, others=numbers.count())
-            numbers = numbers.clone().scatter(unread.filter(~odd), parsed.filter(~odd))
-            stray = unread.filter(odd | parsed.is_null())
-    return numbers, stray
-
-
-def _has_odd_symbol(texts: pl.Series, parsed: pl.Series, others: int) -> pl.Series:
-    """12% and $12 count as 12 only where the whole column is written so; among 0.12s they would mislead."""
+def _to_numbers(
+    cells: pl.Series, plain: pl.Series, mark: str
+) -> tuple[NDArray[np.float64], NDArray[np.bool_] | None]:
+    """The column as floats with NaN for the rest, and which cells are stray text."""
+    if plain.null_count() == cells.null_count():
+        return plain.to_numpy(), None
+    numbers, stray = plain.to_numpy(writable=True), np.zeros(len(cells), bool)
+    rows = positions(plain.is_null())
+    texts = tidy_all(cells.gather(rows))
+    padded = pl.select(plain_numbers(pl.lit(texts), mark)).to_series()
+    numbers[rows] = padded.to_numpy()
+    unread = padded.is_null() & ~texts.str.contains(MISSING) if padded.has_nulls() else padded.is_null()
+    if not unread.any():
+        return numbers, None
+    rows, texts = rows[unread.to_numpy()], texts.filter(unread)
+    parsed, has_plain = parse_numbers(texts, mark), not np.isnan(numbers).all()
+    # 12% and $12 count as 12 only where the whole column is written so; among 0.12s they would mislead.
     symbols = texts.str.extract(SYMBOL, 0).fill_null("")
-    usual = "" if others else symbols.filter(parsed.is_not_null()).mode().min()
-    return symbols != (usual or "")
+    odd = symbols != ("" if has_plain else symbols.filter(parsed.is_not_null()).mode().min() or "")
+    # 1935- is a negative number only beside positive ones. Otherwise it opens a range.
+    odd |= not has_plain and texts.filter(parsed.is_not_null()).str.ends_with("-").all()
+    numbers[rows] = parsed.set(odd, None).to_numpy()
+    stray[rows] = np.isnan(numbers[rows])
+    return numbers, stray

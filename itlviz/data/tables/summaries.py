@@ -1,54 +1,148 @@
-"""Rows of sums, means and other statistics below a spreadsheet's data, whatever they are called."""
+"""Suggest: the rows that hold sums, means and other statistics of the data."""
 
-import math
-from collections.abc import Callable, Iterable
+import re
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-_MOST_ROWS = 5
-_MOST_CHANCE = 1e-4
+from itlviz.data.tables.cells import quote, tidy_all
+from itlviz.data.tables.findings import Findings, and_more
+from itlviz.data.tables.grid import Grid, positions
+from itlviz.data.tables.numbers import Cells
+
+_SUM = r"(?i)(^|[ _-])(sub-?)?totals?\W*$|^(sub-?)?total |^(sum|summe|gesamt)\W*$"
+_MEAN = r"(?i)^(mean|average|avg|median|mittelwert)\W*$"
+_SPREAD = r"(?i)^(n|count|cv|sd|sem?|std|st\.? ?dev|var|variance|min|max|minimum|maximum|range)\W*$"
+_MOST_ROWS, _MOST_SUBTOTALS, _MOST_CHANCE = 8, 2_000, 1e-4
 _Values = NDArray[np.float64]
-_STATISTICS: tuple[Callable[[_Values], Any], ...] = (
-    *(np.sum, np.mean, np.median, np.min, np.max, len, np.std),
-    lambda data: np.std(data, ddof=1),
-    lambda data: np.var(data, ddof=1),
-    lambda data: np.std(data, ddof=1) / math.sqrt(len(data)),
-)
-# For each column that a row fills, the data above and the row's number.
-_Cells = list[tuple[_Values, float]]
+# For each column that a row fills, the data and the row's number.
+_Row = list[tuple[_Values, float]]
 
 
 @np.errstate(all="ignore")  # Huge values overflow.
-def summary_rows(columns: Iterable[pl.Series]) -> int:
-    """How many of the last rows are statistics of the others. A sum or a mean has to be among them."""
-    numbers = [values for values in columns if values.dtype == pl.Float64]
-    for count in range(_most_possible(numbers), 0, -1):
-        parts = [(values[:-count].drop_nulls().to_numpy(), values[-count:]) for values in numbers]
-        rows = [
-            [(data, tail[row]) for data, tail in parts if len(data) > 1 and tail[row] is not None]
-            for row in range(count)
-        ]
-        if any(_is_sum(row) or _is_mean(row) for row in rows) and all(map(_is_statistic, rows)):
-            return count
-    return 0
+def find_data_rows(body: Grid, columns: list[Cells], found: Findings) -> NDArray[np.bool_]:
+    """What arithmetic proves is skipped. A row that only has a total's name and size is asked about."""
+    numbers = [each.numbers for each in columns if each.numbers is not None]
+    is_data, kept = np.ones(len(body), bool), found.is_kept(body.row_numbers)
+    if not numbers:
+        return is_data
+    doubtful = _skip_totals(body, columns, is_data, kept, found)
+    last = np.flatnonzero(is_data[-_MOST_ROWS:]) + max(len(body) - _MOST_ROWS, 0)
+    numbers = numbers if is_data.all() else [each[is_data] for each in numbers]
+    labels = _labels(body[last]).to_list()
+    totals = np.flatnonzero(~is_data[-_MOST_ROWS:])
+    below_total = int(is_data[-_MOST_ROWS:][totals[-1] :].sum()) if len(totals) else 0
+    count, is_certain = _footer(numbers, labels, below_total)
+    if len(rows := last[len(last) - count :][~kept[last[len(last) - count :]]]) and is_certain:
+        is_data[rows] = False
+        found.notes.append(
+            f"The columns' sums or other statistics were skipped from row {body.row_numbers[rows[0]]}."
+        )
+    elif len(rows):
+        doubtful = np.union1d(doubtful, rows)
+    if len(doubtful := doubtful[is_data[doubtful]]):
+        rows = ",".join(map(str, body.row_numbers[doubtful]))
+        place = f"Row {body.row_numbers[doubtful[0]]} ({quote(_labels(body[doubtful[:1]])[0])})"
+        cause = f"{place}{and_more(len(doubtful))} could be a summary of other rows, or data."
+        found.ask(cause, {"It is a summary": {"skip": rows}, "It is data": {"keep": rows}})
+    return is_data
 
 
-def _most_possible(numbers: list[pl.Series]) -> int:
-    """A bound from one pass over one column, which spares nearly every long table the rest."""
-    most = min(_MOST_ROWS, len(numbers[0]) - 2) if numbers else 0
-    values = next((values for values in numbers if not values.tail(most).has_nulls()), None)
-    if most < 1 or values is None:
-        return most
-    total, filled, tail = values[:-most].sum(), values[:-most].count(), values[-most:].to_list()
+def _labels(body: Grid) -> pl.Series:
+    return tidy_all(body.cells.select(pl.coalesce(body.cells.columns[:3])).to_series())
+
+
+def _skip_totals(
+    body: Grid, columns: list[Cells], is_data: NDArray[np.bool_], kept: NDArray[np.bool_], found: Findings
+) -> NDArray[np.intp]:
+    """Clears `is_data` for the rows named as totals that sum their neighbours, and returns the doubtful."""
+    first, named = body.cells.to_series(), np.empty(0, np.intp)
+    if body.plain.to_series().has_nulls():
+        first = _labels(body) if first.has_nulls() else first
+        named = positions(first.str.contains_any(["total", "sum", "gesamt"], ascii_case_insensitive=True))
+        named = named[tidy_all(first.gather(named)).str.contains(_SUM).to_numpy() & ~kept[named]]
+    if not 0 < len(named) <= min(len(body) / 2, _MOST_SUBTOTALS):
+        return named[:0]
+    others = np.delete(np.arange(len(body)), named)
+    numbers = [(each.numbers, each.numbers[others]) for each in columns if each.numbers is not None]
+    edges = [0, *np.searchsorted(others, named), len(others)]
+    # Text where the data has numbers is no datum, whatever the arithmetic.
+    proven = np.zeros(len(named), bool) if columns[0].stray is None else columns[0].stray[named]
+    proven &= columns[0].stray is not None and columns[0].stray.mean() < 1 / 2
+    large = proven.copy()
+    for index, row in enumerate(named):
+        above, here, below = edges[index : index + 3]
+        whole = [slice(None)] * (index in (0, len(named) - 1))
+        for run in [slice(above, here), slice(here, below), *whole]:
+            cells = _cells([(rest[run], values[row]) for values, rest in numbers])
+            sums = [
+                _rounds_to(data.sum(), cell, len(data) ** 0.5) and cell > data.max() for data, cell in cells
+            ]
+            proven[index] |= any(sums) and 2 * sum(sums) >= len(cells) - 1
+            large[index] |= 2 * sum(abs(cell) > 1.5 * abs(data).max() for data, cell in cells) > len(cells)
+    # Rows that share a name share their fate, as they may be a class.
+    labels = first.gather(named).rank("dense").to_numpy() - 1
+    proven, large = (np.bincount(labels, each) / np.bincount(labels) for each in (proven, proven | large))
+    if len(rows := named[proven[labels] == 1]):
+        is_data[rows] = False
+        found.notes.append(f"A total was skipped in row {body.row_numbers[rows[0]]}{and_more(len(rows))}.")
+    return named[(proven[labels] < 1) & (large[labels] > 1 / 2)]
+
+
+def _footer(numbers: list[_Values], labels: list[str], below_total: int) -> tuple[int, bool]:
+    """How many of the last rows are statistics of those above, and whether that is certain."""
+    most = min(len(labels), len(numbers[0]) - 2)
+    named = [bool(re.search(_MEAN, label)) and labels.count(label) == 1 for label in reversed(labels)]
+    spread = [bool(re.search(_SPREAD, label)) for label in reversed(labels)]
+
+    def row(back: int, count: int) -> _Row:
+        return _cells([(values[:-count], values[-back]) for values in numbers])
+
+    def is_known(back: int, count: int) -> bool:
+        return named[back - 1] or spread[back - 1] or _is_statistic(row(back, count))
+
+    proofs = (
+        count
+        for count, back in _candidates(numbers, most, named)
+        if _is_proof(row(back, count), named[back - 1])
+    )
+    count = next(proofs, 0)
+    if count < below_total <= most and all(is_known(back + 1, below_total) for back in range(below_total)):
+        count = below_total
+    if not count:
+        count = max((back for back in range(1, most + 1) if named[back - 1]), default=0)
+        is_near = count and all(
+            abs(cell - data.mean()) <= data.std() / 10 for data, cell in row(count, count)
+        )
+        return count * bool(is_near or (count > 1 and any(spread[:count]))), False
+    while count < most and (_is_statistic(row(count + 1, count + 1)) or spread[count]):
+        count += 1
+    return count, 2 * sum(is_known(back, count) for back in range(1, count + 1)) > count
+
+
+def _candidates(numbers: list[_Values], most: int, named: list[bool]) -> list[tuple[int, int]]:
+    """Each length of footer, with the rows that could prove it. One pass spares long tables the rest."""
+    if most < 1:
+        return []
+    values = min(reversed(numbers), key=lambda values: np.isnan(values[-most:]).sum())
+    data = _without_nan(values[:-most])
+    total, filled, tail, found = data.sum(), len(data), values[-most:], []
     for count in range(most, 0, -1):
-        if any(_rounds_to(total, cell) or _rounds_to(total / max(filled, 1), cell) for cell in tail[-count:]):
-            return count
-        total, filled = total + tail[-count], filled + 1
-    return 0
+        for back in range(count, 0, -1):
+            matches = (_rounds_to(each, tail[-back]) for each in (total, total / max(filled, 1)))
+            found += [(count, back)] * bool(named[back - 1] or np.isnan(tail[-back]) or any(matches))
+        total, filled = total + np.nan_to_num(tail[-count]), filled + (not np.isnan(tail[-count]))
+    return found[::-1]
+
+
+def _without_nan(values: _Values) -> _Values:
+    return values[~np.isnan(values)] if np.isnan(values.sum()) else values
+
+
+def _cells(pairs: _Row) -> _Row:
+    return [(data, cell) for values, cell in pairs if cell == cell and len(data := _without_nan(values)) > 1]
 
 
 def _last_digit(cell: float) -> float:
@@ -56,34 +150,38 @@ def _last_digit(cell: float) -> float:
     return 10.0 ** min(exponent, 0) if isinstance(exponent, int) else 0.0
 
 
-def _rounds_to(value: Any, cell: float) -> bool:
+def _rounds_to(value: float, cell: float, digits: float = 1) -> bool:
     """The data may have been rounded too, after the statistic was taken."""
-    return math.isclose(value, cell, rel_tol=1e-4, abs_tol=_last_digit(cell))
+    return bool(abs(value - cell) <= max(1e-4 * abs(cell), 0.6 * digits * _last_digit(cell)))
 
 
-def _is_statistic(row: _Cells) -> bool:
-    return any(all(_rounds_to(each(data), cell) for data, cell in row) for each in _STATISTICS)
+def _is_statistic(row: _Row) -> bool:
+    def statistics(data: _Values) -> list[float]:
+        mean, sd, count = data.mean(), data.std(ddof=1), len(data)
+        ends = [data.min(), data.max(), float(np.median(data))]
+        return [data.sum(), mean, *ends, count, data.std(), sd, sd**2, sd / count**0.5, 100 * sd / mean]
+
+    matches = [[_rounds_to(each, cell) for each in statistics(data)] for data, cell in row]
+    return bool(row) and bool(np.all(matches, axis=0).any())
 
 
-def _is_sum(row: _Cells) -> bool:
-    if not all(math.isclose(cell, data.sum(), rel_tol=1e-4, abs_tol=1e-9) for data, cell in row):
-        return False
-    # A series that doubles, or a few small counts, can also end in the sum of the rest.
-    return any(abs(cell) > 4 * np.abs(data).max() > 0 for data, cell in row)
-
-
-def _is_mean(row: _Cells) -> bool:
-    """Whether the row is nearer the means than a sample comes by chance."""
-    if not all(_rounds_to(data.mean(), cell) for data, cell in row):
+def _is_proof(row: _Row, is_named: bool) -> bool:
+    """Whether a row is nearer the sums or the means than a sample comes by chance."""
+    if all(np.isclose(cell, data.sum(), rtol=1e-4, atol=1e-9) for data, cell in row):
+        # A series that doubles, or a few small counts, can also end in the sum of the rest.
+        return any(abs(cell) > 4 * abs(data).max() > 0 for data, cell in row)
+    centres = (np.mean, np.median) if is_named else (np.mean,)
+    if not any(all(_rounds_to(float(centre(data)), cell) for data, cell in row) for centre in centres):
         return False
     # At the means too are a design's centre, in whole numbers, and a period's end, which repeats its start.
-    if all(cell % 1 == 0 for _, cell in row) or all(math.isclose(data[0], cell) for data, cell in row):
-        return False
-    return math.prod(_chance(data, cell) for data, cell in row) < _MOST_CHANCE
-
-
-def _chance(data: _Values, cell: float) -> float:
-    """How likely a sample is to come as near the mean as the cell does."""
-    deviations = np.abs(data - data.mean())
-    near = max(abs(cell - float(data.mean())), _last_digit(cell) / 2)
-    return max(float(np.mean(deviations <= near)), near / max(near, 2 * float(np.median(deviations))))
+    if (
+        is_named
+        or all(cell % 1 == 0 for _, cell in row)
+        or all(np.isclose(data[0], cell) for data, cell in row)
+    ):
+        return is_named
+    chance = 1.0
+    for data, cell in row:
+        deviations, near = abs(data - data.mean()), max(abs(cell - data.mean()), _last_digit(cell) / 2)
+        chance *= max(np.mean(deviations <= near), near / max(near, 2 * np.median(deviations)))
+    return bool(chance < _MOST_CHANCE)

@@ -1,94 +1,88 @@
-"""A text file's bytes as UTF-8, and quick looks at them."""
+"""A text file's bytes as blocks of UTF-8."""
 
+import codecs
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import charset_normalizer
 import numpy as np
-from numpy.typing import NDArray
 
 from itlviz.limits import InputError
 
-NEWLINE, RETURN, QUOTE, SPACE = b'\n\r" '
-BOM = "\ufeff".encode()
-# Blocks that fit the processor's cache make NumPy faster than the methods of `bytes`.
-BLOCK_BYTES = 1 << 18
+NEWLINE, RETURN, QUOTE, SPACE, TAB = b'\n\r" \t'
+_BLOCK_BYTES, _SAMPLE_BYTES = 1 << 21, 1 << 15
 # The first that fits is taken. Judging by more than one character mistakes units such as °C for garbage.
-_DECODING: dict[str, Any] = {
+_ENCODINGS: dict[str, Any] = {
     "cp_isolation": ["utf_8", "utf_16", "cp1252", "latin_1"],
     "steps": 1,
     "chunk_size": 1,
     "threshold": math.inf,
     "preemptive_behaviour": False,
 }
-# Text may be padded with NULs, but has few other control codes, and no NUL at every other place.
-_BINARY = re.compile(rb"(?s)(\0[^\0]){3}|^([^\1-\10\16-\31]*+.){3}")
-_DOCUMENT = re.compile(
-    rb'(?i)\s*(%PDF|\{\\rtf|(%.*+\s++)*+@relation\s|<(\?xml|!doctype|html)|(array\(|\[\s*)\[|(\[\s*)?\{\s*")'
-)
+_WHOLE_CHARACTERS = re.compile(rb"(?s)(..){,%d}(.[\0-\x7f]|.?\Z)|" % _SAMPLE_BYTES)
+_OTHER_FORMATS = {
+    "an EDF or BDF recording": rb"(0 {7}|\xffBIOSEMI)[^\n]{160}(\d\d\.\d\d\.\d\d){2}",
+    "a MAT file": rb"MATLAB \d\.\d MAT",
+    "a Parquet file": rb"PAR1\x15",
+    "an Arrow file": rb"ARROW1\0",
+    "an HDF5 or netCDF file": rb"\x89HDF|CDF[\1\2\5]",
+    "an XLS or protected workbook": rb"\xd0\xcf\x11\xe0",
+    "an SPSS or Stata file": rb"\$FL[23]@|<stata_dta>",
+    "an ARFF file": rb"(?i)\s*(%.*+\s++)*+@relation\s",
+    "a document": rb"(?i)\s*(%PDF|\{\\rtf|<(\?xml|!doctype|html))",
+    "JSON or a printed array": rb'\s*((array\(|\[\s*)\[|(\[\s*)?\{\s*")',
+    # Text may be padded with NULs, but has few other control codes, and no NUL at every other place.
+    "binary data": rb"(?s).*?(\0[^\0]){3}|([^\1-\10\16-\31]*+.){3}",
+}
 
 
 def as_text(data: bytes) -> bytes:
-    """UTF-8 whose lines end in LF or CRLF, the only text that polars takes."""
-    match = charset_normalizer.from_bytes(data, **_DECODING)[0]  # Latin-1 fits any bytes.
-    data = data if match.encoding == "utf_8" else str(match).encode()
-    if is_other_format(data):
-        raise InputError("This is not a table that can be read. Save it as CSV in UTF-8, as XLSX or as NPY.")
-    if has_lone_returns(data):
-        return data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data
+    return b"".join(text_blocks(data))
 
 
-def is_other_format(text: bytes) -> bool:
-    return bool(_BINARY.search(text[:1000]) or _DOCUMENT.match(text[:1000]))
+def text_blocks(data: bytes) -> Iterator[bytes]:
+    """Whole rows of UTF-8 whose lines end in LF or CRLF, the only text that polars takes."""
+    encoding, head = _encoding(data), data[:1000]
+    head = head.decode(encoding, "ignore").encode() if encoding == "utf_16" else head
+    for name, start in _OTHER_FORMATS.items():
+        if re.match(start, head.removeprefix(codecs.BOM_UTF8)):
+            raise InputError(f"This is {name}, not a table that can be read. Save it as CSV, XLSX or NPY.")
+    starts = range(3 * data.startswith(codecs.BOM_UTF8), len(data), _BLOCK_BYTES)
+    pieces: Iterable[bytes] = (data[start : start + _BLOCK_BYTES] for start in starts)
+    if encoding != "utf_8":
+        pieces = map(str.encode, codecs.iterdecode(pieces, encoding, "backslashreplace"))
+    for block in _whole_rows(pieces):
+        codes = np.frombuffer(block, np.uint8)
+        if b"\r" in block and (
+            codes[-1] == RETURN or ((codes[:-1] == RETURN) & (codes[1:] != NEWLINE)).any()
+        ):
+            block = block.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield block
 
 
-def has_lone_returns(text: bytes) -> bool:
-    return b"\r" in text and count(text, RETURN, unless_before=NEWLINE) > 0
+def _encoding(data: bytes) -> str:
+    """As suggested by the first part of the file that is not ASCII."""
+    starts = range(0, 0 if data.isascii() else len(data), _SAMPLE_BYTES)
+    start = next((start for start in starts if not data[start : start + _SAMPLE_BYTES].isascii()), 0)
+    sample = next(_WHOLE_CHARACTERS.finditer(data, start))[0]
+    return charset_normalizer.from_bytes(sample, **_ENCODINGS)[0].encoding  # Latin-1 fits any bytes.
 
 
-def _whole_lines(text: bytes) -> Iterator[slice]:
-    """Blocks that cover the text, and each end with a line."""
-    start = 0
-    while start < len(text):
-        end = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
-        yield slice(start, end)
-        start = end
+def _whole_rows(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    held, quotes = [b""], 0
+    for piece in pieces:
+        end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -2) + 1
+        quotes += count(piece, QUOTE) if b'"' in piece else 0
+        if len(piece) > _SAMPLE_BYTES and end and (quotes - piece.count(b'"', end)) % 2 == 0:
+            yield b"".join([*held, memoryview(piece)[:end]])
+            held, piece = [], piece[end:]
+        held.append(piece)
+    if any(held):
+        yield b"".join(held)
 
 
-def codes_of(text: bytes) -> NDArray[np.uint8]:
-    return np.frombuffer(text, np.uint8)
-
-
-def count(text: bytes, code: int, unless_before: int | None = None) -> int:
-    codes, total = codes_of(text), 0
-    for start in range(0, len(codes), BLOCK_BYTES):
-        found = codes[start : start + BLOCK_BYTES] == code
-        if unless_before is not None:
-            following = codes[start + 1 : start + BLOCK_BYTES + 1]
-            found[: len(following)] &= following != unless_before
-        total += int(np.count_nonzero(found))
-    return total
-
-
-def count_lines(text: bytes) -> int:
-    return count(text, NEWLINE) + (not text.endswith(b"\n"))
-
-
-def first_lines(text: bytes, most: int) -> bytes:
-    end = 0
-    for _ in range(most):
-        end = text.find(b"\n", end) + 1 or len(text)
-    return text[:end]
-
-
-def single_spaced(text: bytes) -> bytes:
-    """One space between the words of a line, and none around them."""
-    codes, blocks = codes_of(text), []
-    for lines in _whole_lines(text):
-        block = codes[lines]
-        block = block[(block != SPACE) | np.append(block[1:] > SPACE, False)]
-        blocks.append(block[(block != SPACE) | np.append(False, block[:-1] != NEWLINE)].tobytes())
-    return b"".join(blocks)
+def count(text: bytes, code: int) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == code))

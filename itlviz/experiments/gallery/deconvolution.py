@@ -11,8 +11,8 @@ from itlviz.criteria import Estimate, renyi_entropy, shannon_entropy
 from itlviz.data.audio import read_audio_or_table
 from itlviz.data.datasets import delay_line
 from itlviz.data.signals import Signal, one_signal
-from itlviz.data.tables import DecimalMark
-from itlviz.experiments.shared.common_settings import DECIMAL
+from itlviz.data.tables import Options
+from itlviz.experiments.shared.common_settings import READING
 from itlviz.experiments.shared.exhibit import ExhibitSettings, Score, TrainedExhibit, Trial
 from itlviz.experiments.shared.exhibit_marks import hill
 from itlviz.experiments.shared.picture import (
@@ -83,7 +83,7 @@ class DeconvolutionSettings(ExhibitSettings):
     column: Annotated[
         str, Column("Column", "The table's column to sharpen.", "signal", effect="restart", when=OWN)
     ] = ""
-    decimal: Annotated[DecimalMark, replace(DECIMAL, when=OWN)] = "auto"
+    reading: Annotated[str, replace(READING, table="signal", when=OWN)] = ""
     entropy: Annotated[
         str,
         Choice(
@@ -137,7 +137,7 @@ def _uploaded(settings: DeconvolutionSettings, resources: Resources) -> Signal:
     if not settings.signal.strip():
         raise InputError("Upload a sound or a table, or drop one on the page.")
     file = resources.file(settings.signal.strip())
-    content = read_audio_or_table(file.content, file.name, decimal=settings.decimal)
+    content = read_audio_or_table(file.content, file.name, options=Options.parse(settings.reading))
     signal = one_signal(content, settings.column)
     middle = signal.values[settings.taps : -settings.taps]
     if is_constant(middle.min(), middle.max()):
@@ -282,7 +282,7 @@ class Deconvolution(TrainedExhibit[DeconvolutionSettings, Link]):
             notes=link.notes,
             narrow_layout=["response"] * 6 + ["traces"] * 7 + ["density"] * 5,
             chosen={"column": link.column},
-            unused=("column", "decimal") if link.channel is None and not link.column else (),
+            unused=("column", "reading") if link.channel is None and not link.column else (),
         )
 
 

@@ -56,7 +56,9 @@ def numbered(letter: str, count: int) -> tuple[str, ...]:
     return (letter,) if count == 1 else tuple(f"{letter}{k + 1}".translate(_SUBSCRIPTS) for k in range(count))
 
 
-def scaled(data: Dataset, target: str) -> Source:
+def scaled(data: Dataset, target: str, indicators: int = 0) -> Source:
+    """The last inputs may be `indicators` of classes, whose 0 and 1 become -1 and 1."""
+
     def units(values: FloatArray, names: tuple[str, ...]) -> Units:
         if not data.names:
             return Units(names, np.zeros(len(names)), np.ones(len(names)))
@@ -67,6 +69,7 @@ def scaled(data: Dataset, target: str) -> Source:
 
     count, columns = data.inputs.shape
     across = units(data.inputs, data.names or numbered("x", columns))
+    across.centre[columns - indicators :] = across.scale[columns - indicators :] = 0.5
     up, desired = None, np.zeros((count, 1))
     if data.desired is not None:
         up = units(data.desired[:, None], (target,))

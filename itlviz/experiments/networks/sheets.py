@@ -65,7 +65,7 @@ def outputs_sheet(state: State, model: Model) -> Sheet:
     if source.target:
         sheet.append((source.target.names[0], source.target.from_stage(rows.desired)[:, 0]))
     elif len(classes) and model.settings.job.target != "none":
-        sheet.append(("class", classes[rows.labels]))
+        sheet.append((source.columns.get("target") or "class", classes[rows.labels]))
     for method, (weights, readout) in _networks(state, model).items():
         answers = readout(model.outputs(weights, rows.inputs))
         sheet += zip(

@@ -8,11 +8,11 @@ from typing import Annotated
 import numpy as np
 
 from itlviz.data.datasets import Dataset
-from itlviz.data.tables import Selection, Table
+from itlviz.data.tables import Selection
 from itlviz.data.tables.cells import quote
 from itlviz.data.units import Units
 from itlviz.experiments.shared.columns import first_classes
-from itlviz.experiments.shared.common_settings import DECIMAL, UPLOADED, TableUpload
+from itlviz.experiments.shared.common_settings import UPLOADED, TableReading, TableUpload
 from itlviz.experiments.shared.exhibit import ExhibitSettings
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Choice, Column, Columns, Toggle, Value
@@ -53,7 +53,7 @@ class TableSettings(ExhibitSettings):
     data: Annotated[str, data_choice("Where the rows come from.", {})] = "table"
     table: TableUpload = ""
     columns: Annotated[str, _COLUMNS] = ""
-    decimal: Annotated[str, DECIMAL] = "auto"
+    reading: TableReading = ""
 
 
 class LabelledTableSettings(TableSettings):
@@ -68,6 +68,7 @@ class Sample:
     labels: each row's class, or -1 where it is unknown.
     chosen: the columns that the settings came to.
     reread: fetches all of a table's complete rows, which are too many to keep with every step.
+    rows: each point's row in the file, if there is one.
     """
 
     points: FloatArray
@@ -77,6 +78,7 @@ class Sample:
     notes: tuple[str, ...] = ()
     chosen: dict[str, Value] = field(default_factory=dict)
     reread: Callable[[], Selection] | None = None
+    rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))
 
     @property
     def tame(self) -> FloatArray:
@@ -87,7 +89,7 @@ class Sample:
         if self.reread is None:
             return np.arange(1, len(self.points) + 1), self.points
         selection = self.reread()
-        return selection.rows + 1, _staged(selection.values, self.units)
+        return selection.row_numbers, _staged(selection.values, self.units)
 
     def purity(self, groups: IntArray) -> float:
         """The share of labelled rows that have their group's commonest label."""
@@ -113,17 +115,21 @@ def table_sample(
     most_rows: int = MAX_EXHIBIT_ROWS,
     least_columns: int = 2,
 ) -> Sample:
-    table = open_table(resources, "table", settings.table, settings.decimal)
+    table = open_table(resources, "table", settings.table, settings.reading)
     labels = ""
     if isinstance(settings, LabelledTableSettings) and settings.labelled:
         labels = settings.labels or first_classes(table)
-    notes: list[str]
-    if settings.columns:
-        names, notes = [name for name in dict.fromkeys(settings.columns.split("\n")) if name != labels], []
-    else:
-        names, notes = _default_columns(table, labels, least_columns)
+    asked = [name for name in dict.fromkeys(settings.columns.split("\n")) if name and name != labels]
+    with blaming("columns"):
+        selection = table.select(
+            asked if settings.columns else None,
+            without=[labels],
+            prefer="measurements",
+            least=least_columns,
+            most=MAX_NETWORK_INPUTS,
+        )
+    names, notes = selection.names, selection.notes
     reread = partial(_select, settings, resources, names)
-    selection = reread()
     count = len(selection.rows)
     if len(names) < least_columns:
         raise InputError(
@@ -133,7 +139,6 @@ def table_sample(
         raise InputError(
             f"Too few rows have all these columns ({count}); {LEAST_ROWS} are needed.", "columns"
         )
-    notes += [*table.notes, *selection.notes]
     if count > most_rows:
         notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}.")
     used = np.sort(np.random.default_rng(settings.seed).choice(count, min(count, most_rows), replace=False))
@@ -144,7 +149,9 @@ def table_sample(
         if extent < 1e-6:
             raise InputError(f"Column {quote(name)} is constant in the rows drawn. Leave it out.", "columns")
     chosen: dict[str, Value] = {"columns": "\n".join(names)}
-    sample = Sample(points, units, np.full(len(used), -1), (), tuple(notes), chosen, reread)
+    sample = Sample(
+        points, units, np.full(len(used), -1), (), tuple(notes), chosen, reread, selection.row_numbers[used]
+    )
     if not labels:
         return sample
     with blaming("labels"):
@@ -161,17 +168,9 @@ def table_sample(
 
 
 def _select(settings: TableSettings, resources: Resources, names: Sequence[str]) -> Selection:
-    table = open_table(resources, "table", settings.table, settings.decimal)
+    table = open_table(resources, "table", settings.table, settings.reading)
     with blaming("columns"):
         return table.select(names)
-
-
-def _default_columns(table: Table, labels: str, least: int) -> tuple[list[str], list[str]]:
-    """The columns to begin with, and notes on the others."""
-    names = [name for name in table.variables if name != labels]
-    notes = [f"Using the first {MAX_NETWORK_INPUTS} columns."] * (len(names) > MAX_NETWORK_INPUTS)
-    names, coded = table.measurements(names[:MAX_NETWORK_INPUTS], least)
-    return names, notes + coded + table.left_out_notes
 
 
 def _staged(values: FloatArray, units: Units) -> FloatArray:

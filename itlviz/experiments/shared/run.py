@@ -15,7 +15,7 @@ from itlviz.experiments.shared.edits import Add, Change, Edit, Erase
 from itlviz.experiments.shared.experiment import Experiment
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Settings
-from itlviz.experiments.shared.sheets import Sheet, curves_sheet
+from itlviz.experiments.shared.sheets import Sheet, curves_sheet, with_identifiers
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_EDITS, MAX_PAINTED_POINTS, MAX_STEPS, InputError
 
@@ -140,7 +140,12 @@ class Run:
             raise InputError(f"There is no sheet {name[:40]!r} to download here.")
         if name == "curves":
             return curves_sheet(moment.curves, moment.step)
-        return self.experiment.sheet(name, moment.state, moment.settings)
+        sheet, settings = self.experiment.sheet(name, moment.state, moment.settings), vars(moment.settings)
+        if settings.get("data") == "table" and "row" in dict(sheet):
+            return with_identifiers(
+                sheet, self._resources.table(settings["table"], settings.get("reading", ""))
+            )
+        return sheet
 
     def file(self, name: str) -> bytes:
         return self.experiment.file(name, self._settings, self._resources)

@@ -4,12 +4,17 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from itlviz.data.names import unique_names
 from itlviz.data.units import Units
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
+
+if TYPE_CHECKING:  # polars loads only for a run that has a table.
+    from itlviz.data.tables import Table
 
 # Columns by name. A list of pairs, because a user's column may share its name with one of ours.
 Sheet = list[tuple[str, Iterable[object]]]
@@ -32,11 +37,25 @@ def particles_sheet(points: FloatArray, forces: FloatArray | None, units: Units,
     ]
 
 
+def with_identifiers(sheet: Sheet, table: "Table") -> Sheet:
+    """A sheet with the column "row", followed by the identifiers, labels and times of those rows."""
+    columns = [(name, each if isinstance(each, np.ndarray) else list(each)) for name, each in sheet]
+    numbers = next(each for name, each in columns if name == "row")
+    # Painted points come last, and have no row.
+    known = np.array([number for number in numbers if number != ""], np.intp)
+    added: Sheet = []
+    for name, cells in table.carried(known):
+        namesakes = (np.asarray(each) for other, each in columns if other == name)
+        if not any(each.dtype.kind == "f" or each.tolist() == cells for each in namesakes):
+            added.append((name, [*cells, *[""] * (len(numbers) - len(known))]))
+    return [*columns, *added]
+
+
 def as_csv(sheet: Sheet) -> bytes:
     """With a byte-order mark, without which Excel misreads accents. Numbers keep every digit."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_cell(name) for name, _ in sheet)
+    writer.writerow(map(_cell, unique_names(name for name, _ in sheet)))
     columns = (values.tolist() if isinstance(values, np.ndarray) else values for _, values in sheet)
     writer.writerows(zip(*(map(_cell, values) for values in columns), strict=True))
     return text.getvalue().encode("utf-8-sig")

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from itlviz.data.table_options import SETTING
 from itlviz.data.units import Units
 from itlviz.experiments.shared.resources import Resources
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
-from itlviz.limits import MAX_PARTICLES, MAX_SURVEY_COLUMNS, InputError
+from itlviz.limits import MAX_PARTICLES, InputError
 
 if TYPE_CHECKING:  # polars loads only for a run that has a table.
     from itlviz.data.tables import Table
@@ -38,6 +39,16 @@ def blaming(setting: str) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def read_by(setting: str) -> Iterator[None]:
+    """For a page's second table: the answers to its questions go to this setting."""
+    try:
+        yield
+    except InputError as error:
+        error.setting = setting if error.setting == SETTING else error.setting
+        raise
+
+
 def some_rows(count: int, most: int) -> np.ndarray:
     """The same random rows at every step."""
     return np.random.default_rng(0).choice(count, min(count, most), replace=False)
@@ -59,29 +70,17 @@ def open_table(resources: Resources, setting: str, table_id: str, reading: str) 
 
 def table_source(table: "Table", wanted: Mapping[str, str]) -> Source:
     """The columns named in `wanted`, by setting. An empty name takes the table's next variable, if any."""
-    notes, unnamed = list(table.notes), sum(not asked for asked in wanted.values())
-    others = [name for name in table.variables if name not in wanted.values()]
-    if unnamed < len(wanted):  # Someone who turns away from a faulty column must not be handed it again.
-        faulty = {column.name for column in table.columns if column.problem}
-        others.sort(key=faulty.__contains__)
-    if unnamed:
-        measured, reasons = table.measurements(others[:MAX_SURVEY_COLUMNS], unnamed)
-        notes += table.left_out_notes + reasons * (measured[:unnamed] != others[:unnamed])
-        others = measured
-    spare = iter(others)
-    columns = {setting: name for setting, asked in wanted.items() if (name := asked or next(spare, ""))}
-    if not columns:
-        problem = next((column.problem for column in table.columns if column.problem), "")
-        raise InputError(f"The table has no column of varying numbers. {problem}", next(iter(wanted)))
-    for setting, name in columns.items():
+    for setting, name in wanted.items():
         with blaming(setting):
-            table.select([name])
-    with blaming(next(iter(columns))):
-        selection = table.select(list(columns.values()))
-    values, rows = selection.values, selection.rows + 1
-    notes += selection.notes
+            if name:
+                table.select([name])
+    with blaming(next(iter(wanted))):
+        selection = table.select(wanted.values(), prefer="measurements")
+    spare = iter(name for name in selection.names if name not in wanted.values())
+    columns = {setting: name for setting, asked in wanted.items() if (name := asked or next(spare, ""))}
+    values, rows, notes = selection.values, selection.row_numbers, selection.notes
     if len(values) > MAX_PARTICLES:
         notes.append(f"Showing {MAX_PARTICLES:,} rows drawn at random from {len(values):,}.")
         values, rows = at_most(values, MAX_PARTICLES), at_most(rows, MAX_PARTICLES)
-    units = Units.fitted(values, tuple(columns.values()))
+    units = Units.fitted(values, selection.names)
     return Source(units.to_stage(values), units, columns, tuple(notes), rows)
