@@ -215,7 +215,7 @@ def test_pursuit_is_not_drawn_to_a_column_of_years(api):
 def test_a_target_with_a_ceiling_still_has_classes(api):
     x = np.sin(range(200))
     rows = sheet(api, "outputs", settings=with_columns(api, x=x, score=x.clip(max=-0.8)))
-    assert [row[""] for row in rows] == np.where(x < -0.8, "low", "high").tolist()
+    assert [row["score"] for row in rows] == np.where(x < -0.8, "low", "high").tolist()
 
 
 @pytest.mark.parametrize(("task", "inputs"), [("identification", "u"), ("prediction", "y")])
