@@ -207,10 +207,11 @@ export class Player {
     if (afterAction && !this.clock.playing) this.#show();
   }
 
-  refused({ message, setting, more }) {
+  refused({ message, setting, more, answers }) {
     this.save();
     if (this.uploads.triesTogether(setting, more)) return;
     const beside = this.controls.refused(setting, message);
+    this.uploads.tables.refused({ setting, answers });
     if (!beside || this.session.blocked) this.trouble = message;
     if (!beside) this.readouts.flash(message);
     if (this.session.blocked) this.pause();

@@ -178,10 +178,9 @@ def test_upload_choose_columns_and_play(lab):
     expect(lab.message("y")).to_contain_text("not numbers")
     lab.forgive("400")
     lab.choose("y", "id")
-    lab.expect("y", "id").press("Preview")
-    expect(lab.page.locator("#preview-dialog")).to_contain_text("40 rows of 4 columns")
+    lab.expect("y", "id")
     assert lab.page.locator("img:not(#share-code img)").count() == 0
-    lab.press("Close").choose("dimensions", "1-D")
+    lab.choose("dimensions", "1-D")
     end = lab.expect("dimensions", 1).play_to_end().points()
     assert lab.reload().points() == end
     assert "table=" not in lab.page.url
@@ -197,10 +196,10 @@ def test_a_dropped_table_with_an_ambiguous_comma_asks_and_then_loads(lab):
         }"""
     )
     lab.page.dispatch_event("#stage", "drop", {"dataTransfer": dropped})
-    expect(lab.message("decimal")).to_contain_text("1,234")
+    expect(lab.message("reading")).to_contain_text("1,234")
     lab.forgive("400")
-    lab.choose("decimal", "Comma")
-    assert len(lab.expect("decimal", "comma").points()) == 3
+    lab.press("Decimal comma")
+    assert len(lab.expect("reading", '{"decimal":"comma"}').points()) == 3
     expect(lab.control("x")).to_contain_text("a")
 
 

@@ -16,13 +16,15 @@ from itlviz.experiments.shared.picture import CROSS, FORCE, REAL, VIRTUAL, Chart
 from itlviz.limits import MAX_AUDIO_BYTES, MAX_STEPS, MAX_TABLE_BYTES
 from itlviz.web.pages.buttons import TOOLS, ZOOMS, action
 from itlviz.web.pages.controls import aria, control_panel, control_specs, data
-from itlviz.web.pages.dialogs import dialog
 from itlviz.web.pages.figures import BASE_LAYOUT, CONFIG, LOG_AXIS, chart_figure
 from itlviz.web.pages.help import KEY_LISTS, help_dialog
 from itlviz.web.pages.outputs import output_dialogs
 from itlviz.web.pages.presenting import USUALLY_PRESENTED, presented_dialog, presenting_bar
 
-UPLOAD_LIMITS = {"Upload": MAX_TABLE_BYTES, "Files": MAX_AUDIO_BYTES}
+UPLOAD_LIMITS = {
+    kind: {"bytes": limit, "message": too_large_message(limit)}
+    for kind, limit in (("Upload", MAX_TABLE_BYTES), ("Files", MAX_AUDIO_BYTES))
+}
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4)
 
 
@@ -60,10 +62,7 @@ def experiment_page(
         "settings": vars(settings),
         "problems": problems,
         "lastStep": MAX_STEPS,
-        "uploadLimits": {
-            kind: {"bytes": limit, "message": too_large_message(limit)}
-            for kind, limit in UPLOAD_LIMITS.items()
-        },
+        "uploadLimits": UPLOAD_LIMITS,
         "axesLayout": BASE_LAYOUT,
         "curvesFigure": chart_figure(Chart("step", "", curves, rules={"": 0})),
         "logAxis": LOG_AXIS,
@@ -82,7 +81,6 @@ def experiment_page(
             html.Aside(panel, className="settings loading", **aria(label="Settings")),
             _theatre(experiment),
             html.Aside(readouts, className="readouts", tabIndex="0", **aria(label="Formula and charts")),
-            dialog("preview", "Your table", [html.Div(id="preview")]),
             help_dialog(),
             presented_dialog(),
             *output_dialogs(experiment),
