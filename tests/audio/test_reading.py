@@ -11,7 +11,7 @@ from scipy.signal import correlate
 
 from benchmarks.separation_cases import encode
 from itlviz import InputError
-from itlviz.data.audio import decoding, encode_wav, read_audio, read_audio_or_table
+from itlviz.data.audio import decoding, encode_wav, joining, read_audio, read_audio_or_table
 from itlviz.data.tables import Table
 from tests.audio.files import chirps, wav
 
@@ -156,7 +156,8 @@ def test_a_small_file_that_expands_is_refused_early(honest, monkeypatch):
     if not honest:
         data[22:26] = struct.pack(">I", 1000)
     decoded, convert = [], decoding._as_floats
-    monkeypatch.setattr(decoding, "MAX_AUDIO_SAMPLES", 100_000)
+    for module in (decoding, joining):
+        monkeypatch.setattr(module, "MAX_AUDIO_SAMPLES", 100_000)
     monkeypatch.setattr(decoding, "_as_floats", lambda *frame: decoded.append(convert(*frame)) or decoded[-1])
     with pytest.raises(InputError, match="longer than the limit"):
         read_audio(bytes(data))

@@ -6,8 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from itlviz.data.audio.decoding import check_size
-from itlviz.limits import MAX_CHANNELS, InputError
+from itlviz.limits import MAX_AUDIO_SAMPLES, MAX_CHANNELS, InputError
 from itlviz.progress import Progress, Tick, chunks, ignore, stage
 from itlviz.separation.recording import Recording, Samples
 
@@ -67,6 +66,14 @@ def resample(recording: Recording, rate: float, tick: Tick = ignore) -> Recordin
         )
         blocks.append(block[(rows.start - start) * up // down : -(-(rows.stop - start) * up // down)])
     return replace(recording, samples=np.concatenate(blocks).astype(samples.dtype, copy=False), rate=rate)
+
+
+def check_size(samples: float, name: str) -> None:
+    if samples > MAX_AUDIO_SAMPLES:
+        raise InputError(
+            f"{name} is longer than the limit of {MAX_AUDIO_SAMPLES / 1e6:g} million samples over all "
+            f"channels, which is {MAX_AUDIO_SAMPLES // 96_000 // 60} minutes of 48 kHz stereo. Trim it."
+        )
 
 
 def _listed(items: Sequence[str]) -> str:
