@@ -48,7 +48,6 @@ class Cells:
         self.first, self.second = np.triu_indices(channels)
         self._places = np.empty((channels, channels), dtype=np.intp)
         self._places[self.first, self.second] = self._places[self.second, self.first] = range(len(self.first))
-        self._packing = np.eye(len(self.first))[self._places.ravel()]
         self.size = max(8, 2 ** math.ceil(math.log2(2 * channels)))
         spectra = cosine_transform(signals).reshape(channels, -1)
         cells = spectra[:, : spectra.shape[1] // self.size * self.size].reshape(channels, -1, self.size)
@@ -61,25 +60,34 @@ class Cells:
 
     def covariances(self, left: FloatArray, right: FloatArray) -> FloatArray:
         """In each cell, the covariance of each output of `left` with the same output of `right`."""
-        return (left[:, :, None] * right[:, None]).reshape(len(left), -1) @ self._packing @ self.products
+        first, second = self.first, self.second
+        factors = left[:, first] * right[:, second] + (first != second) * left[:, second] * right[:, first]
+        return factors @ self.products
+
+    def turned(self, unmixing: FloatArray) -> FloatArray:
+        """The covariances of all the outputs, as (outputs, outputs, cells)."""
+        half = unmixing @ self.products[self._places]
+        return (unmixing @ half.reshape(len(half), -1)).reshape(half.shape)
 
     def variances(self, unmixing: FloatArray, floor: float = _FLOORS[-1]) -> FloatArray:
         variances = self.covariances(unmixing, unmixing)
         variances += floor
         return variances
 
-    def cost(self, unmixing: FloatArray, floor: float = _FLOORS[-1]) -> float:
-        """The mutual information of the outputs in nats, less a constant."""
-        variances = self.variances(unmixing, floor)
-        return float(np.log(variances).sum() / (2 * variances.shape[1]) - np.linalg.slogdet(unmixing)[1])
+    def cost(self, unmixing: FloatArray, weights: FloatArray | None = None) -> float:
+        """The mutual information of the outputs in nats, less a constant, with cells weighted if need be."""
+        logs = np.log(self.variances(unmixing)).sum(axis=0)
+        return float(np.average(logs, weights=weights) / 2 - np.linalg.slogdet(unmixing)[1])
 
     def step(self, unmixing: FloatArray, floor: float) -> tuple[FloatArray, float]:
         """Newton's step with the variances raised by `floor`, and the nats that it promises in all."""
         variances = self.variances(unmixing, floor)
-        sums = np.reciprocal(variances, out=variances) @ self.products.T
-        # For each output, the covariance of all the outputs with each cell weighted by its precision.
-        weighted = unmixing @ sums.take(self._places, axis=1) @ unmixing.T
-        gradient, curvature = weighted.diagonal(0, 0, 1).T, weighted.diagonal(0, 1, 2)
+        precisions = np.reciprocal(variances)
+        # For each output, the covariance of all the channels with each cell weighted by its precision.
+        weighted = (precisions @ self.products.T).take(self._places, axis=1)
+        gradient = (unmixing[:, None] @ weighted)[:, 0] @ unmixing.T
+        variances -= floor
+        curvature = precisions @ variances.T
         own = gradient.diagonal()[:, None]  # Below the number of cells by the floor's share of the variances.
         step, gain = newton_step(np.divide(gradient, own, order="C"), curvature / own, 1e-6)
         return step, gain * self.size * variances.shape[1]
@@ -96,10 +104,10 @@ class Cells:
 
     def depths(self, unmixing: FloatArray, errors: float = ERRORS) -> FloatArray:
         """For each pair of outputs, how much a turn of 45° raises the cost, less so many standard errors."""
-        variances, depths = self.variances(unmixing), np.zeros_like(unmixing)
+        covariances, depths = self.turned(unmixing), np.zeros_like(unmixing)
+        variances = covariances.diagonal().T + _FLOORS[-1]
         for i in range(1, len(unmixing)):
-            own, others = variances[i], variances[:i]
-            shared = self.covariances(unmixing[:i], unmixing[i : i + 1])
+            own, others, shared = variances[i], variances[:i], covariances[i, :i]
             turned = np.maximum(np.square(own + others) / 4 - np.square(shared), _FLOORS[-1] ** 2)
             rises = np.log(turned / (own * others)) / 2
             chance = errors * rises.std(axis=1) / math.sqrt(len(own))

@@ -38,8 +38,8 @@ def sweep_pairs(
 ) -> list[FloatArray]:
     """Turn each pair of outputs to its best angle until none moves far. This steps over local minima."""
     path = [start]
-    pairs = list(combinations(range(len(signals)), 2))
-    settled = np.zeros((len(signals), len(signals)), dtype=np.bool_)
+    pairs = list(combinations(range(len(start)), 2))
+    settled = np.zeros((len(start), len(start)), dtype=np.bool_)
     for visit, (i, j) in enumerate(pairs * _MOST_SWEEPS):
         if settled[i, j]:
             continue

@@ -89,11 +89,11 @@ def _most_accurate(signals: FloatArray, sigma: float | None, tick: Tick) -> Desc
     labels = _groups_for_shannon(cells, path[-1], signals, part(tick, 0.4, 0.5))
     if (labels == labels[0]).all():
         return _shannon(signals, sigma, part(tick, 0.5, 1))
-    path.append(refine(cells, path[-1], skipped=labels == labels[:, None]))
+    path.append(refine(cells, path[-1], labels == labels[:, None], part(tick, 0.5, 0.6)))
     for label in np.flatnonzero(np.bincount(labels) > 1):
         members, settled = labels == label, path[-1]
         basis = np.linalg.qr(settled[members].T)[0].T
-        for step in _shannon(basis @ signals, sigma, part(tick, 0.5, 1)).path[1:]:
+        for step in _shannon(basis @ signals, sigma, part(tick, 0.6, 1)).path[1:]:
             path.append(settled.copy())
             path[-1][members] = step @ basis
     return Descent(path, "Log-variances of time-frequency cells", cells.cost)

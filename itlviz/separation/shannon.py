@@ -9,12 +9,14 @@ from itlviz.learning.histograms import Histograms
 from itlviz.progress import Tick, ignore, part
 from itlviz.separation.descent import SEARCH_ROWS, sweep_pairs
 from itlviz.separation.excerpts import thin
+from itlviz.separation.likelihood import fit_rotation
 from itlviz.separation.newton import moved, newton_step
 
-_MOST_VALUES = 400_000
+_SEARCH_ROWS_PER_CHANNEL = 200
+_MOST_SWEPT = 24
 _MOST_STEPS, _MOST_RETREATS = 100, 4
 _FLATTEST = 0.05
-_ROUGH, _FINE = 0.1, 0.003  # Where descents stop. Chance alone offers ½ nat for each entry of the matrix.
+_ROUGH, _FINE = 0.1, 0.00075  # Where descents stop. Chance alone offers ½ nat for each entry of the matrix.
 _FACTORS = np.geomspace(0.025, 1.6, 9)  # On the rule σ = N^(-1/5).
 
 
@@ -68,18 +70,23 @@ def minimise_entropies(
 ) -> tuple[list[FloatArray], Information]:
     """Find the rotation with a wide window, then let the outputs correlate and narrow each one's window."""
     channels = len(signals)
-    search, signals = thin(signals, SEARCH_ROWS), thin(signals, max(_MOST_VALUES // channels, SEARCH_ROWS))
+    search = thin(signals, max(SEARCH_ROWS, _SEARCH_ROWS_PER_CHANNEL * channels))
     wide = sigma or 0.95 * search.shape[1] ** -0.2
     rough, path = Information(search, np.full(channels, float(wide))), [np.eye(channels)]
     if channels > 2:  # Descent moves all the pairs at once, and leaves the sweeps little to do.
-        path += rough.descend(path[-1], _ROUGH * channels, part(tick, 0, 0.2))
+        path += fit_rotation(search, part(tick, 0, 0.3))
+        path += rough.descend(path[-1], _ROUGH * channels, part(tick, 0.3, 0.4))
         left, _, right = np.linalg.svd(path[-1])
         path.append(left @ right)
     turned = partial(rough.histograms.turned, sigma=float(wide))
-    path += sweep_pairs(turned, search, path[-1], part(tick, 0.2, 0.5))
+    # Many outputs have too many pairs to sweep. Those that are still mixed are the most Gaussian.
+    swept = np.sort(np.argsort(-rough.histograms.entropies(path[-1] @ search, rough.sigmas)[0])[:_MOST_SWEPT])
+    for rows in sweep_pairs(turned, search, path[-1][swept], part(tick, 0.4, 0.6)):
+        path.append(path[-1].copy())
+        path[-1][swept] = rows
     sigmas = rough.sigmas if sigma else _fineness(path[-1] @ search) * signals.shape[1] ** -0.2
     fine = Information(signals, sigmas)
-    return path + fine.descend(path[-1], _FINE, part(tick, 0.5, 1)), fine
+    return path + fine.descend(path[-1], _FINE * channels**2, part(tick, 0.6, 1)), fine
 
 
 def _fineness(outputs: FloatArray) -> FloatArray:
