@@ -74,9 +74,11 @@ class Cells:
         variances += floor
         return variances
 
-    def cost(self, unmixing: FloatArray, weights: FloatArray | None = None) -> float:
+    def cost(
+        self, unmixing: FloatArray, floor: float = _FLOORS[-1], weights: FloatArray | None = None
+    ) -> float:
         """The mutual information of the outputs in nats, less a constant, with cells weighted if need be."""
-        logs = np.log(self.variances(unmixing)).sum(axis=0)
+        logs = np.log(self.variances(unmixing, floor)).sum(axis=0)
         return float(np.average(logs, weights=weights) / 2 - np.linalg.slogdet(unmixing)[1])
 
     def step(self, unmixing: FloatArray, floor: float) -> tuple[FloatArray, float]:

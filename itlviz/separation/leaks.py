@@ -51,7 +51,8 @@ def refine(cells: Cells, unmixing: FloatArray, skipped: np.ndarray, tick: Tick =
     gaps = (unmixing @ np.linalg.inv(loud))[pairs, pairs[:, ::-1]]
     differs = np.median(np.linalg.norm(gaps / (errors + 1e-30), axis=1)) > ERRORS
     # Clipping and clicks spoil the loudest cells instead, and then the first fit still suits the rest better.
-    return loud if differs and cells.cost(loud, weights) < cells.cost(unmixing, weights) else unmixing
+    is_better = cells.cost(loud, weights=weights) < cells.cost(unmixing, weights=weights)
+    return loud if differs and is_better else unmixing
 
 
 def _without(fits: FloatArray, pairs: np.ndarray, unmixing: FloatArray) -> FloatArray:
