@@ -27,9 +27,9 @@ MAX_FAST_DIMENSIONS = 3
 MAX_MAGNITUDE = 1e75
 MIN_SIGMA = 1e-75
 MAX_PERMUTATIONS = 100_000
-# The rows among which a measurement looks for neighbours, in three or four columns and in more.
-MAX_COUNTED_ROWS = 200_000
-MAX_COUNTED_WIDE_ROWS = 20_000
+MAX_COUNTED_ROWS = 200_000  # among which a measurement of three or four columns looks for neighbours
+MAX_COUNTED_VALUES = 100_000  # the same for more columns, as rows times columns
+MAX_FITTED_ROWS = 20_000  # for a measurement's regressions and summaries, and the counts of a divergence
 MAX_TESTED_ROWS = 50_000  # for the p-value of a pair in a survey
 
 # Learning
@@ -94,7 +94,7 @@ MAX_EDITS = 20_000
 MAX_PAINTED_POINTS = 50_000
 MAX_COORDINATE = 1_000.0
 MAX_NAME_LENGTH = 1_000
-MAX_SURVEY_COLUMNS = 16
+MAX_SURVEY_COLUMNS = 300
 MAX_REQUEST_BYTES = 8_000_000
 
 # Links, scenes, exports and lessons

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from itlviz.kernels import FloatArray
+from itlviz.kernels.boxes import spatial_order
 from itlviz.kernels.types import IntArray
-from itlviz.limits import MAX_COUNTED_ROWS, MAX_COUNTED_WIDE_ROWS
+from itlviz.limits import MAX_COUNTED_ROWS, MAX_COUNTED_VALUES
 from itlviz.measuring.columns import RankedColumn, cross, normal_scores
 from itlviz.measuring.measurement import MOST_COLUMNS_RESOLVED
 
@@ -83,10 +84,21 @@ def whiten(numbers: FloatArray) -> tuple[FloatArray, float]:
     return (axes / np.sqrt(variances)).T @ centred, log_volume
 
 
+def matched_groups(block: Block) -> IntArray:
+    """Rows in groups of four, each from one stratum and close together. Those left over are in none."""
+    keys = block.numbers if len(block.numbers) else np.random.default_rng(0).random((1, block.count))
+    strata = np.zeros(block.count, np.int64) if block.strata is None else block.strata
+    members = np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1])
+    runs = (
+        rows[spatial_order(keys.T[rows], 4, 6)][: len(rows) // 4 * 4] for rows in members if len(rows) >= 4
+    )
+    return np.concatenate([np.empty(0, np.int64), *runs]).reshape(-1, 4)
+
+
 def rows_to_count(count: int, dimensions: int) -> IntArray | None:
     """The rows among which to look for neighbours, if all would take too long."""
-    most = MAX_COUNTED_ROWS if dimensions <= MOST_COLUMNS_RESOLVED else MAX_COUNTED_WIDE_ROWS
-    return None if dimensions <= 2 else some_rows(count, most)
+    most = MAX_COUNTED_ROWS if dimensions <= MOST_COLUMNS_RESOLVED else MAX_COUNTED_VALUES // dimensions
+    return None if dimensions <= 2 else some_rows(count, max(most, 2 * dimensions))
 
 
 def some_rows(count: int, most: int) -> IntArray | None:

@@ -22,7 +22,7 @@ from itlviz.measuring.measurement import CANNOT_TELL, Z_95, Information, beyond_
 
 RANKS = (2, 4, 8)  # The middle one gives the estimate, and the outer two its trend.
 FEWEST_ROWS = 10
-_NEGENTROPY_ROWS = 5_000
+_NEGENTROPY_VALUES = 25_000
 _SHUFFLED_ROWS, _MOST_SHUFFLES = 10_000, 12
 _SHUFFLED_PAIR_ROWS, _MOST_PAIR_SHUFFLES = 100_000, 50  # These are kept, so there can be more.
 
@@ -71,7 +71,7 @@ def count_information(x: Block, y: Block, given: Block | None = None) -> Informa
 def _negentropy(numbers: FloatArray) -> float:
     """How far the entropy falls short of a Gaussian's with the same covariance, if clearly at all."""
     dimensions, count = numbers.shape
-    if (rows := some_rows(count, _NEGENTROPY_ROWS)) is not None:
+    if (rows := some_rows(count, max(_NEGENTROPY_VALUES // dimensions, 2 * dimensions))) is not None:
         numbers, count = numbers[:, rows], len(rows)
     gaussian = scored(np.random.default_rng(0).random(numbers.shape))
     ours, theirs = (
@@ -104,7 +104,7 @@ def _estimate(x: Block, y: Block, given: Block | None, jointly: bool) -> Informa
     )
 
     # Bias grows with the neighbourhood: as its squared radius on smooth densities, and its radius at edges.
-    clear_trend = beyond_noise(trend, 3 * trend_noise)
+    clear_trend = beyond_noise(trend, 3 * trend_noise * (2 - is_pair))
     seen = beyond_noise(remainder, 2 * (noise + extra)) + max(clear_trend, 0) * 2 / 3
     reach = max(dimensions, 2) * math.sqrt(0.5)
     radius = (RANKS[1] / x.count) ** (1 / max(dimensions, 2)) if dimensions else 0.0

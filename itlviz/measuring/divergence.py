@@ -7,7 +7,7 @@ from scipy.special import digamma, gammaln, logsumexp, stdtrit
 
 from itlviz.kernels import FloatArray
 from itlviz.kernels.neighbours import RADII, Neighbours
-from itlviz.limits import MAX_COUNTED_WIDE_ROWS
+from itlviz.limits import MAX_FITTED_ROWS
 from itlviz.measuring.blocks import scored, whiten
 from itlviz.measuring.columns import copies_remark, rank_numbers, records_to_keep, with_own_noise
 from itlviz.measuring.features import canonical_weights, smooth_features
@@ -53,7 +53,7 @@ def _without_copies(samples: FloatArray) -> FloatArray:
 
 def _counted(samples: FloatArray, target: FloatArray, alpha: float) -> Information:
     generator = np.random.default_rng(0)
-    most = MAX_COUNTED_WIDE_ROWS
+    most = MAX_FITTED_ROWS
     sets = [
         each[generator.choice(len(each), min(len(each), most), replace=False)] for each in (samples, target)
     ]

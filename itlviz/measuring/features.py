@@ -8,7 +8,7 @@ from scipy.special import ndtr
 
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
-from itlviz.limits import MAX_COUNTED_WIDE_ROWS
+from itlviz.limits import MAX_FITTED_ROWS
 from itlviz.measuring.blocks import Block, scored, some_rows
 from itlviz.progress import chunks
 
@@ -59,12 +59,12 @@ def unexplained(values: FloatArray, given: Block) -> FloatArray:
     values = _less_stratum_means(values, given.strata)
     if not len(given.numbers) or not len(values):
         return values
-    rows = some_rows(given.count, MAX_COUNTED_WIDE_ROWS)
+    rows = some_rows(given.count, MAX_FITTED_ROWS)
     fitted = given if rows is None else given.take(rows)
     weights = least_squares(
         _regressors(fitted.numbers, fitted.count), values if rows is None else values[:, rows]
     )
-    parts = chunks(given.count, size=MAX_COUNTED_WIDE_ROWS)
+    parts = chunks(given.count, size=MAX_FITTED_ROWS)
     rest = np.hstack(
         [values[:, part] - weights @ _regressors(given.numbers[:, part], fitted.count) for part in parts]
     )

@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from itlviz.limits import MAX_COUNTED_WIDE_ROWS, InputError
-from itlviz.measuring.blocks import Block, as_blocks, some_rows
+from itlviz.limits import MAX_FITTED_ROWS, InputError
+from itlviz.measuring.blocks import Block, as_blocks, matched_groups, some_rows
 from itlviz.measuring.columns import RankedColumn, distinct_records, with_own_noise
-from itlviz.measuring.counting import count_information
+from itlviz.measuring.counting import FEWEST_ROWS, count_information
 from itlviz.measuring.features import without
 from itlviz.measuring.inputs import as_columns
-from itlviz.measuring.measurement import Information, Measurement, add_up, as_measurement, best_of
+from itlviz.measuring.measurement import (
+    CANNOT_TELL,
+    Information,
+    Measurement,
+    add_up,
+    as_measurement,
+    best_of,
+)
 from itlviz.measuring.summaries import summary_bounds
 
 Variable = Sequence[RankedColumn]
@@ -60,10 +67,12 @@ def information(x: Variable, y: Variable, given: Variable = ()) -> Information:
     x, y = sorted((x, y), key=lambda variable: [column.fingerprint for column in variable])  # For symmetry.
     variables = with_own_noise([x, y, given])
     blocks, condition = _blocks(variables)
+    if condition is not None and _both_follow(blocks, condition):
+        return CANNOT_TELL
     direct = count_information(blocks[0], blocks[1], condition)
     if len(x) + len(y) == 2:
         return direct
-    if (rows := some_rows(blocks[0].count, MAX_COUNTED_WIDE_ROWS)) is not None:
+    if (rows := some_rows(blocks[0].count, MAX_FITTED_ROWS)) is not None:
         variables = with_own_noise([[column.take(rows) for column in variable] for variable in variables])
         blocks, condition = _blocks(variables)
     return best_of([direct, *summary_bounds(variables[:2], blocks, condition)])
@@ -78,6 +87,19 @@ def _informative(variable: Variable) -> list[RankedColumn]:
         if column.levels > 1:
             kept.setdefault(min(column.codes.tobytes(), (column.levels - 1 - column.codes).tobytes()), column)
     return list(kept.values())
+
+
+def _both_follow(blocks: Sequence[Block], given: Block) -> bool:
+    """Whether what the regression left of each is still mostly a function of `given`, as of a derived column.
+
+    Its errors would then pass for information.
+    """
+    if not len(given.numbers) or not all(len(block.numbers) for block in blocks):
+        return False
+    groups = matched_groups(given)
+    return len(groups) > FEWEST_ROWS and all(
+        block.numbers[:, groups].var(axis=2, ddof=1).mean(axis=1).min() < 0.5 for block in blocks
+    )
 
 
 def _blocks(variables: Sequence[Variable]) -> tuple[list[Block], Block | None]:

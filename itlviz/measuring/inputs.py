@@ -50,7 +50,7 @@ def as_values(column: Any, name: str) -> FloatArray | Labels:
     elif array.dtype.kind == "O" or is_text:
         cells = array.tolist()
         # NaN and pandas' NA are the values that are not plainly equal to themselves.
-        missing = missing | [cell is None or str(cell == cell) != "True" for cell in cells]
+        missing = missing | np.array([cell is None or str(cell == cell) != "True" for cell in cells], bool)
         array = np.where(missing, 0, array.astype(object))
         is_text = is_text or any(isinstance(cell, str | bytes) for cell in cells)
     if is_text:

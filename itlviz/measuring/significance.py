@@ -11,13 +11,12 @@ import numpy as np
 from scipy.special import gammaincc, ndtr
 
 from itlviz.kernels import FloatArray
-from itlviz.kernels.boxes import spatial_order
 from itlviz.limits import MAX_TESTED_ROWS
-from itlviz.measuring.blocks import Block, as_blocks, some_rows
+from itlviz.measuring.blocks import Block, as_blocks, matched_groups, some_rows
 from itlviz.measuring.columns import RankedColumn, rank_numbers
 from itlviz.measuring.counting import FEWEST_ROWS
 from itlviz.measuring.features import cosines, indicators, unexplained, without
-from itlviz.measuring.measurement import Z_95, Information
+from itlviz.measuring.measurement import CANNOT_TELL, Z_95, Information
 
 _WAVES = (1, 2, 4, 8)
 _SHARES = (0.5, 0.15, 0.125, 0.125)  # Of the level. Most dependence is monotone, so one wave gets half.
@@ -55,7 +54,7 @@ class Waves:
 
     @cached_property
     def moments(self) -> FloatArray:
-        """This column's factors in the mean and in the two terms of the variance (Mardia, 1971)."""
+        """This column's factors in the mean and in the two terms of the variance."""
         count, ranks = self.basis.shape[1], self.ranks
         leverages = np.cumsum(self.basis**2, axis=0)[ranks - 1]
         uneven = count * (count + 1.0) * (leverages**2).sum(axis=1) - (count - 1) * ranks * (ranks + 2)
@@ -68,10 +67,14 @@ def p_value(first: Waves, second: Waves, information: Information) -> float:
     if count < FEWEST_ROWS or not (len(first.basis) and len(second.basis)):
         return 1.0
     squares = ((first.basis @ second.basis.T) ** 2).cumsum(axis=0).cumsum(axis=1)
-    mean, even, uneven = first.moments * second.moments
+    return _combined(squares[first.ranks - 1, second.ranks - 1], *null_moments(first, second), information)
+
+
+def null_moments(first: Waves, second: Waves) -> tuple[FloatArray, FloatArray]:
+    """The mean and variance of each test's statistic over all shuffles."""
+    count, (mean, even, uneven) = first.basis.shape[1], first.moments * second.moments
     variance = 2 * even / (count - 1) + uneven / (count * (count - 3))
-    variance /= (count + 1.0) * (count - 1) * (count - 2)
-    return _combined(squares[first.ranks - 1, second.ranks - 1], mean / (count - 1), variance, information)
+    return mean / (count - 1), variance / ((count + 1.0) * (count - 1) * (count - 2))
 
 
 class Matched:
@@ -81,20 +84,8 @@ class Matched:
     """
 
     def __init__(self, given: list[RankedColumn]) -> None:
-        self._given = given
         (self._block,) = as_blocks([given])
-        count, strata = self._block.count, self._block.strata
-        keys = (
-            self._block.numbers if len(self._block.numbers) else np.random.default_rng(0).random((1, count))
-        )
-        strata = np.zeros(count, np.int64) if strata is None else strata
-        members = np.split(np.argsort(strata, kind="stable"), np.cumsum(np.bincount(strata))[:-1])
-        runs = (
-            rows[spatial_order(keys.T[rows], 4, 6)][: len(rows) // 4 * 4]
-            for rows in members
-            if len(rows) >= 4
-        )
-        self._groups = np.concatenate([np.empty(0, np.int64), *runs]).reshape(-1, 4)
+        self._groups = matched_groups(self._block)
         if (kept := some_rows(len(self._groups), MAX_TESTED_ROWS // 4)) is not None:
             self._groups = self._groups[kept]
 
@@ -105,15 +96,14 @@ class Matched:
             if column.levels > _MOST_MATCHED_FEATURES:
                 column = rank_numbers(without(Block(column.scores[None]), self._block).numbers[0])
             features = cosines(column.mid_shares, _WAVES[-2])[: column.levels - 1, column.codes]
-        contrasts = (unexplained(features, self._block)[:, self._groups] @ _HELMERT.T).reshape(
-            len(features), -1
-        )
+        grouped = unexplained(features, self._block)[:, self._groups]
+        contrasts = (grouped @ _HELMERT.T).reshape(len(features), 3 * len(self._groups))
         return contrasts / np.sqrt((contrasts**2).sum(axis=1, keepdims=True) + 1e-9)
 
 
 def conditional_p_value(first: FloatArray, second: FloatArray, information: Information) -> float:
     """The same from two columns' `contrasts`. Their spread may vary together, so products set the null."""
-    if first.shape[1] < FEWEST_ROWS or not (len(first) and len(second)):
+    if first.shape[1] < FEWEST_ROWS or not (len(first) and len(second)) or information == CANNOT_TELL:
         return 1.0
     tests = []
     for waves in _WAVES:

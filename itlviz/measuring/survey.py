@@ -68,7 +68,7 @@ class _Column:
         if isinstance(self.values, Labels) or self.ranked.levels < 2:
             return None
         centred = self.values[self.present] - self.values[self.present].mean()
-        centred /= np.abs(centred).max()
+        centred = centred / np.abs(centred).max()
         return centred / math.sqrt(centred @ centred)
 
 
@@ -85,6 +85,8 @@ def survey(
     if target in given:
         raise InputError(f"{target!r} is the target, so it cannot also be held fixed.")
     values = {name: as_values(column, name) for name, column in columns.items()}
+    if len({len(is_present(each)) for each in values.values()}) > 1:
+        raise InputError("The columns must all have the same length.")
     complete = np.logical_and.reduce([is_present(values[name]) for name in given])
     prepared = {}
     for name, each in values.items():

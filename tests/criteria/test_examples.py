@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from itlviz import criteria, kernels
+from itlviz import criteria, kernels, measuring
 
 
 def test_the_library_page():
@@ -17,7 +17,7 @@ def test_the_library_page():
     assert results.failed == 0
 
 
-@pytest.mark.parametrize("package", [criteria, kernels])
+@pytest.mark.parametrize("package", [criteria, kernels, measuring])
 def test_the_docstrings(package):
     modules = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
     results = [doctest.testmod(import_module(module.name)) for module in modules]
