@@ -143,7 +143,7 @@ def test_any_request_for_a_file_is_answered(api, name, data):
     st.data(),
 )
 def test_any_request_for_a_sheet_is_answered(api, name, data):
-    chosen = data.draw(spoilt({"data": "table", "table": api.upload(CSV), "decimal": "auto"}))
+    chosen = data.draw(spoilt({"data": "table", "table": api.upload(CSV), "reading": ""}))
     wanted = data.draw(st.sampled_from(EXPERIMENTS[name].downloads))
     request = data.draw(
         spoilt({"experiment": name, "settings": chosen, "edits": [], "step": 1, "sheet": wanted})
