@@ -113,6 +113,16 @@ def test_a_phone_has_the_control_the_stage_and_the_number_on_one_screen(new_lab,
         assert 0 <= box["x"] < box["x"] + box["width"] <= 390, selector
 
 
+def test_share_on_a_lesson_gives_that_step(lab):
+    lab.open("/lessons/parzen-windows/2?theme=dark").press("Share")
+    link = f"{lab.address}/lessons/parzen-windows/2"
+    expect(lab.page.locator("#share-link input")).to_have_value(f"{link}?theme=dark")
+    expect(lab.page.locator("#share-code")).to_be_visible()
+    lab.open(lab.page.locator("#share-presenting").get_attribute("href").removeprefix(lab.address))
+    expect(lab.page.locator(".presenting .lesson h2")).to_have_text("When two become one")
+    expect(lab.control("sigma")).to_be_visible()
+
+
 def test_playing_is_noticed_and_the_full_page_has_the_set_up(lab):
     placed = lab.open("/lessons/information-forces/1").points()
     predict(lab, "Move apart")

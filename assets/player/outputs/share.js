@@ -10,6 +10,7 @@ const TOO_LARGE = "This run is too large for a link. The server can keep it and 
 const TOO_DENSE =
   "This link is too long for a QR code. The server can keep the run and give you a short one.";
 const WITHOUT_DATA = "Your data is left out, so the link opens your settings on built-in data.";
+const OF_A_LESSON = "It opens this step of the lesson, from its set-up. Save a scene to keep your own run.";
 const KEPT = "The server keeps this run for good, and the link points to it.";
 
 export class Share {
@@ -22,6 +23,8 @@ export class Share {
     for (const [name, input] of Object.entries(this.boxes)) this.#part(name).replaceChildren(input);
     this.withData = make("input", { type: "checkbox", onchange: () => this.#makeLink() });
     this.#part("data").prepend(this.withData);
+
+    if (player.spec.guide) this.#part("about").textContent = OF_A_LESSON;
 
     const actions = {
       store: () => this.#makeLink(true),
@@ -61,6 +64,7 @@ export class Share {
         present: query.get("present"),
         presented: player.presenting.chosen.join(),
         theme: ["dark", "light"].find((theme) => theme === query.get("theme")),
+        lesson: player.guide && [player.guide.about.lesson, player.guide.about.number],
         with_data: this.withData.checked,
         stored,
       });

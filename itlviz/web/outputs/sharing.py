@@ -2,14 +2,14 @@
 
 import html
 from typing import Annotated, Any, Literal
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 import segno
 from flask import Blueprint, Response, jsonify, request
 from pydantic import Field
 
 from itlviz.experiments import find_experiment
-from itlviz.limits import MAX_LINK_CHARACTERS, MAX_QR_CHARACTERS, MAX_SCENE_BYTES
+from itlviz.limits import MAX_LESSON_STEPS, MAX_LINK_CHARACTERS, MAX_QR_CHARACTERS, MAX_SCENE_BYTES
 from itlviz.scenes.file import SUFFIX, read_scene, write_scene
 from itlviz.scenes.link import pack_link, unpack_link
 from itlviz.scenes.scene import Scene
@@ -30,14 +30,29 @@ class LinkRequest(SceneRequest):
     """`base` is the app's address as the browser has it, which a server behind a proxy does not know.
 
     `present` is the address's own, if the sender is presenting. `presented` is what presenting would show.
+    `lesson` is the name and step of the lesson on show, whose address is then shared in place of the run.
     """
 
     base: Annotated[str, Field(max_length=300, pattern=r"^https?://[!-~]+/$")]
     present: Annotated[str, Field(max_length=2000)] | None = None
     presented: Annotated[str, Field(max_length=2000)] = ""
     theme: Literal["dark", "light"] | None = None
+    lesson: (
+        tuple[Annotated[str, Field(max_length=300)], Annotated[int, Field(ge=1, le=MAX_LESSON_STEPS)]] | None
+    ) = None
     with_data: bool = False
     stored: bool = False
+
+    def address(self, path: str, settings: dict[str, Any], present: str | None) -> str:
+        modes = {"present": present, "theme": self.theme}
+        query = urlencode(
+            settings | {name: mode for name, mode in modes.items() if mode is not None}, safe=","
+        )
+        return f"{self.base}{path}{'?' * bool(query)}{query}"
+
+    @property
+    def to_present(self) -> str:
+        return self.presented if self.present is None else self.present
 
 
 def sharing_routes(backend: Backend) -> Blueprint:
@@ -47,6 +62,8 @@ def sharing_routes(backend: Backend) -> Blueprint:
     @routes.post("/api/links")
     def make_link() -> Response:
         asked = parse_request(LinkRequest, request.get_data())
+        if asked.lesson:
+            return jsonify(**_lesson_forms(*asked.lesson, asked), hasData=False)
         scene = asked.scene(backend if asked.with_data else None)
         has_data = bool(scene.files)
         withheld = has_data and not asked.with_data
@@ -83,21 +100,23 @@ def sharing_routes(backend: Backend) -> Blueprint:
     return routes
 
 
+def _lesson_forms(name: str, number: int, asked: LinkRequest) -> dict[str, Any]:
+    path = f"lessons/{quote(name, safe='')}/{number}"
+    link, presenting = (asked.address(path, {}, present) for present in (asked.present, asked.to_present))
+    return _forms(link, presenting, link, "A lesson")
+
+
 def _link_forms(scene: Scene, fragment: str, asked: LinkRequest) -> dict[str, Any]:
-    """The link as it is, for presenting, for a course page and for a camera. Nothing, if it is too long."""
+    """Nothing, if the link is too long."""
     readable = {
         name: str(value).lower() if isinstance(value, bool) else value
         for name, value in scene.settings_at(scene.step).linked().items()
     }
 
     def address(settings: dict[str, Any], present: str | None) -> str:
-        modes = {"present": present, "theme": asked.theme}
-        query = urlencode(
-            settings | {name: mode for name, mode in modes.items() if mode is not None}, safe=","
-        )
-        return f"{asked.base}{page_of(scene)}{'?' * bool(query)}{query}#{fragment}"
+        return f"{asked.address(page_of(scene), settings, present)}#{fragment}"
 
-    presented = asked.presented if asked.present is None else asked.present
+    presented = asked.to_present
     # The fragment has the settings too, so they can go where room is short.
     if len(address(readable, presented)) > MAX_LINK_CHARACTERS:
         readable = {}
@@ -105,7 +124,12 @@ def _link_forms(scene: Scene, fragment: str, asked: LinkRequest) -> dict[str, An
     if len(presenting) > MAX_LINK_CHARACTERS:
         return {}
     scanned = link if len(link) <= MAX_QR_CHARACTERS else address({}, asked.present)
-    title = html.escape(f"itlviz: {find_experiment(scene.experiment).title}")
+    return _forms(link, presenting, scanned, find_experiment(scene.experiment).title)
+
+
+def _forms(link: str, presenting: str, scanned: str, subject: str) -> dict[str, Any]:
+    """The link as it is, for presenting, for a course page and for a camera."""
+    title = html.escape(f"itlviz: {subject}")
     return {
         "link": link,
         "presenting": presenting,

@@ -42,7 +42,9 @@ def _share() -> list[Component]:
     link = html.Section(
         [
             html.H3("Link"),
-            html.P("It opens this run as you see it: settings, painted points, step and view."),
+            html.P(
+                "It opens this run as you see it: settings, painted points, step and view.", id="share-about"
+            ),
             # Dash has no plain inputs, so the player makes them.
             html.Div(
                 [html.Div(id="share-link"), _button("Copy", "Copy the link", copy="link")], className="row"
