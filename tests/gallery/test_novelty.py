@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from itlviz.experiments import find_experiment
+from tests.api import marks
 from tests.gallery.tables import finished, last_sheet, uploaded
 
 
@@ -33,7 +35,31 @@ def test_every_row_of_a_long_table_is_scored_whatever_its_units(api):
     assert "rarest class, odd" in notes
     rows = last_sheet(api, "novelty", "rows", settings)
     assert len(rows) == 5999
-    assert np.mean([int(row["flagged"]) == odd[int(row["row"]) - 1] for row in rows]) > 0.99
+    assert np.mean([int(row["flagged"]) == odd[int(row["row"]) - 2] for row in rows]) > 0.99
+
+
+@pytest.mark.parametrize(("count", "column"), [(300, "a"), (300, "apart"), (6000, "apart")])
+def test_one_wild_value_is_flagged_first_and_drawn_whichever_column_holds_it(api, count, column):
+    a, b, apart, noise = np.random.default_rng(1).normal(size=(4, count))
+    columns = {"a": 50 + a, "b": b, "total": a + b + 0.1 * noise, "apart": 50 + apart}
+    columns[column][123] *= 10
+    settings = uploaded(api, **columns)
+    exported = last_sheet(api, "novelty", "rows", settings)
+    wild = exported[123]["row"]
+    assert [row["row"] for row in exported if row["flagged"] == "1"] == [wild]
+    for step in (0, find_experiment("novelty").steps):
+        frame = api.frame("novelty", settings=settings, step=step)
+        assert frame["details"]["rows"][1][::2] == [wild, "far from the rest"]
+        assert frame["details"]["title"].endswith(f"of {count:,} rows flagged")
+        assert frame["panels"]["filter"]["beyond"] == 1
+        assert (
+            sum(
+                int(wild) in mark["rows"]
+                for mark in marks(frame, "Points", "filter")
+                if mark["rows"] is not None
+            )
+            == 1
+        )
 
 
 @pytest.mark.parametrize(

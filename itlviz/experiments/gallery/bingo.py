@@ -216,7 +216,7 @@ class Bingo(TrainedExhibit[BingoSettings, Problem]):
 
         own = Lines(borders(field), 2.5, colour=INK, label="BINGO's border")
         rival = Lines(borders(problem.principal(floor)), 2, dashed=True, colour=GUIDE, label="PCA's border")
-        dots = group_dots(plane(sample.tame), groups, sample.class_names)
+        dots = group_dots(plane(sample.points), sample.rows, groups, sample.class_names)
         marks = [wash(0.6 * sure * tints[codes(field)], x, y)]
         chances = logistic(nets)
         before, after = bits(chances.mean(axis=0)).sum(), bits(chances).mean(axis=0).sum()

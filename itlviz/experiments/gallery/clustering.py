@@ -146,9 +146,8 @@ class Clustering(TrainedExhibit[ClusteringSettings, Problem]):
             "k-means": k_means(points, settings.clusters, rng),
             "spectral": spectral_clusters(neighbours, distances, settings.clusters, rng),
         }
-        xy = plane(points)
-        rivals = {method: left_to_right(groups, xy) for method, groups in rivals.items()}
-        return Problem(sample, xy, axes, neighbours, spacing, rivals)
+        rivals = {method: left_to_right(groups, plane(points)) for method, groups in rivals.items()}
+        return Problem(sample, plane(sample.points), axes, neighbours, spacing, rivals)
 
     def training(self, problem: Problem, settings: ClusteringSettings) -> Training:
         points = problem.sample.tame
@@ -193,7 +192,7 @@ class Clustering(TrainedExhibit[ClusteringSettings, Problem]):
         groups = np.where(ranked[:, -1] - ranked[:, -2] > DECIDED, memberships.argmax(axis=1), -1)
         marks = [
             wash(fields / (total + 0.2 * total.max() + 1e-30), x, y),
-            *(replace(mark, glides=False) for mark in group_dots(xy, groups, size=1.1)),
+            *(replace(mark, glides=False) for mark in group_dots(xy, problem.sample.rows, groups, size=1.1)),
             *kernel_outline(np.full(2, sigma), x, y, None),
         ]
         panels = {"clusters": Drawing(x, y, marks, title="Cauchy-Schwarz (CS); grey is undecided")}
@@ -201,7 +200,7 @@ class Clustering(TrainedExhibit[ClusteringSettings, Problem]):
             ("means", "k-means", "k-means"),
             ("start", "spectral", "Spectral alone"),
         ):
-            dots = group_dots(xy, problem.rivals[method], size=0.65)
+            dots = group_dots(xy, problem.sample.rows, problem.rivals[method], size=0.65)
             panels[panel] = Drawing(x, y, dots, title=title, axes=False)
         divergence = trial.learnt.reading.estimate.value
         formulas = [

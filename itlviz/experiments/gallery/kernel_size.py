@@ -13,7 +13,7 @@ from itlviz.data.datasets import Dataset
 from itlviz.data.presets import PRESETS as CLOUDS
 from itlviz.data.tables.cells import quote
 from itlviz.experiments.shared.exhibit import Exhibit, Score, Trial
-from itlviz.experiments.shared.exhibit_marks import PLANE_REACH, hill
+from itlviz.experiments.shared.exhibit_marks import PLANE_REACH, hill, rows_where
 from itlviz.experiments.shared.exhibit_tables import (
     Sample,
     TableSettings,
@@ -47,6 +47,7 @@ from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Number, Toggle, Value
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.kernels import FloatArray, LogSum, grid_sum
+from itlviz.kernels.types import IntArray
 from itlviz.kernels.windows import log_peak
 from itlviz.limits import MAX_KERNEL_SIZE_ROWS, InputError
 
@@ -97,11 +98,15 @@ class KernelSizeSettings(TableSettings):
 
 @dataclass(frozen=True)
 class Problem:
-    """For two columns, `landscape` has the entropy at each pair of `LOG_WIDTHS`, which are in decades."""
+    """For two columns, `landscape` has the entropy at each pair of `LOG_WIDTHS`, which are in decades.
+
+    `order` has the places in the sample of the `held` rows and then the `known` ones.
+    """
 
     sample: Sample
     known: FloatArray
     held: FloatArray
+    order: IntArray
     rule: FloatArray
     floors: FloatArray
     landscape: FloatArray | None
@@ -133,6 +138,20 @@ def preset(name: str, rng: Generator) -> FloatArray:
     return np.column_stack([rng.normal(0, 1.2, ROWS), rng.normal(rng.choice([-1.5, 0, 1.5], ROWS), 0.13)])
 
 
+def row_dots(problem: Problem, size: float, main: bool) -> list[Mark]:
+    """In the first two columns, or as a rug. Held-out rows are rings."""
+    marks: list[Mark] = []
+    places = np.split(problem.order, [len(problem.held)])
+    for points, some, held in zip((problem.held, problem.known), places, (True, False), strict=True):
+        xy = np.column_stack([points, np.full(len(points), 0.02)])[:, :2]
+        mark = replace(
+            dots(problem.known, layer=None), xy=xy, rows=rows_where(problem.sample.rows, some), hollow=held
+        )
+        label = "held out" * (held and main)
+        marks.append(replace(mark, radius=size * mark.radius, opacity=0.35 if held else 0.7, label=label))
+    return marks
+
+
 def density_panel(problem: Problem, sigma: FloatArray, title: str, main: bool) -> Drawing:
     """The Parzen density of the first two columns, or of the only one."""
     known, sigma, axes = (
@@ -145,15 +164,17 @@ def density_panel(problem: Problem, sigma: FloatArray, title: str, main: bool) -
     density = grid_sum(known, np.maximum(sigma, [0.6 * (each[1] - each[0]) for each in ticks]), ticks)
     density /= max(density.max(), 1e-300)
     if len(axes) == 1:
-        rug = dots(np.column_stack([known, np.full(len(known), 0.02)]), layer=None)
         outline = hill(ticks[0], density, REAL if main else VIRTUAL)
         return Drawing(
-            axes[0], Axis("relative density", 0, 1.1), [outline, rug], title=title, equal_scales=False
+            axes[0],
+            Axis("relative density", 0, 1.1),
+            [outline, *row_dots(problem, 1, main)],
+            title=title,
+            equal_scales=False,
         )
-    rows = dots(known, layer=None)
     marks: list[Mark] = [
         Field(density, 0, 1, REAL_SHADES if main else VIRTUAL_SHADES),
-        replace(rows, radius=rows.radius * (0.7 if main else 0.35), opacity=0.7),
+        *row_dots(problem, 0.7 if main else 0.35, main),
         Lines(sigma * CIRCLE, 2.5 if main else 1.5, colour=FORCE, label="one kernel" * main, glides=True),
     ]
     return Drawing(axes[0], axes[1], marks, title=title, axes=main)
@@ -198,13 +219,14 @@ class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
             sample = table_sample(settings, resources, most_rows=MAX_KERNEL_SIZE_ROWS, least_columns=1)
         else:
             sample = preset_sample(Dataset(preset(settings.data, rng)))
-        held, known = np.split(rng.permutation(sample.points), [len(sample.points) // 3])
+        order = rng.permutation(len(sample.points))
+        held, known = np.split(sample.points[order], [len(order) // 3])
         if settings.data == "rounded":
             known[:, 0] = known[:, 0].round().clip(-2, 2)
             sample = replace(sample, notes=("x₁ is rounded, except in the held-out rows.",))
         elif settings.data == "wild":
             known[0] = 30
-            sample = replace(sample, notes=("One row lies far off the picture, at (30, 30).",))
+            sample = replace(sample, notes=("One row lies far beyond the axes, at (30, 30).",))
         for name, extent in zip(sample.units.names, np.ptp(known, axis=0), strict=True):
             if extent < 1e-6:
                 raise InputError(
@@ -218,7 +240,7 @@ class KernelSize(Exhibit[KernelSizeSettings, Problem, Widths]):
                 -each.logs.mean() - log_peak(sigma) for each, sigma in zip(sums, sigmas, strict=True)
             ]
             landscape = np.reshape(entropies, (len(LOG_WIDTHS), -1))
-        return Problem(sample, known, held, choose_sigma(known), tie_floors(known), landscape)
+        return Problem(sample, known, held, order, choose_sigma(known), tie_floors(known), landscape)
 
     def begin(self, problem: Problem, settings: KernelSizeSettings) -> Widths:
         return self._read(problem, np.full((1, len(problem.rule)), settings.first), settings)

@@ -1,6 +1,7 @@
 """A novelty filter: the direction of least entropy is a rule that the usual rows obey."""
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from itlviz.criteria import renyi_entropy
 from itlviz.data.datasets import Dataset
 from itlviz.experiments.shared.exhibit import Score, TrainedExhibit, Trial
-from itlviz.experiments.shared.exhibit_marks import hill
+from itlviz.experiments.shared.exhibit_marks import hill, rows_where
 from itlviz.experiments.shared.exhibit_tables import (
     USE_LABELS,
     LabelledTableSettings,
@@ -24,6 +25,7 @@ from itlviz.experiments.shared.picture import (
     REAL,
     VIRTUAL,
     Axis,
+    Details,
     Drawing,
     Formula,
     Lines,
@@ -38,7 +40,16 @@ from itlviz.experiments.shared.roc import area_under, roc_curve
 from itlviz.experiments.shared.settings import Number
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.kernels import FloatArray, grid_sum
-from itlviz.learning.linear import Affine, centre_and_spread, covariance_of, inverse_root, pca
+from itlviz.kernels.types import IntArray
+from itlviz.learning.linear import (
+    Affine,
+    centre_and_spread,
+    covariance_of,
+    inverse_root,
+    is_usual,
+    pca,
+    whitening,
+)
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import of_outputs
 from itlviz.learning.restarts import furthest_good_start
@@ -46,8 +57,10 @@ from itlviz.learning.training import Progress, Training
 
 ROWS = 400
 STARTS = 8
-# In robust deviations of the output.
-ALARM = 3.0
+# The chance that any row is flagged in a table whose usual outputs are Gaussian.
+FALSE_ALARM = 0.05
+MOST_LISTED = 8
+MOST_RINGED = 2000
 REACH = 4.5
 PRESETS = {
     "plane": "A plane in 5-D",
@@ -75,12 +88,17 @@ class NoveltySettings(LabelledTableSettings):
 
 @dataclass(frozen=True)
 class Problem:
-    """`axes` are the principal ones as rows, widest first. `rule` is the true normal, where it is known."""
+    """`axes` are the principal ones as rows, widest first. `rule` is the true normal, where it is known.
+
+    `robust` whitens the usual rows. `alarm` is the novelty above which a row is flagged.
+    """
 
     sample: Sample
     axes: FloatArray
     white: Affine
     rule: FloatArray | None
+    robust: Affine
+    alarm: float
 
     @property
     def novel(self) -> np.ndarray:
@@ -92,6 +110,39 @@ class Problem:
     def novelty(self, direction: FloatArray, points: FloatArray) -> FloatArray:
         centre, spread = usual_output(self.sample.points @ direction)
         return np.abs(points @ direction - centre) / spread
+
+    def is_far(self, points: FloatArray) -> np.ndarray:
+        """The filter is blind to a wild value in a column that its rule leaves out."""
+        return ~is_usual(self.robust(points))
+
+    def flags(self, direction: FloatArray, rows: IntArray, points: FloatArray) -> "Flags":
+        novelty, far = self.novelty(direction, points), self.is_far(points)
+        flagged = np.flatnonzero(far | (novelty > self.alarm))
+        flagged = flagged[np.lexsort((-novelty[flagged], ~far[flagged]))]
+        return Flags(rows_where(rows, flagged), points[flagged], novelty[flagged], far[flagged], len(points))
+
+
+@dataclass(frozen=True)
+class Flags:
+    """The flagged ones of `checked` rows, the most unusual first."""
+
+    rows: IntArray | None
+    points: FloatArray
+    novelty: FloatArray
+    far: np.ndarray
+    checked: int
+
+    def listing(self) -> Details | None:
+        if self.rows is None:
+            return None
+        listed = zip(self.rows[:MOST_LISTED], self.novelty, self.far, strict=False)
+        rows = [
+            [str(row), number(novelty, 3), "far from the rest" if far else "off the rule"]
+            for row, novelty, far in listed
+        ]
+        more = [f"The first {MOST_LISTED}. Export has them all."] * (len(self.rows) > MOST_LISTED)
+        title = f"{len(self.rows):,} of {self.checked:,} rows flagged"
+        return Details(title, more, [["row", "novelty", "why"], *rows] if rows else [])
 
 
 def usual_output(outputs: FloatArray) -> tuple[float, float]:
@@ -115,24 +166,37 @@ def generated(settings: NoveltySettings) -> tuple[Sample, FloatArray]:
     return preset_sample(data), turn[-1]
 
 
-def edge_on(problem: Problem, direction: FloatArray, title: str, main: bool) -> Drawing:
+def edge_on(problem: Problem, direction: FloatArray, flags: Flags, title: str, main: bool) -> Drawing:
     """The rows with the filter's output upwards, so that the rule it has found lies level."""
     points, novel = problem.sample.points, problem.novel
     # Reflecting the narrowest axis onto the filter carries the widest to a right angle with it, smoothly.
     mirror = direction + problem.axes[-1]
     across = problem.axes[0] - 2 * mirror * (mirror @ problem.axes[0]) / max(mirror @ mirror, 1e-12)
     centre, spread = usual_output(points @ direction)
-    xy = np.column_stack([(points - problem.white.centre) @ across, points @ direction - centre])
-    band = rectangle(-2 * REACH, -ALARM * spread, 2 * REACH, ALARM * spread)
-    flagged = xy[problem.novelty(direction, points) > ALARM]
+
+    def placed(some: FloatArray) -> FloatArray:
+        return np.column_stack([(some - problem.white.centre) @ across, some @ direction - centre])
+
+    xy, rows, ringed = placed(points), problem.sample.rows, slice(MOST_RINGED)
+    band = rectangle(-2 * REACH, -problem.alarm * spread, 2 * REACH, problem.alarm * spread)
     plain = dots(xy, colour=REAL, layer=None)
     plain = replace(plain, radius=plain.radius * (1 if main else 0.65))
+    rings = Points(placed(flags.points[ringed]), 2 * plain.radius, hollow=True, beyond="pinned")
     marks: list[Mark] = [
-        Lines(band, 1, fill=0.12, colour=CROSS, label=f"usual, within {ALARM:g} deviations" * main),
-        replace(plain, xy=xy[~novel]),
-        replace(plain, xy=xy[novel], colour=FORCE, label="truly novel" * bool(main and novel.any())),
-        Points(flagged, 2 * plain.radius, hollow=True, label="flagged" * main),
+        Lines(band, 1, fill=0.12, colour=CROSS, label=f"usual, within {problem.alarm:.1f} deviations" * main),
+        replace(plain, xy=xy[~novel], rows=rows_where(rows, ~novel)),
+        replace(
+            plain,
+            xy=xy[novel],
+            rows=rows_where(rows, novel),
+            colour=FORCE,
+            label="truly novel" * bool(main and novel.any()),
+        ),
+        replace(rings, label="flagged" * main),
     ]
+    if flags.rows is not None:
+        unlearnt = ~np.isin(flags.rows[ringed], rows)
+        marks.append(replace(plain, xy=rings.xy[unlearnt], rows=flags.rows[ringed][unlearnt], glides=False))
     x, y = Axis("a direction across the filter" * main, -5.5, 5.5), Axis("output y − median", -REACH, REACH)
     return Drawing(x, y, marks, title=title, equal_scales=False)
 
@@ -170,7 +234,8 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
             sample, rule = generated(settings)
         principal = pca(sample.tame, sample.points.shape[1])
         white = Affine(principal.centre, inverse_root(covariance_of(sample.tame)))
-        return Problem(sample, principal.matrix.T, white, rule)
+        alarm = NormalDist().inv_cdf(1 - FALSE_ALARM / 2 / len(sample.every_row()[0]))
+        return Problem(sample, principal.matrix.T, white, rule, whitening(sample.points), alarm)
 
     def training(self, problem: Problem, settings: NoveltySettings) -> Training:
         return Training(
@@ -212,10 +277,14 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
         if settings.data == "table" and problem.novel.any():
             rarest = sample.class_names[sample.labels[problem.novel][0]]
             notes += (f"The rarest class, {rarest[:40]}, counts as novel.",)
+        # A long table's other rows cost too much to check at every step.
+        at_rest = settings.data == "table" and trial.age in (0, self.steps)
+        checked = sample.every_row() if at_rest else (sample.rows, sample.points)
+        flags, pca_flags = (problem.flags(direction, *checked) for direction in (weights, problem.axes[-1]))
         return Picture(
             {
-                "filter": edge_on(problem, weights, "Least entropy", main=True),
-                "pca": edge_on(problem, problem.axes[-1], "Least variance (PCA)", main=False),
+                "filter": edge_on(problem, weights, flags, "Least entropy", main=True),
+                "pca": edge_on(problem, problem.axes[-1], pca_flags, "Least variance (PCA)", main=False),
                 "density": densities(problem, weights),
             },
             ["filter filter filter pca pca", "filter filter filter density density"],
@@ -229,6 +298,7 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
                     f"median {number(centre, 3)}, deviation {number(spread, 3)}",
                 ),
             ],
+            details=flags.listing(),
             notes=notes,
             chosen=sample.chosen,
             narrow_layout=["filter filter"] * 7 + ["pca density"] * 5,
@@ -237,7 +307,14 @@ class Novelty(TrainedExhibit[NoveltySettings, Problem]):
     def sheet(self, name: str, state: Trial[Problem, Progress], settings: NoveltySettings) -> Sheet:
         numbers, points = state.problem.sample.every_row()
         novelty = state.problem.novelty(state.learnt.weights, points)
-        return [("row", numbers), ("novelty", novelty), ("flagged", (novelty > ALARM).astype(int))]
+        far = state.problem.is_far(points)
+        flagged = far | (novelty > state.problem.alarm)
+        return [
+            ("row", numbers),
+            ("novelty", novelty),
+            ("flagged", flagged.astype(int)),
+            ("far", far.astype(int)),
+        ]
 
 
 EXPERIMENT = Novelty()

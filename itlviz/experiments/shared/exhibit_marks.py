@@ -36,13 +36,21 @@ def plane_of(sample: Sample) -> tuple[Affine, list[Axis]]:
     return plane, stage_axes(units, View(), np.multiply(PLANE_REACH, max(reach, 0.5)).tolist())
 
 
-def group_dots(xy: FloatArray, groups: IntArray, names: Sequence[str] = (), size: float = 1.0) -> list[Mark]:
+def rows_where(rows: IntArray, chosen: np.ndarray) -> IntArray | None:
+    """The table's rows of some of a sample's points. A preset has none."""
+    return rows[chosen] if len(rows) else None
+
+
+def group_dots(
+    xy: FloatArray, rows: IntArray, groups: IntArray, names: Sequence[str] = (), size: float = 1.0
+) -> list[Mark]:
     """A colour for each group, and grey for -1."""
     plain, labels = dots(xy, layer=None), short_names(names)
     return [
         replace(
             plain,
             xy=xy[groups == group],
+            rows=rows_where(rows, groups == group),
             radius=size * plain.radius,
             colour=CLASS_COLOURS[group] if group >= 0 else GUIDE,
             label=labels[group] if 0 <= group < len(names) else "",
