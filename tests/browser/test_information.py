@@ -57,15 +57,3 @@ def test_a_cloud_flows_onto_a_drawn_target_and_an_uploaded_one(lab):
     assert abs(np.median(lab.play_to_end().points(), axis=0)[1] - 1.5) < 0.3
     lab.upload(csv(a=np.sin(np.arange(25)), b=np.cos(np.arange(25))), control="target_table")
     assert len(lab.expect("target", "table").points(layer=1)) == 25
-
-
-def test_a_cell_of_the_matrix_opens_its_pair(lab):
-    rng = np.random.default_rng(0)
-    x = rng.uniform(-1, 1, 200)
-    lab.open("/information").upload(csv(noise=rng.normal(size=200), x=x, square=x**2))
-    qmi, pearson = (lab.page.get_by_title("x and square").nth(index) for index in range(2))
-    assert float(qmi.inner_text()) > 0.2 > abs(float(pearson.inner_text().replace("−", "-")))
-    qmi.click()
-    lab.expect("x", "x").expect("y", "square")
-    expect(lab.page.locator("#preview-dialog")).to_be_hidden()
-    expect(lab.page.locator("#stage .ytitle").first).to_have_text("square")

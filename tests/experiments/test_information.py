@@ -91,6 +91,16 @@ def test_chance_has_no_verdict_on_moved_particles_and_never_claims_independence(
     assert (has_p, still_has_p, "p =" in later) == (True, False, False)
 
 
+@pytest.mark.parametrize("in_order", [True, False])
+def test_a_verdict_on_rows_that_may_be_a_series_says_so(api, in_order):
+    walks = np.random.default_rng(2).normal(size=(200, 2)).cumsum(axis=0)
+    a, b = (walks if in_order else np.random.default_rng(0).permutation(walks)).T
+    moment = Run(LAB, uploaded(api, a=a, b=b), resources=api.backend).at(0)
+    caption = LAB.report(moment.state, moment.settings)["Could it be chance?"].caption
+    assert caption.startswith("Unlikely")
+    assert ("time series" in caption) == in_order
+
+
 def test_a_table_opens_with_the_librarys_qmi_and_its_points_keep_their_rows(api):
     a, noise = np.random.default_rng(0).normal(size=(2, 80))
     columns = {"time": 1.7e9 + 50 * a, "b": a**2 + noise / 2}

@@ -1,13 +1,12 @@
-"""The information page's data, report and survey."""
+"""The information page's data and report."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from itlviz.criteria import Estimate, information_potential, pairwise_qmi
+from itlviz.criteria import Estimate, information_potential
 from itlviz.data.presets import preset_points
 from itlviz.data.units import Units
 from itlviz.experiments.information import explanation, stage
@@ -17,17 +16,13 @@ from itlviz.experiments.information.diagrams import density_vectors, force_chain
 from itlviz.experiments.information.settings import InformationSettings
 from itlviz.experiments.shared.cloud import Cloud, CloudExperiment
 from itlviz.experiments.shared.experiment import Quantities
-from itlviz.experiments.shared.picture import Chart, Matrix, Picture, View
+from itlviz.experiments.shared.picture import Chart, Picture, View
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.sheets import Sheet, particles_sheet
-from itlviz.experiments.shared.sources import Source, at_most, open_table, table_source
+from itlviz.experiments.shared.sources import Source, open_table, read_by, table_source
 from itlviz.kernels import FloatArray
-from itlviz.limits import MAX_SURVEY_COLUMNS, InputError
+from itlviz.limits import InputError
 
-if TYPE_CHECKING:  # polars loads only for a run that has a table.
-    from itlviz.data.tables import Table
-
-MOST_SURVEYED = 50_000
 OVERLAID = ["main " * 10 + "vectors " * 3, "main " * 10 + "chain " * 3]
 SIDE_BY_SIDE = ["joint virtual", "difference vectors"]
 NARROW_OVERLAID = ["main main"] * 8 + ["vectors chain"] * 6
@@ -50,9 +45,11 @@ class InformationLab(CloudExperiment[InformationSettings]):
         if settings.target != "table":
             points = preset_points(settings.target, settings.n, (settings.seed, 1))
             return self.cloud_from(source, settings, Source(points, source.units, {}))
-        table = open_table(resources, "target_table", settings.target_table, settings.decimal)
         wanted = {"target_x": settings.target_x, "target_y": settings.target_y}
-        source, target = _on_one_stage(source, _planar(table_source(table, wanted), "target_y"))
+        with read_by("target_reading"):
+            table = open_table(resources, "target_table", settings.target_table, settings.target_reading)
+            target = _planar(table_source(table, wanted), "target_y")
+        source, target = _on_one_stage(source, target)
         return self.cloud_from(source, settings, target)
 
     def criterion(
@@ -122,23 +119,6 @@ class InformationLab(CloudExperiment[InformationSettings]):
         """The forces are the measure's, as the arrows are, without the hold on the marginals."""
         forces = Forces.on(state, settings, slice(None)).whole if state.reading else None
         return particles_sheet(state.points, forces, state.units, state.rows)
-
-    def survey(self, table: "Table") -> list[Matrix]:
-        names = [
-            column.name for column in table.columns if column.name in table.variables and not column.problem
-        ]
-        limits = [f"first {MAX_SURVEY_COLUMNS} variables"] if len(names) > MAX_SURVEY_COLUMNS else []
-        names = names[:MAX_SURVEY_COLUMNS]
-        if len(names) < 2:
-            return []
-        values = at_most(np.column_stack([table.numbers(name) for name in names]), MOST_SURVEYED)
-        limits += [f"{MOST_SURVEYED:,} random rows"] if len(values) < table.rows else []
-        scope = f" ({', '.join(limits)})" if limits else ""
-        correlations = [[explanation.pearson(first, second) for first in values.T] for second in values.T]
-        return [
-            Matrix(f"CS-QMI, σ by rule of thumb{scope}", names, pairwise_qmi(values), strong=0.3),
-            Matrix("Pearson's r", names, np.array(correlations), strong=1.0),
-        ]
 
 
 def _can_be_shuffled(cloud: Cloud, settings: InformationSettings) -> bool:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from itlviz.criteria import Kind
 from itlviz.experiments.shared.cloud_settings import SOURCES, CloudSettings, Count, Source
-from itlviz.experiments.shared.common_settings import Goal, layer
+from itlviz.experiments.shared.common_settings import READING, Goal, layer
 from itlviz.experiments.shared.settings import Choice, Column, Toggle, Upload, Value
 
 ONE_CLOUD = {"mode": ["dependence"]}
@@ -61,6 +61,7 @@ class InformationSettings(CloudSettings):
     ] = ""
     target_x: Annotated[str, _target_column("Across", "horizontal")] = ""
     target_y: Annotated[str, _target_column("Up", "vertical")] = ""
+    target_reading: Annotated[str, replace(READING, table="target_table", when=TARGET_TABLE)] = ""
     paint: Annotated[
         str,
         Choice(

@@ -72,7 +72,7 @@ def particle_details(cloud: Cloud, settings: ParticleSettings, index: int) -> De
     estimate, net = cloud.reading.estimate, cloud.reading.forces[index]
     others, forces, kernels = strongest_pairs(cloud, settings, index, PAIRS_LISTED)
     symbol = "p" if settings.criterion == "shannon" else "V"
-    rows = [["j", "dᵢⱼ = yᵢ − yⱼ", "Kᵢⱼ", f"{symbol}ⱼ", "force Fᵢⱼ"]]
+    rows = [["j", "dᵢⱼ", "Kᵢⱼ", f"{symbol}ⱼ", "force Fᵢⱼ"]]
     for other, force, kernel in zip(others, forces, kernels, strict=True):
         offset, potential = position - cloud.points[other], estimate.potentials[other]
         rows.append(
@@ -84,7 +84,11 @@ def particle_details(cloud: Cloud, settings: ParticleSettings, index: int) -> De
         rows.append([f"{rest:,} more", "", number(rest_kernel), "", column_vector(net - forces.sum(axis=0))])
     rows.append(["itself", "", number(all_kernels[index]), "", ""])
     rows.append(["net", "", number(all_kernels.sum()), "", column_vector(net)])
-    lines = [f"{symbol}ᵢ = {number(estimate.potentials[index])}", _pair_force_law(cloud, settings)]
+    lines = [
+        f"{symbol}ᵢ = {number(estimate.potentials[index])}",
+        "dᵢⱼ = yᵢ − yⱼ",
+        _pair_force_law(cloud, settings),
+    ]
     if not cloud.units.is_plain:
         lines.append(f"In stage units; in the table's it is at {cloud.place_text(index)}.")
     return Details(title, lines, rows)

@@ -15,7 +15,7 @@ from itlviz.experiments.shared.cloud_shape import shape_of
 from itlviz.experiments.shared.edits import Change, Clear, Drag, Edit, Erase, PointEdit
 from itlviz.experiments.shared.experiment import Experiment, Quantities, numbered
 from itlviz.experiments.shared.marks import ARROW_LENGTH
-from itlviz.experiments.shared.picture import Chart, Series, View, number, vector
+from itlviz.experiments.shared.picture import Chart, Series, View, number, short_names, vector
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Value
 from itlviz.experiments.shared.sheets import Sheet, particles_sheet
@@ -109,7 +109,7 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         if settings.data != "table":
             points = preset_points(settings.data, settings.n, settings.seed)
             return Source(np.ascontiguousarray(points[:, :dimensions]), Units.plain(dimensions), {})
-        table = open_table(resources, "table", settings.table, settings.decimal)
+        table = open_table(resources, "table", settings.table, settings.reading)
         return table_source(table, {name: getattr(settings, name) for name in "xy"[:dimensions]})
 
     def cloud_from(self, source: Source, settings: CloudSettingsT, target: Source | None = None) -> Cloud:
@@ -186,7 +186,7 @@ class CloudExperiment(Experiment[CloudSettingsT, Cloud]):
         if not units.is_plain:
             sizes = " and ".join(
                 f"{number(size, 3)} in {name}"
-                for size, name in zip(sigma * units.scale, units.names, strict=True)
+                for size, name in zip(sigma * units.scale, short_names(units.names), strict=True)
             )
             notes.append(f"Columns are scaled to fill the stage: σ = {sigma_text(sigma, 3)} is {sizes}.")
         if settings.box and not cloud.recent[1:]:

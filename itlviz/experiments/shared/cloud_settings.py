@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from itlviz.data.presets import PRESETS
-from itlviz.experiments.shared.common_settings import DECIMAL, SEED, UPLOADED, Goal, TableUpload, layer
+from itlviz.experiments.shared.common_settings import SEED, UPLOADED, Goal, TableReading, TableUpload, layer
 from itlviz.experiments.shared.settings import Choice, Column, Number, Settings, Toggle
 from itlviz.limits import MAX_PARTICLES
 
@@ -59,7 +59,7 @@ class CloudSettings(Settings):
             "Up", "The column on the vertical axis.", "table", effect="restart", replaces=0, when=UPLOADED
         ),
     ] = ""
-    decimal: Annotated[str, DECIMAL] = "auto"
+    reading: TableReading = ""
     n: Count = 300
     seed: Annotated[int, replace(SEED, when=GENERATED)] = 1
     goal: Goal = "max"

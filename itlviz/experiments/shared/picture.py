@@ -302,16 +302,6 @@ class Chart:
     caption: str = ""
 
 
-@dataclass(frozen=True)
-class Matrix:
-    """A value for each pair of a table's columns. None below `strong` gets the full shade."""
-
-    title: str
-    names: Sequence[str]
-    values: FloatArray
-    strong: float
-
-
 def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}".replace("-", "−")
 
