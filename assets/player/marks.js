@@ -137,6 +137,15 @@ const PAINTERS = {
   },
 };
 
+/** As much of both ends of `text` as fits in the context's font. An entity such as &amp; stays whole. */
+export function elided(text, context, room) {
+  const letters = text.match(/&#?\w+;|./gsu) ?? [];
+  let shown = text;
+  for (let half = letters.length >> 1; half > 1 && context.measureText(shown).width > room; half--)
+    shown = [...letters.slice(0, half), "…", ...letters.slice(1 - half)].join("");
+  return shown;
+}
+
 /** The place nearest to `x` at which `text` is not cut off, in the context's font and alignment. */
 export function keptWithin(context, text, x, left, room) {
   const width = Math.min(context.measureText(text).width, room);

@@ -1,7 +1,12 @@
 // One drawing: Plotly's axes underneath, and a canvas over them for everything that moves.
 
+import { drawAxes } from "./axes.js";
 import { drawColourBar, drawMark, FONT, INK, keptWithin, PIN_PIXELS } from "./marks.js";
 import { tint, tinted } from "./tint.js";
+
+// The left margin has room for the title, and for numbers at least this wide.
+const TITLE_PIXELS = 28;
+const LEAST_TICK_PIXELS = 24;
 
 export class Panel {
   constructor(name, parent, axesLayout) {
@@ -115,7 +120,14 @@ export class Panel {
   #fit(colourBar) {
     const { x, y, axes, title, equal_scales: equalScales, editable, plotly } = this.drawing;
     const { width, height } = this;
-    const margin = { l: axes ? 52 : 6, r: colourBar ? 62 : 8, t: title ? 26 : 8, b: axes ? 40 : 6 };
+    // It only grows while the axis keeps its name, so that the stage cannot shake.
+    if (y.label !== this.yLabel) Object.assign(this, { yLabel: y.label, tickWidth: LEAST_TICK_PIXELS });
+    const margin = {
+      l: axes ? TITLE_PIXELS + this.tickWidth : 6,
+      r: colourBar ? 62 : 8,
+      t: title ? 26 : 8,
+      b: axes ? 40 : 6,
+    };
     const room = [Math.max(width - margin.l - margin.r, 20), Math.max(height - margin.t - margin.b, 20)];
     const spans = [x.high - x.low, y.high - y.low];
     const scale = Math.min(room[0] / spans[0], room[1] / spans[1]);
@@ -149,7 +161,10 @@ export class Panel {
       autoexpand: false,
     };
     const layout = tinted({ ...this.axesLayout, ...plotly, width, height, margin: around });
-    if (axes) window.Plotly.react(this.axes, [], layout, { staticPlot: true, typesetMath: false });
+    const tickWidth = axes ? Math.ceil(drawAxes(this.axes, layout)) : 0;
+    if (tickWidth <= this.tickWidth) return;
+    this.tickWidth = tickWidth;
+    this.#fit(colourBar);
   }
 }
 

@@ -4,7 +4,7 @@ import html
 import math
 from typing import Any
 
-from itlviz.experiments.shared.picture import GUIDE, INK, SELECTED, Axis, Chart
+from itlviz.experiments.shared.picture import GUIDE, INK, SELECTED, Axis, Chart, short_names
 
 FONT = {"family": "Inter, system-ui, sans-serif", "size": 12, "color": INK}
 BASE_LAYOUT = {
@@ -32,9 +32,12 @@ def plain(text: str) -> str:
 
 
 def axis_layout(axis: Axis) -> dict[str, Any]:
+    # Values that differ only in their last digits, such as times, gain nothing from "1.7000005G".
+    in_full = 100 * axis.scale * axis.span < abs(axis.offset) < 1e15
     return {
         **_AXIS,
-        "title": {"text": plain(axis.label[:60]), "standoff": 4},
+        **({"exponentformat": "none"} if in_full else {}),
+        "title": {"text": plain(short_names([axis.label])[0]), "standoff": 4},
         "range": [axis.offset + axis.scale * axis.low, axis.offset + axis.scale * axis.high],
         "type": "linear",
         "showgrid": False,
