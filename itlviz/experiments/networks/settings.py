@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar
 from itlviz.experiments.networks.criteria import CRITERIA
 from itlviz.experiments.networks.suggestions import suggestions
 from itlviz.experiments.networks.tasks import PRESETS, TASKS, Task
-from itlviz.experiments.shared.common_settings import DECIMAL, SEED, UPLOADED, TableUpload, layer
+from itlviz.experiments.shared.common_settings import SEED, UPLOADED, TableReading, TableUpload, layer
 from itlviz.experiments.shared.settings import Choice, Column, Columns, Layers, Number, Settings, Value
 from itlviz.limits import MAX_NETWORK_INPUTS, MAX_STEPS, MAX_TRAINING_ROWS
 
@@ -52,7 +52,7 @@ _DECAYED = {
 
 _TRAINING = ("sigma", "anneal", "rate", "steps", "starts", "decay")
 _BY_DATA = ("criterion", "mapper", "layers", "outputs", "noise", "taps", "n", "held_out", *_TRAINING)
-_BY_TASK = ("data", "inputs", "target", *_BY_DATA)
+_BY_TASK = ("data", *_BY_DATA)
 
 _choice = partial(Choice, effect="restart")
 _lead = partial(_choice, section="Switch", replaces=0)
@@ -94,7 +94,6 @@ class NetworkSettings(Settings):
             "The labels, or the desired response.",
             "table",
             effect="restart",
-            resets=("inputs",),
             when=_HAS_TARGET,
         ),
     ] = ""
@@ -219,7 +218,7 @@ class NetworkSettings(Settings):
         float, _setup("Held-out share", "The share of rows that are scored but never learnt from.", 0.0, 0.9)
     ] = 0.25
     seed: Annotated[int, replace(SEED, help="Sets the data, split and weights.", section="More")] = 1
-    decimal: Annotated[str, DECIMAL] = "auto"
+    reading: TableReading = ""
     arrows: Annotated[bool, layer("Forces", "An arrow for the force on each output.", "More")] = True
     show_held: Annotated[bool, layer("Held-out rows", "Draw the held-out rows as rings.", "More")] = True
 
