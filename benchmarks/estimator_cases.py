@@ -12,7 +12,7 @@ from sklearn import datasets
 from tests.learning import cases
 
 Case = tuple[str, np.ndarray, np.ndarray]
-MOST_ROWS = 4_000
+MOST_ROWS = 1_500  # NCA's time grows with their square.
 
 
 def _case(name: str, inputs: np.ndarray, target: np.ndarray, rows: int = MOST_ROWS) -> Case:
@@ -20,10 +20,10 @@ def _case(name: str, inputs: np.ndarray, target: np.ndarray, rows: int = MOST_RO
     return f"{name}, {len(some):,} × {inputs.shape[1]}", inputs[some], target[some]
 
 
-def _statsmodels(name: str, target: str, without: str = "", mark: str = "") -> Case:
+def _statsmodels(name: str, target: str, without: str = "", mark: str = "", rows: int = MOST_ROWS) -> Case:
     table = getattr(sm.datasets, name).load_pandas().data.dropna()
     inputs = table.drop(columns=[target, *without.split()]).to_numpy(float)
-    return _case(f"{name}: {target}{mark}", inputs, table[target].to_numpy(float))
+    return _case(f"{name}: {target}{mark}", inputs, table[target].to_numpy(float), rows)
 
 
 def _public(name: str, inputs: str, target: str, mark: str = "") -> Iterator[Case]:
@@ -77,7 +77,7 @@ def regressions() -> Iterator[Case]:
         ("engel", "foodexp", ""),
         ("stackloss", "STACKLOSS", ""),
     ):
-        yield _statsmodels(name, target, without)
+        yield _statsmodels(name, target, without, rows=25_000)
     for kind in cases.LOPSIDED:
         yield _case(kind.capitalize(), *cases.lopsided(kind, 1_000, 5, 0))
     for name, target, without in (
@@ -94,6 +94,6 @@ def regressions() -> Iterator[Case]:
         ("strikes", "duration", ""),
         ("heart", "survival", ""),
     ):
-        yield _statsmodels(name, target, without, " †")
+        yield _statsmodels(name, target, without, " †", 25_000)
     yield from _public("faithful", "waiting", "eruptions", " †")
     yield from _public("penguins", "bill_length_mm bill_depth_mm flipper_length_mm", "body_mass_g", " †")

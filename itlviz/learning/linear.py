@@ -43,10 +43,11 @@ def tamed(scaled: FloatArray) -> FloatArray:
     return scaled.clip(-FURTHEST, FURTHEST)
 
 
-def inverse_root(covariance: FloatArray, noise: FloatArray | None = None) -> FloatArray:
+def inverse_root(covariance: FloatArray, noise: FloatArray | None = None, ridge: float = 0.0) -> FloatArray:
     """A matrix that whitens, with a column for each real dimension. At full rank it turns the axes least.
 
     noise: each column's variance from rounding. A direction that holds no more is not real.
+    ridge: added to the variances of the standardised columns, so that narrow directions are stretched less.
     """
     noise = np.zeros(len(covariance)) if noise is None else noise
     varying = np.flatnonzero(np.diag(covariance) > noise)
@@ -54,7 +55,7 @@ def inverse_root(covariance: FloatArray, noise: FloatArray | None = None) -> Flo
     variances, axes = np.linalg.eigh(covariance[np.ix_(varying, varying)] / np.outer(scale, scale))
     rounding = noise[varying] / scale**2 @ axes**2
     real = variances > np.maximum(rounding, _LEAST_VARIANCE * variances.max(initial=0) * len(varying))
-    root = axes[:, real] / np.sqrt(variances[real])
+    root = axes[:, real] / np.sqrt((variances[real] + ridge) / (1 + ridge / variances.max(initial=1)))
     matrix = np.zeros((len(covariance), real.sum()))
     matrix[varying] = (root @ axes.T if real.all() else root) / scale[:, None]
     return matrix
@@ -70,7 +71,7 @@ def is_usual(white: FloatArray) -> np.ndarray:
     return np.einsum("ij,ij->i", white, white) < rank + 8 * (2 * rank) ** 0.5 + 20
 
 
-def whitening(values: FloatArray) -> Affine:
+def whitening(values: FloatArray, ridge: float = 0.0) -> Affine:
     """The map to unit covariance. It drops constant and repeated columns, and ignores a few wild rows."""
     centre, spread = centre_and_spread(values)
     usual = tamed((values - centre) / spread)
@@ -81,6 +82,8 @@ def whitening(values: FloatArray) -> Affine:
         if tame.all() or (trimmed := inverse_root(covariance_of(usual[tame]))).shape[1] < rank:
             break
         usual, matrix = usual[tame], trimmed
+    if ridge:
+        matrix = inverse_root(covariance_of(usual), ridge=ridge)
     mean = centre + usual.mean(axis=0) * np.where(np.isfinite(spread), spread, 0)
     return Affine(mean, matrix / spread[:, None])
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_breast_cancer, load_diabetes, load_digits
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -129,6 +129,48 @@ def test_qmi_features_beyond_three_dimensions():
     assert cases.neighbour_accuracy(QMIProjection(4, n_init=2, random_state=0), *data) >= 0.9
 
 
+@pytest.mark.parametrize(("rows", "components"), [(380, 10), (380, 30), (60, 2)])
+def test_spare_components_and_few_rows_do_no_harm(rows, components):
+    cells, malignant = load_breast_cancer(return_X_y=True)
+    order = np.random.default_rng(11).permutation(len(cells))
+    known, fresh = order[:rows], order[rows:]
+
+    def accuracy(*steps):
+        model = make_pipeline(*steps, KNeighborsClassifier()).fit(cells[known], malignant[known])
+        return model.score(cells[fresh], malignant[fresh])
+
+    plain = max(accuracy(StandardScaler(), peer) for peer in (PCA(components), LinearDiscriminantAnalysis()))
+    assert accuracy(QMIProjection(components, n_init=2, random_state=0)) > plain - 0.03
+
+
+def test_classes_in_the_narrowest_direction_are_still_found():
+    rng = np.random.default_rng(11)
+    inputs, labels = rng.normal(size=(400, 10)), np.arange(400) % 2
+    inputs[:, 1] = inputs[:, 0] + 1e-3 * rng.normal(6 * labels)
+    data = inputs[:100], labels[:100], inputs[100:], labels[100:]
+    assert cases.neighbour_accuracy(QMIProjection(random_state=0), *data) > 0.97
+
+
+def test_a_quantity_is_followed_even_where_no_line_predicts_it():
+    inputs = np.random.default_rng(11).normal(size=(500, 6))
+    model = QMIProjection(1, random_state=0).fit(inputs, (inputs[:, 1] + inputs[:, 4]) ** 2)
+    assert model.target_ == "quantity"
+    assert cases.best_correlation(model.transform(inputs), inputs[:, 1] + inputs[:, 4]) > 0.99
+
+
+def test_whole_numbers_are_a_quantity_unless_they_name_classes():
+    inputs, progression = load_diabetes(return_X_y=True)
+    model = QMIProjection(random_state=0).fit(inputs[::2], progression[::2].astype(int))
+    neighbours = KNeighborsRegressor(20).fit(model.transform(inputs[::2]), progression[::2])
+    line = LinearRegression().fit(inputs[::2], progression[::2]).score(inputs[1::2], progression[1::2])
+    assert model.target_ == "quantity"
+    assert neighbours.score(model.transform(inputs[1::2]), progression[1::2]) > line - 0.06
+
+    rng, people = np.random.default_rng(11), np.arange(180) % 60
+    faces = rng.normal(rng.normal(size=(60, 8))[people], 0.5)
+    assert QMIProjection(n_init=1, random_state=0).fit(faces, people).target_ == "classes"
+
+
 @pytest.mark.parametrize(("rows", "columns"), [(100, 4), (600, 20), (100_000, 10)])
 @pytest.mark.parametrize("shares", [(0.5, 0.5), (0.79, 0.21), (0.3, 0.4, 0.3)])
 def test_pursuit_finds_a_hidden_clustered_direction(shares, rows, columns):
@@ -208,7 +250,8 @@ TWO = np.arange(30) % 2
         (MEERegressor((4, 0)), GOOD, TWO, "hidden_layer_sizes"),
         (MEERegressor(4, activation="step"), GOOD, TWO, "activation"),
         (QMIProjection(), GOOD, 0 * TWO, "one class"),
-        (QMIProjection(), GOOD, GOOD[:, 0], "continuous"),
+        (QMIProjection(target="quantity"), GOOD, ["a", "b"] * 15, "must hold numbers"),
+        (QMIProjection(target="numbers"), GOOD, TWO, "target"),
         (QMIProjection(kind="kl"), GOOD, TWO, "kind"),
         (ProjectionPursuit(4), GOOD, None, "only 3"),
         (ProjectionPursuit(), 0 * GOOD, None, "only 0"),

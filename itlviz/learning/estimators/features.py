@@ -1,4 +1,4 @@
-"""Linear features by quadratic mutual information with labels."""
+"""Linear features by quadratic mutual information with labels, or with slices of a quantity."""
 
 from dataclasses import replace
 from typing import Any, Self
@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
-from sklearn.utils.multiclass import check_classification_targets
 
 from itlviz.criteria.distance import Kind, check_kind
 from itlviz.criteria.inputs import as_classes, as_count
 from itlviz.kernels import FloatArray
+from itlviz.kernels.checks import check_choice
+from itlviz.kernels.types import IntArray
 from itlviz.learning.estimators import checks
 from itlviz.learning.estimators.projector import (
     FINAL_BATCH,
@@ -20,7 +21,9 @@ from itlviz.learning.estimators.projector import (
     polish,
 )
 from itlviz.learning.estimators.pursuit import pursue
-from itlviz.learning.linear import tamed
+from itlviz.learning.estimators.targets import is_quantity, slices
+from itlviz.learning.estimators.weighing import helpful_ridge, weighted_axes
+from itlviz.learning.linear import Affine, is_usual, tamed, whitening
 from itlviz.learning.mappers import Projection
 from itlviz.learning.objectives import qmi_with_labels
 from itlviz.learning.readouts import class_shares, with_every_class
@@ -28,18 +31,20 @@ from itlviz.learning.starts import (
     class_directions,
     subsets,
 )
-from itlviz.learning.training import Schedule, Training, affordable_batch
+from itlviz.learning.training import Schedule, Training, affordable_batch, value_at
 from itlviz.limits import MAX_STARTS, InputError
 
 SEARCH_ROWS, SEARCH_CLASS_ROWS = 600, 30
 
 
 class QMIProjection(Projector):
-    """The projection that has the most quadratic mutual information with the class labels.
+    """The projection that has the most quadratic mutual information with the target.
 
     Unlike LDA's, it needs no difference between the classes' means. After Torkkola, "Feature extraction
-    by non-parametric mutual information maximization" (2003).
+    by non-parametric mutual information maximization" (2003). The components come most useful first, and
+    each is scaled by its use, so that asking for too many does no harm to distances.
 
+    target: "classes", "quantity", which is cut into slices of equal size, or "auto". `target_` says which.
     kind: "cs", or "ed", which a tight clump of one class can inflate.
     sigma: the last kernel size, in deviations of the whitened data. By default it follows N.
     n_init: how many starts to train, beside those guessed from the classes' moments.
@@ -55,12 +60,14 @@ class QMIProjection(Projector):
         self,
         n_components: int = 2,
         *,
+        target: str = "auto",
         kind: Kind = "cs",
         sigma: float | None = None,
         n_init: int = 16,
         random_state: Any = None,
     ) -> None:
         self.n_components = n_components
+        self.target = target
         self.kind = kind
         self.sigma = sigma
         self.n_init = n_init
@@ -73,14 +80,13 @@ class QMIProjection(Projector):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         check_kind(self.kind)
+        check_choice(self.target, ("auto", "classes", "quantity"), "target")
         starts, rng = as_count(self.n_init, "n_init", MAX_STARTS), checks.generator(self.random_state)
         samples, labels = checks.training_data(self, X, y)
-        with checks.as_input_errors():
-            check_classification_targets(labels)
-        classes = as_classes(labels, len(samples))
-        if not classes.any():
-            raise InputError("y has only one class. Give samples of at least two.", "y")
         frame = self._whitening(samples)
+        classes = self._classes(labels, tamed(frame(samples)))
+        if ridge := _ridge(frame, samples, classes, rng):
+            frame = whitening(samples, ridge)
         white, count = tamed(frame(samples)), self.n_components
         mapper = Projection(white.shape[1], count)
         self.sigma_ = checks.optional_sigma(self.sigma) or kernel_size(len(white), count)
@@ -92,45 +98,65 @@ class QMIProjection(Projector):
             maximise=True,
         )
 
-        weights = _most_informative(
-            training, mapper, column_directions(samples, white), starts, self.sigma_, rng
-        )
-        return self._keep(frame, mapper.matrix(weights))
+        drawn = np.arange(len(white))[checks.some_of(len(white), SEARCH_ROWS, rng)]
+        rows = with_every_class(drawn, classes, min(SEARCH_CLASS_ROWS, SEARCH_ROWS // (classes.max() + 1)))
+        wide = max(self.sigma_, kernel_size(SEARCH_ROWS, count))
+        search = replace(training, inputs=white[rows], signal=classes[rows], sigma=wide)
+        columns = column_directions(samples, white)
+        plain = _best_subsets(search, mapper, [columns], 2)
+        unusual = pursue(white, columns, min(count + 1, mapper.inputs, 4), "shannon", None, 4, rng)
+        bases = [*(basis[: count + 2] for basis in class_directions(white, classes)), unusual]
+        weights = _best_start(search, [*plain, *_best_subsets(search, mapper, bases, 5)], mapper, starts, rng)
+        final = replace(training, sigma=self.sigma_, batch=affordable_batch(count, FINAL_BATCH))
+        weights = polish(final, weights, Schedule(wide, self.sigma_, 20), rng)
+        if not ridge and _is_as_good(search, plain[0], weights, count * (mapper.inputs - count) / len(white)):
+            weights = plain[0]
+        found = mapper.matrix(weights)
+        return self._keep(frame, weighted_axes(white[rows] @ found.T, classes[rows]) @ found)
+
+    def _classes(self, target: np.ndarray, white: FloatArray) -> IntArray:
+        classes = as_classes(target, len(target))
+        if not classes.any():
+            raise InputError("y has only one class. Give samples of at least two.", "y")
+        if target.dtype == object and not isinstance(target[0], str):
+            target = np.array(target.tolist())
+        self.target_ = self.target
+        if self.target == "auto":
+            self.target_ = "quantity" if is_quantity(target, classes, white) else "classes"
+        if self.target_ == "quantity" and target.dtype.kind not in "biuf":
+            raise InputError('y must hold numbers to be a quantity. For labels, use target="classes".', "y")
+        return slices(target) if self.target_ == "quantity" else classes
 
 
-def _most_informative(
-    training: Training, mapper: Projection, columns: FloatArray, starts: int, sigma: float, rng: Generator
+def _ridge(frame: Affine, samples: FloatArray, classes: IntArray, rng: Generator) -> float:
+    """The ridge for the whitening, if one helps. It fades quickly as rows outnumber columns."""
+    some = checks.some_of(len(samples), FINAL_BATCH, rng)
+    usual = is_usual(tamed(frame(samples[some])))
+    ridge = (2 * frame.matrix.shape[1] / len(samples)) ** 2
+    return helpful_ridge(samples[some][usual], classes[some][usual], ridge)
+
+
+def _best_subsets(
+    search: Training, mapper: Projection, bases: list[FloatArray], most: int
+) -> list[FloatArray]:
+    guesses = [mapper.constrain(rows) for basis in bases for rows in subsets(basis, mapper.outputs)]
+    return [each.weights for each in search.race(guesses, [(0, most)]).values()] if guesses else []
+
+
+def _best_start(
+    search: Training, guesses: list[FloatArray], mapper: Projection, starts: int, rng: Generator
 ) -> FloatArray:
-    white, classes, count = training.inputs, training.signal, mapper.outputs
-    assert classes is not None
-    drawn = np.arange(len(white))[checks.some_of(len(white), SEARCH_ROWS, rng)]
-    rows = with_every_class(drawn, classes, min(SEARCH_CLASS_ROWS, SEARCH_ROWS // (classes.max() + 1)))
-    wide = max(sigma, kernel_size(SEARCH_ROWS, count))
-    search = replace(training, inputs=white[rows], signal=classes[rows], sigma=wide)
-
-    def judged(bases: list[FloatArray], survivors: int) -> list[FloatArray]:
-        guesses = [mapper.constrain(rows) for basis in bases for rows in subsets(basis, count)]
-        return [each.weights for each in search.race(guesses, [(0, survivors)]).values()] if guesses else []
-
-    plain = judged([columns], 2)
-    unusual = pursue(white, columns, min(count + 1, mapper.inputs, 4), "shannon", None, 4, rng)
-    guessed = judged([*(basis[: count + 2] for basis in class_directions(white, classes)), unusual], 5)
+    """The winner of a race between the guesses and `starts` random projections."""
+    wide = value_at(search.sigma, 0)
     # A wide kernel smooths away the small optima that would trap a random start.
     roaming = replace(search, sigma=Schedule(2 * wide, wide, 25), rate=0.15)
     lucky = roaming.race((mapper.initial(rng) for _ in range(starts)), [(15, starts // 2 + 1), (15, 3)])
-    finalists = [*plain, *guessed, *(each.weights for each in lucky.values())]
+    finalists = [*guesses, *(each.weights for each in lucky.values())]
     # The two kinds have different false optima, so the finalists race under both.
     closing = replace(search, rate=Schedule(0.06, 0.02, 30))
     climbs = [replace(closing, objective=qmi_with_labels(kind, balanced=True)) for kind in ("cs", "ed")]
     ends = (climb.best(finalists, [(6, 5), (6, 2), (8, 1)]) for climb in climbs)
-    weights = search.best(ends, [(0, 1)])
-    final = replace(training, sigma=sigma, batch=affordable_batch(count, FINAL_BATCH))
-    weights = polish(final, weights, Schedule(wide, sigma, 20), rng)
-    return (
-        plain[0]
-        if _is_as_good(search, plain[0], weights, count * (mapper.inputs - count) / len(white))
-        else weights
-    )
+    return search.best(ends, [(0, 1)])
 
 
 def _is_as_good(search: Training, plain: FloatArray, trained: FloatArray, freedom: float) -> bool:
