@@ -25,6 +25,7 @@ def add_parser(commands: Any) -> None:
     parser.add_argument(
         "--out", required=True, type=Path, metavar="DIR", help="for source-1.wav and the rest"
     )
+    parser.add_argument("--sources", type=int, metavar="N", help="how many sounds there are; default: detect")
     parser.add_argument(
         "--mixing", choices=("auto", "instant", "room"), default="auto", help="default: detect"
     )
@@ -49,19 +50,16 @@ def run(options: argparse.Namespace) -> None:
         written = _write(result, recording, options.out, earlier)
     except OSError as error:
         raise InputError(f"Cannot write to {options.out}: {error.strerror}.") from error
+    print(result.verdict.text)
     for note in result.notes:
         print(f"Note: {note}")
-    if recording.is_sound:
-        print(result.evidence)
-    if result.mixing != result.detected:
-        print(f"Unmixed with --mixing {result.mixing}, as asked.")
+    print(f"Wrote {', '.join(written) if len(written) < 10 else f'{len(written)} files'} in {options.out}.")
     before, after = result.before, result.after
-    print(
+    dependence = (
         f"Dependence of the worst pair: CS-QMI {before.qmi:.4f} before and {after.qmi:.4f} after; "
         f"shared detail {before.shared:.0%} before and {after.shared:.0%} after."
     )
-    print(result.verdict.text)
-    print(f"Wrote {', '.join(written)} in {options.out}.")
+    print("\nDetails", *result.details, dependence, sep="\n  ")
 
 
 def _earlier_results(options: argparse.Namespace) -> list[Path]:
@@ -88,7 +86,7 @@ def _separate(options: argparse.Namespace) -> tuple["Recording", "Separation"]:
         recording = read_channels(files, options.columns, options.decimal, _show)
         if options.columns and recording.is_sound:
             raise InputError(f"--columns is for tables, and {options.files[0].name} is audio.")
-        settings = {name: getattr(options, name) for name in ("mixing", "method", "sigma", "seed")}
+        settings = {name: getattr(options, name) for name in ("sources", "mixing", "method", "sigma", "seed")}
         return recording, separate(recording, progress=_show, **settings)
     finally:
         _rewrite_line("")
@@ -102,7 +100,7 @@ def _write(result: "Separation", recording: "Recording", folder: Path, earlier: 
     from itlviz.data.audio.columns import in_table_rows
 
     rate = result.rate if recording.is_sound or _LOWEST_RATE <= result.rate <= 1e6 else _STAND_IN_RATE
-    names = [f"source-{number}" for number in range(1, result.sources.shape[1] + 1)]
+    names = [f"source-{number}" for number in range(1, result.count + 1)]
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".itlviz-") as draft:
         for name, source in zip(names, result.sources.T, strict=True):

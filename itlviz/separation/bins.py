@@ -9,9 +9,16 @@ import numpy as np
 
 from itlviz.progress import Tick, chunks
 from itlviz.separation.recording import Samples
-from itlviz.separation.spectra import Spectra
+from itlviz.separation.spectra import Spectra, power
 
 FLOOR = np.float32(1e-5)  # Of a power, whose mean is about 1.
+
+
+def whiten_bins(spectra: Spectra, faintest: float) -> Spectra:
+    """A whitening matrix for each frequency of (frequencies, channels, frames)."""
+    variances, axes = np.linalg.eigh(spectra @ spectra.conj().mT / spectra.shape[2])
+    variances += 1e-7 * variances[:, -1:] + faintest
+    return axes / np.sqrt(variances)[:, None] @ axes.conj().mT
 
 
 class Bins:
@@ -30,9 +37,7 @@ class Bins:
         for band in chunks(frequencies, tick, max(2**16 // (channels * frames), 1)):
             block = np.ascontiguousarray(spectra[..., band].transpose(2, 0, 1), dtype=np.complex128)
             # Whitening each frequency keeps single precision enough where the microphones nearly agree.
-            variances, axes = np.linalg.eigh(block @ block.conj().mT / frames)
-            variances += 1e-7 * variances[:, -1:] + faintest
-            self.whitening[band] = axes / np.sqrt(variances)[:, None] @ axes.conj().mT
+            self.whitening[band] = whiten_bins(block, faintest)
             white = (self.whitening[band] @ block).astype(np.complex64)
             for i in range(channels):
                 products = white[:, i : i + 1] * white[:, i:].conj()
@@ -71,17 +76,13 @@ def update_pairs(unmixing: Spectra, covariances: Spectra) -> None:
     for i, j in combinations(range(len(unmixing)), 2):
         rows = unmixing[[i, j]]
         (a, b, c), (p, q, r) = _restrict(covariances[i], rows), _restrict(covariances[j], rows)
-        first, second = a * c - _square(b), p * r - _square(q)
+        first, second = a * c - power(b), p * r - power(q)
         middle = a * r + c * p - 2 * (b * q.conj()).real
         root = middle + np.sqrt(np.maximum(middle**2 - 4 * first * second, 0))
         low, high = 2 * first / root, root / (2 * second)
         # Where the two matrices are proportional any pair will do, and the nudge keeps the present one.
         unmixing[i] = _combine(rows, c * (1 + 1e-9) - low * r, low * q - b, a, b, c)
         unmixing[j] = _combine(rows, (b - high * q).conj(), high * p - a * (1 - 1e-9), p, q, r)
-
-
-def _square(values: Spectra) -> Samples:
-    return values.real**2 + values.imag**2
 
 
 def _restrict(covariance: Spectra, rows: Spectra) -> tuple[Samples, Spectra, Samples]:
@@ -94,5 +95,5 @@ def _restrict(covariance: Spectra, rows: Spectra) -> tuple[Samples, Spectra, Sam
 
 def _combine(rows: Spectra, x: np.ndarray, y: np.ndarray, a: Samples, b: Spectra, c: Samples) -> Spectra:
     """x · rows[0] + y · rows[1], at unit variance under the covariance whose entries are a, b and c."""
-    scale = (a * _square(x) + c * _square(y) + 2 * (x * b * y.conj()).real) ** -0.5
+    scale = (a * power(x) + c * power(y) + 2 * (x * b * y.conj()).real) ** -0.5
     return x * scale * rows[0] + y * scale * rows[1]

@@ -4,6 +4,7 @@ A real mixing matrix cannot shift the phase between channels, so an instant mixt
 real apart from chance. Delays and echoes make it complex.
 """
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,10 +13,11 @@ from itlviz.kernels import FloatArray
 from itlviz.limits import MIN_ROOM_SAMPLES
 from itlviz.progress import Tick, part
 from itlviz.separation.cells import Cells, descend_cells
-from itlviz.separation.dependence import shared_detail
+from itlviz.separation.dependence import MOST_SHARED, NOTHING_SHARED, shared_detail
+from itlviz.separation.directions import Directions, find_directions
 from itlviz.separation.excerpts import spread
+from itlviz.separation.preparation import Prepared
 from itlviz.separation.spectra import frame_length, stft
-from itlviz.separation.verdict import MOST_SHARED
 
 Kind = Literal["instant", "room"]
 
@@ -26,27 +28,36 @@ _MOST_FRAMES, _MOST_BINS = 400, 2**19
 class Detection(NamedTuple):
     kind: Kind
     evidence: str
+    directions: Directions | None = None
+    """Those of an instant mixture of sounds in two channels."""
 
 
-def detect(signals: FloatArray, rate: float, is_sound: bool, tick: Tick) -> Detection:
-    """The kind of mixture that white signals are."""
+def detect(prepared: Prepared, rate: float, is_sound: bool, tick: Tick) -> Detection:
+    signals = prepared.white
     if not is_sound or signals.shape[1] < MIN_ROOM_SAMPLES:
         why = "it is too short to show echoes" if is_sound else "it is a table"
         return Detection("instant", f"Taken as an instant mixture, because {why}.")
     share = phase_share(signals, rate)
     phase = f"{share:.0%} of the channels' coherence is out of phase"
-    if share <= _ROOM_SHARE:
-        rule = f"delays or echoes give more than {_ROOM_SHARE:.0%}"
-        return Detection("instant", f"This looks like an instant mixture: {phase}, and {rule}.")
-    # Instruments that hold the same note also keep a steady phase, so see whether one matrix is enough.
+    why = f"and delays or echoes give more than {_ROOM_SHARE:.0%}"
     tick(0.3)
-    sample = np.asarray(spread(signals, 2**18), dtype=np.float64)
-    unmixing = descend_cells(Cells(sample), len(sample), part(tick, 0.3, 0.8))[-1]
-    if shared_detail(unmixing @ sample, rate, part(tick, 0.8, 1))[0].max() <= MOST_SHARED["instant"]:
-        return Detection(
-            "instant", f"This looks like an instant mixture: {phase}, yet one matrix unmixes it."
-        )
-    return Detection("room", f"This looks like a room recording: {phase}, and no single matrix unmixes it.")
+
+    def left_by_matrix() -> float:
+        sample = np.asarray(spread(signals, 2**18), dtype=np.float64)
+        unmixing = descend_cells(Cells(sample), len(sample), part(tick, 0.3, 0.7))[-1]
+        return float(shared_detail(unmixing @ sample, rate, part(tick, 0.7, 0.9)).max())
+
+    # Instruments that hold the same note keep a steady phase, or make a peak, so see if one matrix is enough.
+    if share > _ROOM_SHARE:
+        if left_by_matrix() > MOST_SHARED:
+            return Detection(
+                "room", f"This looks like a room recording: {phase}, and no single matrix unmixes it."
+            )
+        why = "yet one matrix unmixes it"
+    directions = find_directions(signals, prepared.whitening, rate) if len(signals) == 2 else None
+    if directions and directions.count > 2 and left_by_matrix() < NOTHING_SHARED:
+        directions = replace(directions, count=2)
+    return Detection("instant", f"This looks like an instant mixture: {phase}, {why}.", directions)
 
 
 def phase_share(signals: FloatArray, rate: float) -> float:
@@ -57,8 +68,9 @@ def phase_share(signals: FloatArray, rate: float) -> float:
     spectra = stft(signals, length, max(length, count // frames))[..., 1:-1]
     spectra = np.ascontiguousarray(spectra.transpose(2, 0, 1), dtype=np.complex128)
     powers = np.square(np.abs(spectra)).sum(axis=1, keepdims=True)
-    levels = powers.mean(axis=(1, 2))
-    spectra /= np.sqrt(powers + 0.1 * levels[:, None, None] + 1e-12)  # So that no loud frame rules alone.
+    levels, noise = powers.mean(axis=(1, 2)), np.quantile(powers, 0.2, axis=(1, 2))
+    # So that no loud frame rules alone, and yet those that hold only noise count for little.
+    spectra /= np.sqrt(powers + (0.1 * levels + 30 * noise)[:, None, None] + 1e-12)
     variances, axes = np.linalg.eigh((spectra @ spectra.conj().mT).real)
     spectra = (axes / np.sqrt(variances + 1e-3 * variances[:, -1:] + 1e-12)[:, None]).mT @ spectra
     imaginary = np.square((spectra @ spectra.conj().mT).imag).sum(axis=(1, 2))
@@ -67,5 +79,6 @@ def phase_share(signals: FloatArray, rate: float) -> float:
         np.abs(np.square(spectra).sum(axis=1))
     )
     excess = (imaginary - own.sum(axis=1) / 2) / channels
-    weights = np.sqrt(levels) + 1e-30
+    # Frequencies that hold only steady noise would dilute the rest.
+    weights = np.sqrt(np.maximum(levels - 3 * noise, 1e-4 * levels)) + 1e-30
     return float(np.sqrt(np.clip(np.average(excess, weights=weights), 0, 1)))

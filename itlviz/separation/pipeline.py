@@ -3,122 +3,119 @@
 from numbers import Integral
 from typing import Literal, get_args
 
-import numpy as np
-
-from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import check_choice
-from itlviz.limits import MIN_ROOM_SAMPLES, InputError
-from itlviz.progress import Progress, Tick, chunks, part, stage
+from itlviz.limits import MAX_STEREO_SOUNDS, MIN_ROOM_SAMPLES, InputError
+from itlviz.progress import Progress, part, stage
 from itlviz.separation.dependence import judged, measure_dependence
 from itlviz.separation.detection import Kind, detect
-from itlviz.separation.excerpts import white_excerpt, without
-from itlviz.separation.instant import arrangement, check_settings, unmix
+from itlviz.separation.directions import find_directions
+from itlviz.separation.excerpts import without
+from itlviz.separation.instant import check_settings
 from itlviz.separation.preparation import Prepared, prepare
-from itlviz.separation.recording import Recording, Samples
-from itlviz.separation.results import Learning, Separation, set_level
-from itlviz.separation.room import FRAME_SECONDS, learn_filters
-from itlviz.separation.spectra import filter_frames
-from itlviz.separation.verdict import judge
+from itlviz.separation.recording import Recording
+from itlviz.separation.results import Separation, set_level
+from itlviz.separation.unmixers import Unmixer
+from itlviz.separation.verdict import Signals, judge, judge_count
 
 Mixing = Literal["auto", "instant", "room"]
-
-_MOST_STEPS_SHOWN = 60
-_ROOM_FRAMES = 100  # Side by side. More would add little to the filters.
-_ROOM_PRODUCTS = 2**25  # Rows times channels squared, which sets the memory that a room takes.
 
 
 def separate(
     recording: Recording,
     *,
+    sources: int | None = None,
     mixing: Mixing = "auto",
     method: str = "auto",
     sigma: float | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Separation:
-    """Separate a recording into as many sources as it has different channels.
+    """Separate a recording into `sources`: by default the sounds that it holds, or a table's rank.
 
-    `method` is one of `METHODS` and, like `sigma`, applies to instant mixtures. `progress(fraction, text)`
-    is called several times a second, and cancels the work by raising.
+    `method` is one of `METHODS` and, like `sigma`, applies to instant mixtures that a matrix can unmix.
+    `progress(fraction, text)` is called several times a second, and cancels the work by raising.
     """
     check_choice(mixing, get_args(Mixing), "mixing")
     check_settings(method, sigma)
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.", "seed")
-    prepared = prepare(recording, stage(progress, "Whitening", 0, 0.1))
-    whitening, notes, rate = prepared.whitening, prepared.notes, recording.rate
-    detection = detect(
-        prepared.white, rate, recording.is_sound, stage(progress, "Looking for echoes", 0.1, 0.2)
-    )
+    if not (sources is None or (isinstance(sources, Integral) and sources >= 1)):
+        raise InputError(
+            f"The number of sources must be a whole number from 1 up, not {sources!r}.", "sources"
+        )
+    is_sound, rate = recording.is_sound, recording.rate
+    components = None if is_sound or sources is None else max(sources, 2)
+    prepared = prepare(recording, stage(progress, "Whitening", 0, 0.1), components)
+    whitening, notes = prepared.whitening, prepared.notes
+    _check_count(sources, prepared, is_sound)
+    detection = detect(prepared, rate, is_sound, stage(progress, "Looking for echoes", 0.1, 0.2))
     kind = detection.kind if mixing == "auto" else mixing
 
-    sources = np.empty(
-        (whitening.rank, len(prepared.samples)), np.float32 if recording.is_sound else np.float64
-    )
-    tick = stage(progress, "Unmixing", 0.2, 0.85)
+    unmixer = Unmixer(recording, prepared, sources, seed, stage(progress, "Unmixing", 0.2, 0.85))
+    directions = detection.directions if kind == "instant" else None
+    is_default = method == "auto" and sigma is None
     if kind == "room":
-        if method != "auto" or sigma is not None:
-            notes += ("The method and sigma apply to instant mixtures, so they were not used.",)
-        learning, powers = _unmix_room(prepared, rate, seed, sources, tick)
+        unmixed = unmixer.in_room()
+    elif (sources or (directions.count if directions and is_default else 0)) > whitening.rank:
+        directions = directions or find_directions(prepared.white, whitening, rate)
+        unmixed = unmixer.by_direction(directions)
     else:
-        learning, powers = _unmix_instant(prepared, method, sigma, seed, sources, tick)
+        is_counted = is_sound and detection.kind == "instant" and len(prepared.active) >= MIN_ROOM_SAMPLES
+        unmixed = unmixer.by_matrix(method, sigma, is_counted)
+    if unmixed.learning.path is None and not is_default:
+        notes += ("The method and sigma apply only where one matrix unmixes, so they were not used.",)
+    found = unmixed.sources
+    if sources is None and len(found) > 1 and len(found) != whitening.rank:
+        rest = " The rest is noise or echo." * (len(found) < whitening.rank)
+        notes += (f"Found {len(found)} sounds in {recording.channels} channels.{rest}",)
 
     tick = stage(progress, "Checking the result", 0.85, 1)
-    before = measure_dependence(judged(prepared.active), rate, part(tick, 0, 0.3))
-    outputs = judged(without(sources.T, prepared.silences))
-    after = measure_dependence(outputs, rate, part(tick, 0.3, 0.6))
-    causes = _causes(kind, detection.kind, method)
-    verdict = judge(
-        outputs, rate, powers, after, kind if recording.is_sound else "table", causes, part(tick, 0.6, 0.9)
+    channels, outputs = (
+        judged(prepared.active),
+        judged(without(found.T, prepared.silences), recording.channels),
     )
-    set_level(sources, recording.is_sound, part(tick, 0.9, 1))
+    before = Signals(channels, measure_dependence(channels, rate, part(tick, 0, 0.3)))
+    after = Signals(outputs, measure_dependence(outputs, rate, part(tick, 0.3, 0.6)))
+    located = directions.count if directions else unmixed.located
+    if len(found) > whitening.rank or located > len(found) > 1:
+        verdict = judge_count(len(found), located)
+    else:
+        advice = _advice(kind, detection.kind, is_default, is_sound, whitening.rank, len(found))
+        verdict = judge(before, after, recording, kind, advice, sources is not None, part(tick, 0.6, 0.9))
+    set_level(found, is_sound, part(tick, 0.9, 1))
     tick(1)
     return Separation(
-        sources.T, rate, kind, detection.kind, detection.evidence, notes, verdict,
-        before, after, whitening.mean, whitening.matrix, learning,
+        found.T, rate, kind, detection.kind, detection.evidence, notes, verdict, before.dependence,
+        after.dependence, whitening.mean, whitening.matrix, unmixed.learning, directions,
     )  # fmt: skip
 
 
-def _unmix_instant(
-    prepared: Prepared, method: str, sigma: float | None, seed: int, sources: Samples, tick: Tick
-) -> tuple[Learning, FloatArray]:
-    """Like the next, this fills `sources` and also returns each one's power in the recording."""
-    descent = unmix(prepared.white, method, sigma, seed, part(tick, 0, 0.7))
-    shown = np.linspace(0, len(descent.path) - 1, min(len(descent.path), _MOST_STEPS_SHOWN)).round()
-    path = np.array(descent.path)[shown.astype(np.intp)]
-    curve = np.empty(len(path))
-    for index, matrix in enumerate(path):
-        tick(0.7 + 0.1 * index / len(path))
-        curve[index] = descent.cost(matrix)
-    unmixing = arrangement(path[-1], prepared.whitening) @ path[-1]
-    for rows in chunks(sources.shape[1], part(tick, 0.8, 1)):
-        sources[:, rows] = unmixing @ prepared.read(rows)
-    # Each channel counts alike, so that a microphone's gain does not make a source faint.
-    heard = np.square(prepared.whitening.inverse @ np.linalg.pinv(unmixing))
-    powers = (heard / np.maximum(heard.sum(axis=1, keepdims=True), 1e-300)).sum(axis=0)
-    return Learning(descent.criterion, curve, path, unmixing @ prepared.whitening.matrix), powers
+def _check_count(sources: int | None, prepared: Prepared, is_sound: bool) -> None:
+    rank = prepared.whitening.rank
+    is_stereo = is_sound and rank == 2 and len(prepared.active) >= MIN_ROOM_SAMPLES
+    most = MAX_STEREO_SOUNDS if is_stereo else rank
+    if sources and sources > most:
+        why = (
+            ""
+            if is_stereo
+            else f" Only two channels of at least {MIN_ROOM_SAMPLES:,} samples of sound give more."
+        )
+        raise InputError(
+            f"{rank} different channels give at most {most} sources, not {sources}.{why}", "sources"
+        )
 
 
-def _unmix_room(
-    prepared: Prepared, rate: float, seed: int, sources: Samples, tick: Tick
-) -> tuple[Learning, FloatArray]:
-    if len(prepared.active) < MIN_ROOM_SAMPLES:
-        raise InputError(f"Unmixing a room takes at least {MIN_ROOM_SAMPLES:,} samples of sound.", "mixing")
-    whitening = prepared.whitening
-    most = min(
-        round(_ROOM_FRAMES * FRAME_SECONDS * max(rate, 8000)), _ROOM_PRODUCTS // max(whitening.rank, 3) ** 2
-    )
-    white = white_excerpt(prepared.active, whitening, part(tick, 0, 0.05), most, most // 8)
-    microphones = whitening.inverse / np.abs(whitening.inverse).max()
-    filters = learn_filters(white, microphones, rate, seed, part(tick, 0.05, 0.7))
-    filter_frames(prepared.read, filters.apply, filters.length, sources, part(tick, 0.7, 1))
-    return Learning("Mutual information across frequencies", filters.costs), filters.powers
-
-
-def _causes(kind: Kind, detected: Kind, method: str) -> str:
+def _advice(kind: Kind, detected: Kind, is_default: bool, is_sound: bool, rank: int, count: int) -> str:
+    """What to try if the outputs are still mixed."""
     if kind == "instant" and detected == "room":
-        return "The recording has delays or echoes, which no instant unmixing undoes. Unmix it as a room."
+        return "The recording has delays or echoes. Unmix it as a room."
+    if kind == "instant" and not is_default:
+        return "Try the most accurate method, as this one may have fallen short."
+    if not is_sound:
+        return "Try more columns or more rows. The sources may also be related, or too noisy."
+    more = "set the number of sources" if rank == 2 or count < rank else "add a microphone"
     if kind == "room":
-        return "There may be more sounds than microphones, long echoes, or sounds that move."
-    usual = "There may be more sources than channels, related sources, strong noise or heavy compression."
-    return usual if method == "auto" else f"{usual} Or this method fell short: try the most accurate one."
+        return (
+            f"If there are more sounds, {more}. Otherwise record closer to them, and keep everything still."
+        )
+    return f"If there are more sounds, {more}. Otherwise try a less noisy or less compressed recording."

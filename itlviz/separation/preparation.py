@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from itlviz.kernels import FloatArray
-from itlviz.limits import MAX_CHANNELS, MIN_SEPARATION_SAMPLES, InputError
+from itlviz.limits import MAX_CHANNELS, MAX_TABLE_CHANNELS, MIN_SEPARATION_SAMPLES, InputError
 from itlviz.progress import Tick, part
 from itlviz.separation.excerpts import find_silences, white_excerpt, without
 from itlviz.separation.recording import Recording, Samples
 from itlviz.separation.whitening import Whitening, whiten
 
+MONO = "Sounds are told apart by how they differ between channels, so a mono recording cannot be separated."
 _TWO_NEEDED = "Two different recordings of the same sounds are needed"
 
 
@@ -33,12 +34,14 @@ class Prepared:
         return white
 
 
-def prepare(recording: Recording, tick: Tick) -> Prepared:
+def prepare(recording: Recording, tick: Tick, most: int | None = None) -> Prepared:
+    """`most` keeps only so many principal components."""
     samples = _checked(recording)
     silences = find_silences(samples, part(tick, 0, 0.2)) if recording.is_sound else []
     active = without(samples, silences)
     whitening = whiten(active, recording.resolution, part(tick, 0.2, 0.6))
     notes = (*recording.notes, *_rank_notes(recording, whitening))
+    whitening = whitening.principal(min(most or whitening.rank, whitening.rank))
     white = white_excerpt(active, whitening, part(tick, 0.6, 1))
     return Prepared(samples, silences, active, whitening, white, notes)
 
@@ -49,10 +52,12 @@ def _checked(recording: Recording) -> Samples:
         raise InputError("A recording needs real samples, one column per channel, and a positive rate.")
     if samples.ndim == 1 or samples.shape[1] < 2:
         raise InputError(
-            f"There is only one channel. {_TWO_NEEDED}: a stereo file, or one file from each microphone."
+            f"There is only one channel. {MONO} {_TWO_NEEDED}: a stereo file, or one file from each "
+            "microphone."
         )
-    if samples.shape[1] > MAX_CHANNELS:
-        raise InputError(f"There are {samples.shape[1]} channels, and the limit is {MAX_CHANNELS}.")
+    limit = MAX_CHANNELS if recording.is_sound else MAX_TABLE_CHANNELS
+    if samples.shape[1] > limit:
+        raise InputError(f"There are {samples.shape[1]} channels, and the limit is {limit}.")
     if len(samples) < MIN_SEPARATION_SAMPLES:
         raise InputError(f"Separation takes at least {MIN_SEPARATION_SAMPLES} samples, not {len(samples)}.")
     return samples if samples.dtype in (np.float32, np.float64) else samples.astype(np.float64)
@@ -65,10 +70,10 @@ def _rank_notes(recording: Recording, whitening: Whitening) -> list[str]:
     live = channels - len(whitening.silent)
     if whitening.rank < 2:
         cause = "The channels are copies of one signal" if live > 1 else "Only one channel is not silent"
-        raise InputError(f"{cause}. {_TWO_NEEDED}.")
+        raise InputError(f"{cause}. {MONO} {_TWO_NEEDED}.")
     if whitening.rank < live:
         notes.append(
             f"The {live} channels hold only {whitening.rank} different signals, as some are copies or blends "
-            f"of others, so there are {whitening.rank} sources."
+            "of others."
         )
     return notes

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from itlviz.kernels import FloatArray
 from itlviz.progress import Tick, ignore
 from itlviz.separation.dependence import Dependence
 from itlviz.separation.detection import Kind
+from itlviz.separation.directions import Directions
 from itlviz.separation.recording import Samples
 from itlviz.separation.verdict import Verdict
 
@@ -14,7 +17,10 @@ PEAK = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Learning:
-    """How the unmixer got there. A room has a matrix for each frequency, so it has only the curve."""
+    """How the unmixer got there. A room has a matrix for each frequency, so it has only the curve.
+
+    More sounds than channels are not separated by descent, and have an empty curve.
+    """
 
     criterion: str
     curve: FloatArray
@@ -42,6 +48,27 @@ class Separation:
     whitening: FloatArray
     """(sources, channels), for centred rows."""
     learning: Learning
+    directions: Directions | None
+    """The histogram of directions, for an instant mixture of sounds in two channels."""
+
+    @property
+    def count(self) -> int:
+        return self.sources.shape[1]
+
+    @property
+    def details(self) -> list[str]:
+        """The diagnostics, a sentence each."""
+        lines = [self.evidence]
+        if self.mixing != self.detected:
+            lines.append(
+                f"It was treated as {'a room' if self.mixing == 'room' else 'instant'}, as you chose."
+            )
+        if self.directions and self.directions.count:
+            angles = ", ".join(
+                f"{each:z.0f}°" for each in np.sort(self.directions.angles[: self.directions.count])
+            )
+            lines.append(f"The directions of sounds, from 0° for channel 1 to 90° for channel 2: {angles}.")
+        return [*lines, *self.verdict.details]
 
 
 def set_level(sources: Samples, is_sound: bool, tick: Tick = ignore) -> None:

@@ -4,6 +4,8 @@ The cost is the outputs' mutual information when each is Gaussian with a varianc
 frequencies together: mean(|y|²/r + log r) summed over outputs, less the mean of log|det W(f)|². The model
 of r grows finer as the outputs grow cleaner. First it is one loudness for each frame (independent vector
 analysis), then one for each band, and last a non-negative matrix of low rank (as in ILRMA).
+
+With spare microphones a sound is split among several outputs, which are then added up again.
 """
 
 from collections.abc import Callable
@@ -16,8 +18,9 @@ from itlviz.kernels import FloatArray
 from itlviz.progress import Tick, chunks, ignore, part
 from itlviz.separation.alignment import align, band_means
 from itlviz.separation.bins import FLOOR, Bins, update_pairs
+from itlviz.separation.counting import FAINT, choose_sounds, regress
 from itlviz.separation.recording import Samples
-from itlviz.separation.spectra import Spectra, frame_length, stft
+from itlviz.separation.spectra import Spectra, blur, filter_whole, frame_length, power, stft
 
 FRAME_SECONDS = 0.32
 
@@ -33,7 +36,6 @@ Model = Callable[[Samples], Samples]  # From |y|² to r.
 class RoomFilters:
     matrices: Spectra
     """(outputs, channels, frequencies). Each output is as a microphone hears it, the loudest first."""
-    powers: FloatArray
     length: int
     costs: FloatArray
 
@@ -42,20 +44,61 @@ class RoomFilters:
 
 
 def learn_filters(
-    signals: FloatArray, microphones: FloatArray, rate: float, seed: int, tick: Tick = ignore
+    signals: FloatArray,
+    microphones: FloatArray,
+    count: int | None,
+    rate: float,
+    seed: int,
+    tick: Tick = ignore,
 ) -> RoomFilters:
-    """Filters for white `signals`, of which `microphones @ signals` are the recorded channels."""
-    channels, count = signals.shape
-    length = frame_length(FRAME_SECONDS, rate, count / max(_FEWEST_FRAMES, 6 * channels))
-    padded = np.pad(signals.astype(np.float32), ((0, 0), (length // 2, length // 2)))
-    bins = Bins(stft(padded, length, length // _OVERLAP), part(tick, 0, 0.1))
+    """Filters for white `signals`, of which `microphones @ signals` are the recorded channels.
+
+    They give `count` sounds or, by default, as many as there are, up to the number of signals.
+    """
+    channels, single = len(signals), signals.astype(np.float32)
+    length = frame_length(FRAME_SECONDS, rate, signals.shape[1] / max(_FEWEST_FRAMES, 6 * channels))
+    spectra = stft(np.pad(single, ((0, 0), (length // 2, length // 2))), length, length // _OVERLAP)
+    bins = Bins(spectra, part(tick, 0, 0.1))
+    rows, costs = _descend(bins, microphones, seed, part(tick, 0.1, 1))
+    unmixing, powers = rows.transpose(2, 0, 1) @ bins.whitening, bins.powers(rows)
+    mixing = microphones @ np.linalg.inv(unmixing)
+    energies = np.einsum("fmi,if->mi", power(mixing), powers.mean(axis=2))
+    ears = (energies > 0.05 * energies.max(axis=0)).argmax(axis=0)  # The first microphone that hears it well.
+    loudness = energies.sum(axis=0)
+
+    def filters(sounds: list[int], shares: Samples) -> RoomFilters:
+        matrices = (shares * mixing[:, ears[sounds]]) @ unmixing
+        return RoomFilters(matrices.transpose(1, 2, 0).astype(np.complex64, order="C"), length, costs)
+
+    order, each_alone = np.argsort(-loudness, kind="stable").tolist(), np.eye(channels, dtype=np.float32)
+    every = filters(order, each_alone[order])
+    # One sound that two microphones hear leaves the second output faint.
+    if count == channels or (count is None and channels == 2 and loudness.min() >= FAINT * loudness.max()):
+        return every
+    chosen = choose_sounds(
+        filter_whole(single, every.apply, length), loudness[order], rate, count, split=True
+    )
+    sounds = [order[k] for k in chosen]
+    return every if len(sounds) == channels else filters(sounds, _shares(powers, sounds))
+
+
+def _shares(powers: Samples, sounds: list[int]) -> Samples:
+    """(frequencies, sounds, outputs): how much of each output follows each sound and not steady noise."""
+    terms = np.concatenate([blur(powers[sounds], 1), np.ones_like(powers[:1])]).swapaxes(0, 1)
+    gains = regress(powers.swapaxes(0, 1), terms / terms.mean(axis=2, keepdims=True))
+    return (gains[..., :-1] / gains.sum(axis=2, keepdims=True)).mT
+
+
+def _descend(bins: Bins, microphones: FloatArray, seed: int, tick: Tick) -> tuple[Spectra, FloatArray]:
+    """The unmixing of the whitened bins, as (outputs, channels, frequencies), and the cost at each step."""
+    channels = bins.channels
     unmixing = np.repeat(np.eye(channels, dtype=np.complex128)[..., None], bins.frequencies, axis=2)
     costs: list[float] = []
     rounds = 1 if channels == 2 else 2  # More outputs have more wrong orders to settle in.
     total = rounds * (sum(steps for _, steps in _BAND_STEPS) + _LOW_RANK_STEPS)
 
     def report(_: float = 0) -> None:
-        tick(0.1 + 0.9 * len(costs) / total)
+        tick(len(costs) / total)
 
     def fit(model: Model, steps: int) -> None:
         for _ in range(steps):
@@ -78,10 +121,7 @@ def learn_filters(
         order = align(bins.powers(unmixing) * gains[..., None], report)
         unmixing = np.take_along_axis(unmixing, order[:, None], axis=0)
         fit(_LowRank(bins.powers(unmixing), random, report), _LOW_RANK_STEPS)
-    matrices, powers = _as_heard(
-        unmixing.transpose(2, 0, 1) @ bins.whitening, mixing(), bins.powers(unmixing)
-    )
-    return RoomFilters(matrices, powers, length, np.array(costs))
+    return unmixing, np.array(costs)
 
 
 def _cost(unmixing: Spectra, powers: Samples, variances: Samples) -> float:
@@ -125,20 +165,9 @@ class _LowRank:
         self.gains = np.maximum(self.gains * above / below, FLOOR)
 
     @staticmethod
-    def _weigh(bases: Samples, gains: Samples, power: Samples) -> tuple[Samples, Samples]:
+    def _weigh(bases: Samples, gains: Samples, powers: Samples) -> tuple[Samples, Samples]:
         precisions = bases @ gains
         np.reciprocal(precisions, out=precisions)
-        ratios = power * precisions
+        ratios = powers * precisions
         ratios *= precisions
         return precisions, ratios
-
-
-def _as_heard(unmixing: Spectra, mixing: Spectra, powers: Samples) -> tuple[Spectra, FloatArray]:
-    """Each output as it sounds at the first microphone that hears it well, and its power at them all."""
-    energies = np.einsum("fmi,if->mi", np.square(np.abs(mixing)), powers.mean(axis=2))
-    chosen = (energies > 0.05 * energies.max(axis=0)).argmax(axis=0)
-    matrices = mixing[:, chosen, np.arange(len(chosen)), None] * unmixing
-    loudest = np.argsort(-energies.sum(axis=0), kind="stable")
-    return matrices[:, loudest].transpose(1, 2, 0).astype(np.complex64, order="C"), energies.sum(axis=0)[
-        loudest
-    ]

@@ -25,6 +25,15 @@ class Scores:
     """Signal to distortion: against everything else, noise and artefacts included."""
 
 
+def pooled(ratios: FloatArray) -> float:
+    """One ratio in dB for several, from the mean of what is unwanted. No single clean signal can sway it.
+
+    >>> round(pooled(np.array([150.0, 0.0])), 1)
+    3.0
+    """
+    return float(-10 * np.log10(np.mean(10 ** (-ratios / 10))))
+
+
 def amari_error(unmixing: ArrayLike, mixing: ArrayLike) -> float:
     """0 when `unmixing @ mixing` only reorders and rescales; at most the number of sources less 1.
 

@@ -29,6 +29,29 @@ def stft(signals: Samples, length: int, hop: int) -> Spectra:
     return scipy.fft.rfft(np.multiply(frames, _window(length), dtype=np.float32), overwrite_x=True)
 
 
+def power(spectra: Spectra) -> Samples:
+    return np.square(spectra.real) + np.square(spectra.imag)
+
+
+def blur(values: Samples, axis: int) -> Samples:
+    """Each value averaged with its two neighbours along an axis, by the weights 1, 2, 1."""
+    blurred = 2 * values
+    source, target = np.moveaxis(values, axis, 0), np.moveaxis(blurred, axis, 0)
+    target[1:] += source[:-1]
+    target[:-1] += source[1:]
+    blurred *= 0.25
+    return blurred
+
+
+def stokes(pair: Spectra) -> Samples:
+    """The products x xᴴ of two channels as four real numbers, which are Stokes's parameters in optics.
+
+    They are the sum and the difference of the powers, and twice the product's real and imaginary parts.
+    """
+    (first, second), crossed = power(pair), 2 * pair[0] * pair[1].conj()
+    return np.stack([first + second, first - second, crossed.real, crossed.imag])
+
+
 def filter_frames(
     read: Callable[[slice], Samples],
     change: Callable[[Spectra], Spectra],
@@ -36,18 +59,39 @@ def filter_frames(
     out: Samples,
     tick: Tick,
 ) -> None:
-    """Fill `out`, one row per channel, with the signals that `read` gives, each frame changed on its own."""
-    hop, count = length // OVERLAP, out.shape[1]
-    margin = length - hop
-    window = _window(length) / np.float32(
+    """Fill `out` with the signals that `read` gives, each frame changed by its near neighbours at most."""
+    filter_blocks(read, lambda signals: filter_whole(signals, change, length), 2 * length, out, tick)
+
+
+def filter_blocks(
+    read: Callable[[slice], Samples],
+    change: Callable[[Samples], Samples],
+    margin: int,
+    out: Samples,
+    tick: Tick,
+) -> None:
+    """Fill `out` a block at a time, for a `change` that needs `margin` samples of context on each side."""
+    for rows in chunks(out.shape[1], tick, max(2**19 // len(out), 8 * margin)):
+        start = max(rows.start - margin, 0)
+        changed = change(read(slice(start, rows.stop + margin)).astype(np.float32))
+        out[:, rows] = changed[:, rows.start - start : rows.stop - start]
+
+
+def filter_whole(signals: Samples, change: Callable[[Spectra], Spectra], length: int) -> Samples:
+    """The signals after a change that sees all their frames at once."""
+    hop, count = length // OVERLAP, signals.shape[1]
+    padded = np.pad(signals, ((0, 0), (length - hop, length - hop + -count % hop)))
+    return _overlap_add(change(stft(padded, length, hop)), length)[:, :count]
+
+
+def _overlap_add(spectra: Spectra, length: int) -> Samples:
+    """The stretch of the signals that `OVERLAP` frames cover."""
+    frames = scipy.fft.irfft(spectra, length)
+    frames *= _window(length) / np.float32(
         3 * OVERLAP / 8
     )  # The overlapping squares of Hann's add up to this.
-    for rows in chunks(count, tick, hop * max(2**19 // len(out) // hop, 16)):
-        size = rows.stop - rows.start
-        start, stop = rows.start - margin, rows.stop + margin + -size % hop
-        signals = np.pad(read(slice(max(start, 0), stop)), ((0, 0), (max(-start, 0), max(stop - count, 0))))
-        frames = scipy.fft.irfft(change(stft(signals, length, hop)), length) * window
-        parts = frames.reshape(len(out), -1, OVERLAP, hop)
-        hops = parts.shape[1] - OVERLAP + 1
-        summed = sum(parts[:, OVERLAP - 1 - k :][:, :hops, k] for k in range(OVERLAP))
-        out[:, rows] = np.reshape(summed, (len(out), -1))[:, :size]
+    parts = frames.reshape(len(spectra), -1, OVERLAP, length // OVERLAP)
+    hops = parts.shape[1] - OVERLAP + 1
+    return np.reshape(
+        sum(parts[:, OVERLAP - 1 - k :][:, :hops, k] for k in range(OVERLAP)), (len(spectra), -1)
+    )

@@ -1,56 +1,151 @@
 """Whether a separation has worked, and if not why, judged without the true sources."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
 from itlviz.criteria import independence_test
 from itlviz.kernels import FloatArray
 from itlviz.progress import Tick, ignore
 from itlviz.separation.cells import MIN_SAMPLES, Cells
-from itlviz.separation.dependence import QMI_SIGMA, Dependence
+from itlviz.separation.counting import looks_gaussian
+from itlviz.separation.dependence import MOST_SHARED, NOTHING_SHARED, QMI_SIGMA, Dependence, shared_onsets
+from itlviz.separation.detection import Kind
 from itlviz.separation.excerpts import thin
-from itlviz.separation.surplus import surplus
+from itlviz.separation.recording import Recording
 
-Reason = Literal["separated", "single", "dependent", "gaussian"]
+Reason = Literal["separated", "single", "unchanged", "dependent", "gaussian"]
 
-# The most `Dependence.shared` of a clean separation. Every room leaves some echo, so it is allowed more.
-MOST_SHARED = {"instant": 0.13, "table": 0.13, "room": 0.45}
-_AUDIBLE, _MOST_SUDDEN = 0.25, 0.055
-_SUSPECT_SURPLUS, _MOST_SURPLUS = 0.055, 0.063
-_NO_SURPLUS = 0.05  # Outputs that share less detail hold no common sound, even if they start in step.
+# In a room: the `shared_onsets` of a clean separation, and of any. Chance alone gives about 0.04.
+_CLEAN_ONSETS, _MOST_ONSETS = 0.07, 0.085
+_AUDIBLE_ECHO = 0.25  # Of shared detail.
 _TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
-_FAINT = 0.05  # Of the loudest source's power.
+_SAME, _SIMILAR = 0.999, 0.9  # Correlations of an output with a channel.
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
 class Verdict:
     reason: Reason
     text: str
+    """One sentence on the result and, if it failed, what to try."""
     doubtful: tuple[int, ...] = ()
     """The outputs that are not separated, counted from 0."""
+    details: tuple[str, ...] = ()
+    """The measurements behind it."""
 
     @property
     def separated(self) -> bool:
         return self.reason == "separated"
 
 
+class Signals(NamedTuple):
+    """Standardised signals in rows, and their dependence."""
+
+    rows: FloatArray
+    dependence: Dependence
+
+
+def judge_count(count: int, located: int) -> Verdict:
+    """For two channels that hold or give more than two sounds, of which `located` have places of their own.
+
+    Such outputs always share some detail, so the places must decide.
+    """
+    every = tuple(range(count))
+    if located < count:
+        text = f"Not separated: there is no clear sign of {count} sounds in different places."
+        return Verdict("dependent", f"{text} Try fewer sources.", every)
+    if located > count:
+        text = f"Not separated: there seem to be {located} sounds, not {count}."
+        return Verdict("dependent", f"{text} Set the number of sources to that.", every)
+    why = "with only two channels, each keeps traces of the others"
+    return Verdict("separated", f"Separated into {count} sources, but not cleanly: {why}.")
+
+
 def judge(
-    outputs: FloatArray,
-    rate: float,
-    powers: FloatArray,
-    after: Dependence,
-    kind: Literal["instant", "room", "table"],
-    causes: str,
+    before: Signals,
+    after: Signals,
+    recording: Recording,
+    kind: Kind,
+    advice: str,
+    is_count_given: bool,
     tick: Tick = ignore,
 ) -> Verdict:
-    """The verdict on standardised outputs in rows, which contribute `powers` to the recording.
+    """For at most as many outputs as channels. `advice` says what to try if they are still mixed."""
+    outputs, count = after.rows, len(after.rows)
+    if count == 1:
+        text = (
+            "Not separated: the channels seem to hold one sound, and differ only by noise, echo or "
+            "compression. If you hear more, set the number of sources."
+        )
+        return Verdict(
+            "single", "Not separated: only one source was asked for." if is_count_given else text, (0,)
+        )
+    alike = _alike(outputs, kind)
+    gaussian = np.array([alike[k].any() and looks_gaussian(outputs[k]) for k in range(count)])
+    hopeless = alike & gaussian & gaussian[:, None]
+    details, is_clean = [], True
+    if kind == "room":
+        onsets = shared_onsets(outputs, recording.rate) * ~hopeless
+        dependent = onsets > _MOST_ONSETS
+        is_clean = onsets.max() <= _CLEAN_ONSETS and after.dependence.shared <= _AUDIBLE_ECHO
+        details.append(
+            f"{onsets.max():.1%} of onsets come in two outputs at once. Up to {_CLEAN_ONSETS:.1%} counts as "
+            f"clean, and over {_MOST_ONSETS:.1%} as still mixed."
+        )
+    else:
+        dependent = after.dependence.pair_shared > MOST_SHARED
+        # The samples decide where spectrograms say little, or mislead because a table's rows may be sorted.
+        # Elsewhere they would blame voices for pausing together.
+        unsure = (alike & ~dependent if recording.is_sound else alike | dependent) & ~hopeless
+        dependent = dependent & ~unsure | _fail_test(after, unsure, tick)
 
-    `causes` is the sentence that explains any dependence that remains.
-    """
+    mixed, noisy = dependent.any(axis=1), hopeless.any(axis=1)
+    if mixed.any():
+        shared, qmi = (
+            after.dependence.pair_shared[dependent].max(),
+            after.dependence.pair_qmi[dependent].max(),
+        )
+        details.append(
+            f"Dependence remains among {_named(mixed)}: {shared:.0%} shared detail, CS-QMI {qmi:.3f}."
+        )
+    if noisy.any():
+        details.append(f"Every rotation of {_named(noisy)} is equally independent, as they look Gaussian.")
+    unchanged = _unchanged(before, after, is_noise_like=kind == "instant" and bool(alike.any()))
+    doubtful = mixed | noisy | unchanged
+    reason: Reason
+    if recording.unrelated or (unchanged.all() and not (mixed | noisy).any()):
+        reason, doubtful = "unchanged", np.ones(count, np.bool_)
+        why = "the results are the same as the channels, which are unrelated or already apart"
+        if recording.unrelated:
+            why = f"no sound in {' or '.join(recording.unrelated)} was found in the other files"
+        text = f"Not separated: {why}. Use recordings of the same sounds, made at the same time."
+    elif not doubtful.any():
+        reason = "separated"
+        text = f"Separated into {count} sources" + (
+            "." if is_clean else ", but not cleanly: each keeps traces of another."
+        )
+    else:
+        worst = next(each for each in (mixed, noisy, unchanged) if each.any())
+        opening, which = ("Not", "the results") if doubtful.all() else ("Partly", _named(worst))
+        if mixed.any():
+            reason, text = "dependent", f"{opening} separated: {which} are still mixed. {advice}"
+        elif noisy.any():
+            reason = "gaussian"
+            text = (
+                f"{opening} separated: {which} look like plain Gaussian noise, and such sources cannot be "
+                "identified. Try fewer sources, or signals with more structure."
+            )
+        else:
+            reason = "unchanged"
+            text = f"Partly separated: {which} came back unchanged, being unrelated to the rest."
+    return Verdict(reason, text, tuple(np.flatnonzero(doubtful).tolist()), tuple(details))
+
+
+def _alike(outputs: FloatArray, kind: Kind) -> np.ndarray:
+    """The pairs that their spectrograms cannot tell apart."""
     channels, count = outputs.shape
     alike = ~np.eye(channels, dtype=np.bool_)
     if count >= MIN_SAMPLES:
@@ -59,83 +154,36 @@ def judge(
         alike &= cells.alike(np.eye(channels), margin=5 if kind == "room" else 2)
         if kind != "room":
             alike &= cells.depths(np.eye(channels), errors=6) <= 0
-    few = thin(outputs, _TESTED_ROWS)
-    gaussian = np.array([alike[k].any() and _looks_gaussian(few[k]) for k in range(channels)])
-    hopeless = alike & gaussian & gaussian[:, None]
-    dependent = after.pair_shared > MOST_SHARED[kind]
-    extra = np.zeros_like(after.pair_shared)
-    if kind == "room":
-        extra = surplus(outputs, rate) * (~alike & (after.pair_shared > _NO_SURPLUS))
-        dependent |= (after.pair_sudden > _MOST_SUDDEN) | (extra > _MOST_SURPLUS)
-    # The samples decide where spectrograms say little, or mislead because a table's rows may be sorted.
-    # Elsewhere they would blame voices for pausing together.
-    unsure = (alike | dependent if kind == "table" else alike & ~dependent) & ~hopeless
-    for i, j in np.argwhere(np.triu(unsure)):
-        tick(i / channels)
-        test = independence_test(few[[i, j]].T, QMI_SIGMA, permutations=7)
-        dependent[i, j] = dependent[j, i] = test.statistic > max(3 * test.null.mean(), _LEAST_QMI)
+    return alike
 
-    loudest, *others = np.argsort(-powers).tolist()
-    if all(
-        powers[k] < _FAINT * powers[loudest] and _is_residue(outputs[k], outputs[loudest]) for k in others
-    ):
-        return Verdict(
-            "single",
-            "Not separated: the channels seem to hold one sound. What differs between them is faint, and "
-            "looks like noise, echo or the traces of compression. Two different sounds are needed.",
-            tuple(sorted(others)),
-        )
-    doubtful = (dependent | hopeless).any(axis=1)
-    if not doubtful.any():
-        left = "with little dependence left"
-        if after.shared > _AUDIBLE:
-            left = f"but not cleanly: they share {after.shared:.0%} of their detail, perhaps as echoes"
-        elif extra.max() > _SUSPECT_SURPLUS:
-            left = "but perhaps not cleanly: they often start together, as if a further sound were in each"
-        return Verdict("separated", f"Separated into {channels} sources, {left}.")
-    if not doubtful.all():
-        sentences = [f"Partly separated: {_named(~doubtful)} came out clean."]
-    elif MOST_SHARED["instant"] < after.shared < _AUDIBLE:
-        sentences = ["Not fully separated."]
-    else:
-        sentences = ["Not separated."]
-    if dependent.any():
-        shared, qmi = after.pair_shared[dependent].max(), after.pair_qmi[dependent].max()
-        signs = f"{shared:.0%} shared detail, " * int(shared >= 0.005)
-        signs += "sounds that start in both, " * int(extra.max() > _MOST_SURPLUS)
-        sentences.append(
-            f"Dependence remains among {_named(dependent.any(axis=1))}: {signs}CS-QMI {qmi:.3f}. {causes}"
-        )
-    if hopeless.any():
-        sentences.append(
-            f"{_named(hopeless.any(axis=1)).capitalize()} look like Gaussian noise. Such sources cannot be "
-            "identified, because every rotation of them is equally independent."
-        )
-    reason: Reason = "dependent" if dependent.any() else "gaussian"
-    return Verdict(reason, " ".join(sentences), tuple(np.flatnonzero(doubtful).tolist()))
+
+def _fail_test(signals: Signals, pairs: np.ndarray, tick: Tick = ignore) -> np.ndarray:
+    """Those of the pairs whose QMI is far above what shuffling gives."""
+    few, failed = thin(signals.rows, _TESTED_ROWS), np.zeros_like(pairs)
+    for i, j in np.argwhere(np.triu(pairs & (signals.dependence.pair_qmi > _LEAST_QMI))):
+        tick(i / len(few))
+        test = independence_test(few[[i, j]].T, QMI_SIGMA, permutations=7, series=False)
+        failed[i, j] = failed[j, i] = test.statistic > max(3 * test.null.mean(), _LEAST_QMI)
+    return failed
+
+
+def _unchanged(before: Signals, after: Signals, is_noise_like: bool) -> np.ndarray:
+    """The outputs that are a channel: all of them exactly, or any roughly if it had nothing to lose."""
+    count = after.rows.shape[1]
+    likeness = np.abs(after.rows @ before.rows.T) / count
+    best, nearest = likeness.max(axis=1), likeness.argmax(axis=1)
+    if (best > _SAME).all():
+        return best > _SAME
+    correlations = np.abs(before.rows @ before.rows.T) / count * (1 - np.eye(len(before.rows)))
+    linked = (before.dependence.pair_shared > NOTHING_SHARED) | (correlations > max(0.05, 4 / np.sqrt(count)))
+    if is_noise_like:  # A turn of white noises leaves them uncorrelated.
+        suspects = np.isin(range(len(linked)), nearest[best > _SIMILAR]) & ~linked.any(axis=1)
+        linked |= _fail_test(before, suspects | suspects[:, None])
+    return (best > _SIMILAR) & ~linked.any(axis=1)[nearest]
 
 
 def _named(chosen: ArrayLike) -> str:
     *first, last = (str(index + 1) for index in np.flatnonzero(chosen))
+    if len(first) >= _MOST_NAMED:
+        return f"{len(first) + 1} of the sources"
     return f"sources {', '.join(first)} and {last}" if first else f"source {last}"
-
-
-def _looks_gaussian(output: FloatArray) -> bool:
-    """By Anderson and Darling's statistic, with room for the unmixer having sought the least Gaussian."""
-    ordered, count = np.sort(output), len(output)
-    ordered = (ordered - ordered.mean()) / (ordered.std() or 1)
-    logs = scipy.special.log_ndtr(ordered) + scipy.special.log_ndtr(-ordered[::-1])
-    statistic = -count - (2 * np.arange(count) + 1) @ logs / count
-    return bool(statistic < max(2.0, 3e-4 * count))
-
-
-def _is_residue(faint: FloatArray, main: FloatArray) -> bool:
-    """Whether a faint output is plain hiss, or swells and fades with the main one."""
-    if len(faint) < 8 * MIN_SAMPLES:
-        return False
-    blocks = np.stack([faint, main])[:, : len(faint) // 128 * 128].reshape(2, 128, -1)
-    loudness = np.log(np.square(blocks).mean(axis=2) + 0.01)
-    spread = loudness.std(axis=1)
-    if spread[0] < 0.2:
-        return _looks_gaussian(thin(faint[None], _TESTED_ROWS)[0])
-    return bool(spread[1] > 0.2 and np.corrcoef(loudness)[0, 1] > 0.65)

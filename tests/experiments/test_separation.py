@@ -85,7 +85,7 @@ def test_a_room_is_detected_and_defeats_fastica_and_the_override(api):
     score = api.frame("separation", settings={"data": "room", "fastica": True})["score"]
     mixture, ours, fastica = row(score, "SDR (dB)")
     assert ours > 8 > max(fastica, mixture)
-    assert "room" in score["lines"][1]
+    assert "room" in score["folded"][0]
     forced = api.frame("separation", settings={"data": "room", "mixing": "instant"})["score"]
     assert forced["lines"][0].startswith("Not separated")
 

@@ -111,24 +111,23 @@ THREE_IN_TWO = [[1, 0.7, 0.2], [0.2, 0.7, 1]]
 
 
 @pytest.mark.parametrize("names", [("ljspeech", "john", "cori"), ("john", "guitar", "drums")])
-def test_three_sounds_in_two_channels_are_no_success(names):
-    result = separate(mix_instant(sounds(*names), THREE_IN_TWO).recording)
+def test_two_outputs_for_three_sounds_are_no_success(names):
+    result = separate(mix_instant(sounds(*names), THREE_IN_TWO).recording, sources=2)
     assert (result.mixing, result.verdict.reason) == ("instant", "dependent")
-    assert f"{result.after.shared:.0%}" in result.verdict.text
-    assert "more sources than channels" in result.verdict.text
+    assert "there seem to be 3 sounds" in result.verdict.text
 
 
 @pytest.mark.parametrize("reverberation", [0.2, 0.35, 0.5])
-def test_three_voices_at_two_microphones_are_no_success(reverberation):
+def test_two_outputs_for_three_voices_in_a_room_are_no_success(reverberation):
     samples = mix_room(sounds("ljspeech", "john", "cori"), Room(reverberation)).recording.samples[:, :2]
-    assert separate(sound(samples)).verdict.reason == "dependent"
+    assert separate(sound(samples), sources=2).verdict.reason == "dependent"
 
 
 @pytest.mark.parametrize("names", [("john", "cori", "guitar"), ("ljspeech", "guitar", "drums")])
 def test_an_instrument_too_many_in_a_room_is_no_success(names):
-    verdict = separate(sound(mix_room(sounds(*names), Room(0.4)).recording.samples[:, :2])).verdict
+    verdict = separate(sound(mix_room(sounds(*names), Room(0.4)).recording.samples[:, :2]), sources=2).verdict
     assert verdict.reason == "dependent"
-    assert "sounds that start in both" in verdict.text
+    assert "there seem to be 3 sounds" in verdict.text
 
 
 @pytest.mark.parametrize("law", "bc")
@@ -137,18 +136,12 @@ def test_three_noises_in_two_channels_are_no_success(law):
     assert separate(sound((THREE_IN_TWO @ sources).T)).verdict.reason == "dependent"
 
 
-def test_the_public_three_in_two_is_no_success(public_data):
-    (path,) = (public_data / "mixtures" / "three-in-two").iterdir()
-    result = separate(read_audio(path))
-    assert (result.mixing, result.verdict.reason) == ("instant", "dependent")
-
-
 @pytest.mark.parametrize("method", ["infomax", "renyi"])
 def test_a_method_that_fails_on_light_tails_is_caught(method):
     samples, matrix = cases.law_mixture("cc", 5000, np.random.default_rng(0))
     result = separate(sound(samples), method=method, sigma=0.5)
     assert amari_error(result.learning.unmixing, matrix) > 0.5
-    assert "this method fell short" in result.verdict.text
+    assert "Try the most accurate method" in result.verdict.text
 
 
 @pytest.mark.parametrize("count", [2, 3, 6])
@@ -184,6 +177,11 @@ def test_degenerate_signals_give_finite_outputs(mixing, channels):
         (sound(np.eye(100, 2)), {"method": "pca"}, "method"),
         (sound(np.eye(100, 2)), {"sigma": 0}, "sigma"),
         (sound(np.eye(100, 2)), {"seed": -1}, "seed"),
+        (sound(np.eye(100, 2)), {"sources": 0}, "whole number from 1"),
+        (sound(np.eye(100, 2)), {"sources": 2.5}, "whole number from 1"),
+        (sound(np.eye(100, 3)), {"sources": 4}, "at most 3 sources"),
+        (instant().recording, {"sources": 7}, "at most 6 sources"),
+        (Recording(np.ones((200, 129)), 1, is_sound=False), {}, "limit is 128"),
     ],
 )
 def test_refusals_name_the_cause(recording, settings, message):

@@ -42,20 +42,31 @@ def mix_instant(sounds: Sequence[Recording], matrix: ArrayLike, noise: float = 0
     return Mixture(recording, sources.samples, gain * weights)
 
 
+def mix_panned(sounds: Sequence[Recording], angles: ArrayLike, noise: float = 0.0, seed: int = 0) -> Mixture:
+    """Stereo, with each sound at its angle in degrees: 0 is left, 45 the middle and 90 right."""
+    turns = np.radians(as_points(angles, "angles", 1)[:, 0])
+    if len(turns) != len(sounds):
+        raise InputError(f"Give one angle for each of the {len(sounds)} sounds.", "angles")
+    return mix_instant(sounds, [np.cos(turns), np.sin(turns)], noise, seed)
+
+
 def mix_room(
     sounds: Sequence[Recording],
     room: Room | None = None,
     angles: ArrayLike | None = None,
     noise: float = 0.0,
     seed: int = 0,
+    microphones: int | None = None,
 ) -> Mixture:
-    """Play the sounds at `angles` (degrees; by default spread out) to as many microphones."""
+    """Play the sounds at `angles` (degrees; by default spread out) to `microphones`, by default as many."""
     sources, room = _gather(sounds), room or Room()
-    count, channels = sources.samples.shape
-    places = room.sources(np.linspace(-50, 40, channels) if angles is None else angles)
-    if len(places) != channels:
-        raise InputError(f"Give one angle for each of the {channels} sounds.", "angles")
-    heard, truth = np.zeros((2, channels, count))
+    count, channels = len(sources.samples), len(sounds) if microphones is None else microphones
+    places = room.sources(np.linspace(-50, 40, len(sounds)) if angles is None else angles)
+    if len(places) != len(sounds):
+        raise InputError(f"Give one angle for each of the {len(sounds)} sounds.", "angles")
+    if not 2 <= channels <= MAX_CHANNELS:
+        raise InputError(f"There must be 2 to {MAX_CHANNELS} microphones, not {channels}.", "microphones")
+    heard, truth = np.zeros((channels, count)), np.zeros((len(sounds), count))
     for index, (source, place) in enumerate(zip(sources.samples.T, places, strict=True)):
         responses = [room.response(place, each, sources.rate) for each in room.microphones(channels)]
         size = fft.next_fast_len(count + max(map(len, responses)), real=True)

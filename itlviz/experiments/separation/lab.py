@@ -39,6 +39,7 @@ from itlviz.separation.results import PEAK
 
 WHITE_FILE, TABLE_FILE = "whitened.wav", "sources.csv"
 DEPENDENCE = "CS-QMI"
+_MIXERS = {"room": stage.room, "panned": stage.panning}
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,7 @@ class SeparationLab(Experiment[SeparationSettings, State]):
         return state.study.summary.results
 
     def quantities(self, state: State, settings: SeparationSettings) -> Quantities:
+        yield "Sources", state.study.summary.groups[RESULT]
         yield "I_CS(y1, y2) on stage", _dependence(_on_stage(state, settings))
 
     def report(self, state: State, settings: SeparationSettings) -> dict[str, Chart]:
@@ -108,23 +110,39 @@ class SeparationLab(Experiment[SeparationSettings, State]):
             "result": study.traces[RESULT].drawing(RESULT, spectra, REAL, REAL_SHADES, summary.time_unit),
         }
         if settings.data != "recording":
-            panels["mixer"] = stage.room(settings) if settings.data == "room" else stage.matrix(settings)
-        top = ["particles mixer"] * 3 * ("mixer" in panels)
-        top += ["particles angle"] * (6 - len(top))
+            panels["mixer"] = _MIXERS.get(settings.data, stage.matrix)(settings)
+        if study.directions and settings.data in ("panned", "recording"):
+            panels["directions"] = stage.directions(study.directions)
+            if "mixer" in panels or not summary.is_matrix:
+                del panels["angle"]
+        beside = [name for name in ("mixer", "directions", "angle") if name in panels]
+        top = [f"particles {name}" for name in beside for _ in range(6 // len(beside))]
+        signals = max(each.count for each in study.traces.values())
         # On a phone the mixer stays next to the particles that it moves.
-        traces = max(2 + summary.groups[MIXTURE], 4)
-        narrow = {"particles": 8, "mixer": 5, "angle": 5, "mixture": traces, "result": traces}
+        traces = max(2 + signals, 4)
+        narrow = {
+            "particles": 8,
+            "mixer": 5,
+            "directions": 5,
+            "angle": 5,
+            "mixture": traces,
+            "result": traces,
+        }
         return Picture(
             panels=panels,
             layout=[
                 *top,
-                *["mixture result"] * (3 if summary.groups[MIXTURE] < 3 else 4 if "mixer" in panels else 7),
+                *["mixture result"] * (3 if signals < 3 else 4 if "mixer" in panels else 7),
             ],
             narrow_layout=[name for name, rows in narrow.items() if name in panels for _ in range(rows)],
             formulas=[Formula(r"I_{CS}(y_1,y_2)\text{ on stage}", f"= {number(_dependence(outputs), 3)}")],
             explanation=_explanation(study, settings),
             notes=[*summary.notes, *(["Press As learned to watch the unmixer again."] * by_hand)],
-            chosen={"columns": "\n".join(summary.columns), "turn": round(angle or 0.0, 1)},
+            chosen={
+                "columns": "\n".join(summary.columns),
+                "turn": round(angle or 0.0, 1),
+                "sources": summary.groups[RESULT],
+            },
             score=summary.score,
             charts=[CurveChart("Dependence against step", [Curve(DEPENDENCE, DEPENDENCE)])],
             tools=(),
@@ -202,12 +220,14 @@ def _files(study: Study) -> dict[str, str]:
 def _unused(study: Study, settings: SeparationSettings) -> list[str]:
     unused = [sound_setting(k) for k in range(len(settings.own.split()))]
     unused += ["columns", "decimal"] * study.summary.is_sound
-    return unused + ["method", "sigma"] * study.summary.is_room
+    return unused + ["method", "sigma"] * (not study.summary.is_matrix)
 
 
 def _explanation(study: Study, settings: SeparationSettings) -> str:
     if study.summary.is_room:
         return "A room needs a matrix for each frequency, so no single turn separates it: try one by hand."
+    if not study.summary.is_matrix:
+        return "Each sound is an arm of the cloud and a peak among the directions. No turn can part so many."
     if settings.data == "nonlinear":
         return "The network bends each channel, then unmixes linearly. A turn alone leaves the arms curved."
     if study.channels > 2:

@@ -1,6 +1,6 @@
 """The separation page's settings."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -17,20 +17,22 @@ from itlviz.limits import (
     MAX_DRIVE,
     MAX_REVERBERATION,
     MAX_SEPARATION_SIGMA,
+    MAX_TABLE_CHANNELS,
     MIN_SEPARATION_SIGMA,
 )
 from itlviz.separation import METHODS, Mixing
 
-MOST_SOUNDS = 4
-MIXED = {"data": ["matrix", "room", "nonlinear"]}
+MOST_SOUNDS, MOST_PANNED = 4, 5
+MIXED = {"data": ["matrix", "panned", "room", "nonlinear"]}
 RECORDED = {"data": ["recording"]}
-LINEAR = {"data": ["matrix", "room", "recording"]}
+LINEAR = {"data": ["matrix", "panned", "room", "recording"]}
 WITH_SIGMA = ["cs-qmi", "ed-qmi", "shannon", "renyi"]
 FIRST_MATRIX = np.array(
     [[0.7, 0.8, 0.4, -0.3], [-0.26, 1, -0.5, 0.4], [0.5, -0.4, -0.9, 0.6], [-0.4, 0.5, 0.6, 1]]
 )
 FIRST_ANGLES = (-50.0, 40.0, -5.0, 75.0)
-FIRST_SOUNDS = ("ljspeech", "john", "guitar", "cori")
+FIRST_SOUNDS = ("ljspeech", "john", "guitar", "cori", "drums")
+FIRST_PANS = (15.0, 75.0, 45.0, 60.0, 30.0)
 
 
 class SeparationSettings(Settings):
@@ -45,12 +47,13 @@ class SeparationSettings(Settings):
             "Mix sounds here, so that the truth is known, or bring a recording.",
             {
                 "matrix": "By a matrix",
+                "panned": "Panned in stereo",
                 "room": "In a simulated room",
                 "nonlinear": "Overdriven (nonlinear)",
                 "recording": "Your recording",
             },
             effect="restart",
-            resets=("count",),
+            resets=("count", "sources"),
             first=True,
         ),
     ] = "matrix"
@@ -63,7 +66,7 @@ class SeparationSettings(Settings):
             chooses="recording",
             most=MAX_CHANNELS,
             effect="restart",
-            resets=("count",),
+            resets=("count", "sources"),
             first=True,
         ),
     ] = ""
@@ -76,20 +79,30 @@ class SeparationSettings(Settings):
         int,
         Choice(
             "Sounds",
-            "How many sounds, and as many microphones.",
-            {2: "2", 3: "3", 4: "4"},
+            "How many sounds to mix.",
+            {2: "2", 3: "3", 4: "4", 5: "5"},
             effect="restart",
             first=True,
-            when={"data": ["matrix", "room"]},
+            when={"data": ["matrix", "panned", "room"]},
         ),
     ] = 2
+    microphones: Annotated[
+        int,
+        Choice(
+            "Microphones",
+            "With more microphones than sounds the result is cleaner, and with fewer it is rougher.",
+            {0: "One for each sound", 2: "2", 4: "4", 6: "6"},
+            effect="restart",
+            when={"data": ["room"]},
+        ),
+    ] = 0
     own: Annotated[
         str,
         Files(
             "Add your sound",
             "Your sounds take the place of the built-in ones, in order.",
             "",
-            most=MOST_SOUNDS,
+            most=MOST_PANNED,
             microphone=True,
             effect="restart",
             when=MIXED,
@@ -117,6 +130,20 @@ class SeparationSettings(Settings):
             when={"data": ["nonlinear"]},
         ),
     ] = 2.0
+    sources: Annotated[
+        int | str,
+        Number(
+            "Number of sources",
+            "How many sounds or signals to separate into.",
+            1,
+            MAX_TABLE_CHANNELS,
+            None,
+            automatic={"auto": "Detected"},
+            section="Unmixing",
+            effect="restart",
+            when=LINEAR,
+        ),
+    ] = "auto"
     mixing: Annotated[
         Mixing,
         Choice(
@@ -196,13 +223,18 @@ class SeparationSettings(Settings):
             0.5,
             section="More",
             effect="restart",
-            when={"data": ["matrix", "room"]},
+            when={"data": ["matrix", "panned", "room"]},
         ),
     ] = 0.0
     seed: Annotated[int, replace(SEED, help="Sets the noise and the unmixer's start.", section="More")] = 0
 
+    @classmethod
+    def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
+        return {"count": 3} if given.get("data") == "panned" else {}
+
     def offered(self) -> dict[str, Collection[Value]]:
-        return {"count": [2]} if self.data == "nonlinear" else {"count": [2, 3, 4]}
+        most = {"nonlinear": 2, "panned": MOST_PANNED}.get(self.data, MOST_SOUNDS)
+        return {"count": list(range(2, most + 1))}
 
     @property
     def window(self) -> float | None:
@@ -222,6 +254,14 @@ class SeparationSettings(Settings):
     def angles(self) -> list[float]:
         return [getattr(self, angle_setting(k)) for k in range(self.count)]
 
+    @property
+    def pans(self) -> list[float]:
+        return [getattr(self, pan_setting(k)) for k in range(self.count)]
+
+
+def pan_setting(sound: int) -> str:
+    return f"pan{sound + 1}"
+
 
 def sound_setting(sound: int) -> str:
     return f"sound{sound + 1}"
@@ -237,31 +277,43 @@ def angle_setting(sound: int) -> str:
 
 def _for_each_sound() -> dict[str, Any]:
     def while_used(index: int, *data: str) -> dict[str, list[Any]]:
-        return {"data": list(data), "count": list(range(index + 1, MOST_SOUNDS + 1))}
+        return {"data": list(data), "count": list(range(index + 1, MOST_PANNED + 1))}
 
-    def typed(label: str, help: str, reach: float, when: dict[str, list[Any]]) -> Any:
+    def typed(label: str, help: str, low: float, high: float, when: dict[str, list[Any]]) -> Any:
         return Annotated[
-            float, Number(label, help, -reach, reach, None, section="More", effect="restart", when=when)
+            float, Number(label, help, low, high, None, section="More", effect="restart", when=when)
         ]
 
     fields: dict[str, Any] = {}
     labels = {name: sound.label for name, sound in SOUNDS.items()}
-    for k in range(MOST_SOUNDS):
+    for k in range(MOST_PANNED):
         when = while_used(k, *MIXED["data"])
         sound = Choice(
             f"Sound {k + 1}", "The built-in sound to mix in.", labels, effect="restart", first=True, when=when
         )
         fields[sound_setting(k)] = Annotated[str, sound], FIRST_SOUNDS[k]
+        pan = typed(
+            f"Pan of sound {k + 1}",
+            "In degrees: 0 is left and 90 is right.",
+            0.0,
+            90.0,
+            while_used(k, "panned"),
+        )
+        fields[pan_setting(k)] = pan, FIRST_PANS[k]
+    for k in range(MOST_SOUNDS):
         angle = typed(
             f"Angle of sound {k + 1}",
             "Where the sound stands, in degrees from straight ahead.",
+            -90.0,
             90.0,
             while_used(k, "room"),
         )
         fields[angle_setting(k)] = angle, FIRST_ANGLES[k]
     for i, j in np.ndindex(MOST_SOUNDS, MOST_SOUNDS):
         when = while_used(max(i, j), "matrix", "nonlinear")
-        gain = typed(f"Sound {j + 1} in mic {i + 1}", "How loud this sound is in this microphone.", 1.0, when)
+        gain = typed(
+            f"Sound {j + 1} in mic {i + 1}", "How loud this sound is in this microphone.", -1.0, 1.0, when
+        )
         fields[gain_setting(i, j)] = gain, float(FIRST_MATRIX[i, j])
     return fields
 

@@ -1,9 +1,14 @@
-"""The separation page's panels: the particles, the criterion against the angle, and the mixer."""
+"""The separation page's panels: particles, the criterion against the angle, directions and the mixer."""
 
 import numpy as np
 
 from itlviz.data.audio import Room
-from itlviz.experiments.separation.settings import SeparationSettings, angle_setting, gain_setting
+from itlviz.experiments.separation.settings import (
+    SeparationSettings,
+    angle_setting,
+    gain_setting,
+    pan_setting,
+)
 from itlviz.experiments.separation.study import ANGLES, Study
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
@@ -24,6 +29,8 @@ from itlviz.experiments.shared.picture import (
 )
 from itlviz.kernels import FloatArray, grid_sum
 from itlviz.separation import CONTRASTS, DEFAULT_SIGMA
+from itlviz.separation.directions import ANGLES as DIRECTIONS
+from itlviz.separation.directions import Directions
 
 REACH = 5.0
 
@@ -64,6 +71,38 @@ def by_angle(study: Study, angle: float | None) -> Drawing:
     return Drawing(x, y, marks, title=CONTRASTS[study.contrast].label, equal_scales=False)
 
 
+def directions(found: Directions) -> Drawing:
+    """The histogram, with a dot on each sound's peak. The square root keeps a quiet sound's peak in sight."""
+    heights, peaks = np.sqrt(found.histogram), found.angles[: found.count]
+    # Angles outside 0° to 90° need channels of opposite sign, which panning never gives.
+    low, high = (-45, 135) if (np.abs(peaks - 45) > 48).any() else (-6, 96)
+    outline = np.column_stack([np.pad(DIRECTIONS, 1, "edge"), np.pad(heights, 1)])
+    marks = [
+        Lines(outline, 1.5, fill=0.3, colour=REAL),
+        Points(np.column_stack([peaks, np.interp(peaks, DIRECTIONS, heights)]), 4, colour=SELECTED),
+    ]
+    x, y = Axis("direction (°): 0 left, 90 right", low, high, ticks=[0, 45, 90]), Axis("", 0, 1.15, ticks=[])
+    title = f"Directions: {found.count} {'peak' if found.count == 1 else 'peaks'}"
+    return Drawing(x, y, marks, title=title, equal_scales=False)
+
+
+def panning(settings: SeparationSettings) -> Drawing:
+    """A slider for each sound, from left to right."""
+    angles, count = np.arange(91.0), settings.count
+    marks: list[Mark] = [
+        Text(x, 0.1, side, size=11, colour=GUIDE) for x, side in ((0, "left"), (90, "right"))
+    ]
+    for k, pan in enumerate(settings.pans):
+        track = np.column_stack([angles, np.full_like(angles, -k - 0.6)])
+        marks += [
+            Lines(track[[0, -1]], 1, colour=GUIDE),
+            Text(-7, -k - 0.6, str(k + 1), size=11, colour=CLASS_COLOURS[k]),
+            Handle(pan, -k - 0.6, pan_setting(k), track, angles, colour=CLASS_COLOURS[k]),
+        ]
+    x, y = Axis("", -12, 100), Axis("", -count, 0.5)
+    return Drawing(x, y, marks, title="Panning: drag the sounds", axes=False, equal_scales=False)
+
+
 def matrix(settings: SeparationSettings) -> Drawing:
     """A slider for each entry: a row for each microphone, and a column for each sound."""
     count, gains = settings.count, np.arange(-100, 101, 2) / 100
@@ -93,7 +132,8 @@ def matrix(settings: SeparationSettings) -> Drawing:
 def room(settings: SeparationSettings) -> Drawing:
     plan, angles = Room(), np.arange(-90.0, 91)
     arc, microphones = (
-        (places - plan.centre)[:, :2] for places in (plan.sources(angles), plan.microphones(settings.count))
+        (places - plan.centre)[:, :2]
+        for places in (plan.sources(angles), plan.microphones(settings.microphones or settings.count))
     )
     marks: list[Mark] = [
         Lines(arc, 1, dashed=True, colour=GUIDE),

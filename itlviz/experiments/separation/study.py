@@ -11,6 +11,7 @@ from itlviz.experiments.separation.traces import Traces
 from itlviz.experiments.separation.work import MIXTURE, RESULT, Outcome
 from itlviz.kernels import FloatArray
 from itlviz.separation import CONTRASTS, rotation_curve
+from itlviz.separation.directions import Directions
 from itlviz.separation.excerpts import thin
 
 PARTICLES = 2000
@@ -35,6 +36,7 @@ class Study:
     contrast: str
     by_angle: FloatArray
     traces: dict[str, Traces]
+    directions: Directions | None
     summary: Summary
 
     @property
@@ -56,9 +58,10 @@ def study(outcome: Outcome, settings: SeparationSettings) -> Study:
     separation, recording = outcome.separation, outcome.recording
     instants = thin(np.arange(len(recording.samples))[None], PARTICLES)[0].astype(np.intp)
     channels = (recording.samples[instants] - separation.mean).T
-    features = np.vstack([channels, outcome.signals[RESULT].samples[instants, :2].T])
-    turning = separation.learning.path is not None and outcome.network is None
-    plane = hand_plane(outcome)
+    plane, results = hand_plane(outcome), outcome.signals[RESULT].samples[instants, :2].T
+    # A lone result is drawn against nothing, so its particles end on one axis.
+    features = np.vstack([channels, results, np.zeros((2 - len(results), len(instants)))])
+    turning = separation.learning.path is not None and outcome.network is None and len(results) == 2
     contrast = settings.method if settings.method in CONTRASTS else "shannon"
     quarter = rotation_curve((plane @ channels).T, np.radians(ANGLES[:90:2]), contrast, settings.window)
     return Study(
@@ -69,6 +72,7 @@ def study(outcome: Outcome, settings: SeparationSettings) -> Study:
         contrast=contrast,
         by_angle=np.interp(ANGLES, ANGLES[:90:2], quarter, period=90),
         traces={name: Traces.of(outcome.signals[name].samples, recording.rate) for name in (MIXTURE, RESULT)},
+        directions=separation.directions,
         summary=summarise(outcome),
     )
 
@@ -76,7 +80,7 @@ def study(outcome: Outcome, settings: SeparationSettings) -> Study:
 def hand_plane(outcome: Outcome) -> FloatArray:
     """Of more than two channels, only the plane of two results holds just two sources."""
     whitening, unmixing = outcome.separation.whitening, outcome.separation.learning.unmixing
-    return whitening[:2] if len(whitening) == 2 or unmixing is None else unmixing[:2]
+    return whitening[:2] if len(whitening) == 2 or unmixing is None or len(unmixing) < 2 else unmixing[:2]
 
 
 def _views(outcome: Outcome, features: FloatArray, turning: bool) -> FloatArray:

@@ -6,6 +6,7 @@ import numpy as np
 
 from itlviz.experiments.separation.work import Outcome
 from itlviz.experiments.shared.picture import REAL, VIRTUAL, Chart, Details, Series
+from itlviz.separation.scores import pooled
 
 _FORMATS = {"SIR (dB)": ".1f", "SDR (dB)": ".1f", "CS-QMI": ".3f", "Shared detail": ".0%"}
 
@@ -21,6 +22,7 @@ class Summary:
     groups: dict[str, int]
     is_sound: bool
     is_room: bool
+    is_matrix: bool
     time_unit: str
     columns: tuple[str, ...]
 
@@ -39,17 +41,18 @@ def summarise(outcome: Outcome) -> Summary:
         groups={name: signals.samples.shape[1] for name, signals in outcome.signals.items()},
         is_sound=recording.is_sound,
         is_room=separation.mixing == "room",
+        is_matrix=separation.learning.path is not None,
         time_unit="seconds" if recording.is_sound else "row" if recording.rate == 1 else "time",
         columns=() if recording.is_sound else recording.names,
     )
 
 
 def _measures(outcome: Outcome) -> dict[str, list[float]]:
-    """Each measure of the mixture, the result and any rival. Ratios are means over the true sources."""
+    """Each measure of the mixture, the result and any rival. Ratios are pooled over the true sources."""
     signals = outcome.signals.values()
     measures = {
-        "SIR (dB)": [float(each.scores.sir.mean()) for each in signals if each.scores],
-        "SDR (dB)": [float(each.scores.sdr.mean()) for each in signals if each.scores],
+        "SIR (dB)": [pooled(each.scores.sir) for each in signals if each.scores],
+        "SDR (dB)": [pooled(each.scores.sdr) for each in signals if each.scores],
         "CS-QMI": [each.dependence.qmi for each in signals],
         "Shared detail": [each.dependence.shared for each in signals],
     }
@@ -67,12 +70,15 @@ def _score(outcome: Outcome) -> Details:
         if len(outcome.network.curve) == 1:
             verdict = "Training did not help these sounds, so the network stays as it started: a matrix."
         return Details("Result", [verdict], rows)
-    lines = [separation.verdict.text, *([separation.evidence] if outcome.recording.is_sound else [])]
-    if separation.mixing != separation.detected:
-        lines.append(
-            f"It was treated as {'a room' if separation.mixing == 'room' else 'instant'}, as you chose."
-        )
-    return Details("Result", lines, rows)
+    # Without the truth the table holds only diagnostics, which fold away with the rest.
+    shown = [row for row in rows if not row[0] or row[0].endswith("(dB)")]
+    folded = [
+        f"{name}: {', '.join(f'{group} {cell}' for group, cell in zip(outcome.signals, cells, strict=True))}."
+        for name, *cells in rows[len(shown) :]
+    ]
+    return Details(
+        "Result", [separation.verdict.text], shown * (len(shown) > 1), [*separation.details, *folded]
+    )
 
 
 def _charts(outcome: Outcome) -> dict[str, Chart]:
@@ -82,7 +88,9 @@ def _charts(outcome: Outcome) -> dict[str, Chart]:
     )
     series = Series("criterion", np.arange(len(curve), dtype=float), curve)
     staged = " It jumps where the model of the sounds grows finer." * (outcome.separation.mixing == "room")
-    charts = {"Learning curve": Chart("progress", "criterion", [series], caption=f"{name}.{staged}")}
+    charts = {}
+    if len(curve):
+        charts["Learning curve"] = Chart("progress", "criterion", [series], caption=f"{name}.{staged}")
     if network:
         bends = zip(network.bends.T, (REAL, VIRTUAL), strict=True)
         learnt = [

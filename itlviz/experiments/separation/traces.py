@@ -10,6 +10,7 @@ from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import frame_length, stft
 
 COLUMNS, FRAMES, ROWS = 320, 200, 128
+MOST_DRAWN = 12
 HIGHEST_HZ, DEPTH_DB = 5000, 55
 
 
@@ -18,6 +19,7 @@ class Traces:
     """Signal k is drawn between heights -k - 1 and -k."""
 
     count: int
+    total: int
     seconds: float
     top_hz: float
     waves: FloatArray
@@ -25,6 +27,7 @@ class Traces:
 
     @classmethod
     def of(cls, samples: Samples, rate: float) -> "Traces":
+        total, samples = samples.shape[1], samples[:, :MOST_DRAWN]
         length, count = samples.shape
         starts = np.linspace(0, length, min(COLUMNS, length), endpoint=False).astype(np.intp)
         outlines = []
@@ -39,10 +42,11 @@ class Traces:
         power = np.add.reduceat(np.abs(frames[..., :bins]).astype(np.float64) ** 2, bands, axis=2) + 1e-300
         decibels = 10 * np.log10(power / power.max(axis=(1, 2), keepdims=True))
         return cls(
-            count, length / rate, bins * rate / frame, broken_path(outlines), np.hstack(decibels[::-1])
+            count, total, length / rate, bins * rate / frame, broken_path(outlines), np.hstack(decibels[::-1])
         )
 
     def drawing(self, title: str, spectra: bool, colour: str, shades: tuple[str, ...], unit: str) -> Drawing:
+        title += f": the first {self.count} of {self.total}" * (self.total > self.count)
         marks: list[Mark] = [Lines(self.waves, width=0.6, fill=0.7, colour=colour)]
         if spectra:
             rules = broken_path([np.array([[0, -k], [self.seconds, -k]]) for k in range(1, self.count)])

@@ -14,12 +14,14 @@ from itlviz.data.audio import (
     read_audio,
 )
 from itlviz.data.audio.channels import read_channels
+from itlviz.data.audio.mixers import mix_panned
 from itlviz.experiments.separation.settings import SeparationSettings
 from itlviz.experiments.shared.resources import NeedsMore, Resources, UploadedFile
 from itlviz.experiments.shared.sources import blaming
 from itlviz.limits import InputError
 from itlviz.separation import Dependence, Progress, Scores, Separation, separate
 from itlviz.separation.nonlinear import NonlinearSeparation, separate_nonlinear
+from itlviz.separation.preparation import MONO
 from itlviz.separation.recording import Samples
 
 MIXTURE, RESULT = "Mixture", "Result"
@@ -71,10 +73,7 @@ def _recording(files: list[UploadedFile], settings: SeparationSettings, progress
         raise InputError("Upload a recording, or drop one on the page.")
     recording = read_channels(files, settings.columns.splitlines(), settings.decimal, progress)
     if recording.channels < 2:
-        raise NeedsMore(
-            f"{files[0].name} has one channel, and two different recordings of the same sounds are needed. "
-            "Add the file from another microphone: the next upload joins this one."
-        )
+        raise NeedsMore(f"{files[0].name} has one channel. {MONO} Add the file from another microphone.")
     return recording
 
 
@@ -83,7 +82,10 @@ def _mixture(files: list[UploadedFile], settings: SeparationSettings, progress: 
     sounds += map(demo_sound, settings.sounds[len(sounds) :])
     progress(0, "Mixing")
     if settings.data == "room":
-        return mix_room(sounds, Room(settings.reverberation), settings.angles, settings.noise, settings.seed)
+        room, microphones = Room(settings.reverberation), settings.microphones or None
+        return mix_room(sounds, room, settings.angles, settings.noise, settings.seed, microphones)
+    if settings.data == "panned":
+        return mix_panned(sounds, settings.pans, settings.noise, settings.seed)
     if settings.data == "nonlinear":
         return mix_nonlinear(sounds, settings.matrix, settings.drive)
     return mix_instant(sounds, settings.matrix, settings.noise, settings.seed)
@@ -103,8 +105,13 @@ def _separated(
         found = {RESULT: (network.sources, network.after), "Linear": (separation.sources, separation.after)}
     else:
         run = partial(separate, recording, seed=settings.seed)
+        sources = None if isinstance(settings.sources, str) else settings.sources
         separation = run(
-            mixing=settings.mixing, method=settings.method, sigma=settings.window, progress=progress
+            sources=sources,
+            mixing=settings.mixing,
+            method=settings.method,
+            sigma=settings.window,
+            progress=progress,
         )
         found = {RESULT: (separation.sources, separation.after)}
         if settings.fastica:
