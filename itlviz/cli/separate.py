@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from itlviz.cli.tables import add_table_options
+from itlviz.cli.tables import add_table_options, table_options
 from itlviz.limits import InputError
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _separate(options: argparse.Namespace) -> tuple["Recording", "Separation"]:
 
     try:
         files = [(file.name, file) for file in options.files]
-        recording = read_channels(files, options.columns, options.decimal, _show)
+        recording = read_channels(files, options.columns, table_options(options), _show)
         if options.columns and recording.is_sound:
             raise InputError(f"--columns is for tables, and {options.files[0].name} is audio.")
         settings = {name: getattr(options, name) for name in ("sources", "mixing", "method", "sigma", "seed")}

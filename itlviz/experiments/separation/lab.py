@@ -219,7 +219,7 @@ def _files(study: Study) -> dict[str, str]:
 
 def _unused(study: Study, settings: SeparationSettings) -> list[str]:
     unused = [sound_setting(k) for k in range(len(settings.own.split()))]
-    unused += ["columns", "decimal"] * study.summary.is_sound
+    unused += ["columns", "reading"] * study.summary.is_sound
     return unused + ["method", "sigma"] * (not study.summary.is_matrix)
 
 

@@ -8,8 +8,7 @@ import numpy as np
 from pydantic import create_model
 
 from itlviz.data.audio import SOUNDS
-from itlviz.data.tables import DecimalMark
-from itlviz.experiments.shared.common_settings import DECIMAL, SEED
+from itlviz.experiments.shared.common_settings import READING, SEED
 from itlviz.experiments.shared.settings import Choice, Columns, Files, Number, Settings, Toggle, Value
 from itlviz.kernels import FloatArray
 from itlviz.limits import (
@@ -74,7 +73,7 @@ class SeparationSettings(Settings):
         str,
         Columns("Columns", "The table's columns to separate.", "recording", effect="restart", when=RECORDED),
     ] = ""
-    decimal: Annotated[DecimalMark, replace(DECIMAL, when=RECORDED)] = "auto"
+    reading: Annotated[str, replace(READING, table="recording", when=RECORDED)] = ""
     count: Annotated[
         int,
         Choice(

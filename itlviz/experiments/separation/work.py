@@ -15,6 +15,7 @@ from itlviz.data.audio import (
 )
 from itlviz.data.audio.channels import read_channels
 from itlviz.data.audio.mixers import mix_panned
+from itlviz.data.tables import Options
 from itlviz.experiments.separation.settings import SeparationSettings
 from itlviz.experiments.shared.resources import NeedsMore, Resources, UploadedFile
 from itlviz.experiments.shared.sources import blaming
@@ -71,7 +72,7 @@ def _about(files: list[UploadedFile], room: int) -> list[str]:
 def _recording(files: list[UploadedFile], settings: SeparationSettings, progress: Progress) -> Recording:
     if not files:
         raise InputError("Upload a recording, or drop one on the page.")
-    recording = read_channels(files, settings.columns.splitlines(), settings.decimal, progress)
+    recording = read_channels(files, settings.columns.splitlines(), Options.parse(settings.reading), progress)
     if recording.channels < 2:
         raise NeedsMore(f"{files[0].name} has one channel. {MONO} Add the file from another microphone.")
     return recording
