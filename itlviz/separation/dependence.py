@@ -16,7 +16,6 @@ from itlviz.separation.spectra import blur, frame_length, power, stft
 QMI_SIGMA = 0.4
 MOST_SHARED = 0.13
 """The most shared detail that is left when an instant mixture is cleanly separated."""
-NOTHING_SHARED = 0.015
 _QMI_ROWS = 5000
 _ALL_PAIRS = 8  # Signals. Of more, only each one's most suspect pair is measured.
 _JUDGED_VALUES = 2**22

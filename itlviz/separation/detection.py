@@ -13,15 +13,17 @@ from itlviz.kernels import FloatArray
 from itlviz.limits import MIN_ROOM_SAMPLES
 from itlviz.progress import Tick, part
 from itlviz.separation.cells import Cells, descend_cells
-from itlviz.separation.dependence import MOST_SHARED, NOTHING_SHARED, shared_detail
+from itlviz.separation.dependence import MOST_SHARED, shared_detail
 from itlviz.separation.directions import Directions, find_directions
 from itlviz.separation.excerpts import spread
+from itlviz.separation.leaks import refine
 from itlviz.separation.preparation import Prepared
 from itlviz.separation.spectra import frame_length, stft
 
 Kind = Literal["instant", "room"]
 
 _ROOM_SHARE = 0.1
+_NOTHING_SHARED = 0.015
 _MOST_FRAMES, _MOST_BINS = 400, 2**19
 
 
@@ -44,7 +46,9 @@ def detect(prepared: Prepared, rate: float, is_sound: bool, tick: Tick) -> Detec
 
     def left_by_matrix() -> float:
         sample = np.asarray(spread(signals, 2**18), dtype=np.float64)
-        unmixing = descend_cells(Cells(sample), len(sample), part(tick, 0.3, 0.7))[-1]
+        cells = Cells(sample)
+        rough = descend_cells(cells, len(sample), part(tick, 0.3, 0.7))[-1]
+        unmixing = refine(cells, rough, np.eye(len(sample), dtype=np.bool_))
         return float(shared_detail(unmixing @ sample, rate, part(tick, 0.7, 0.9)).max())
 
     # Instruments that hold the same note keep a steady phase, or make a peak, so see if one matrix is enough.
@@ -55,7 +59,7 @@ def detect(prepared: Prepared, rate: float, is_sound: bool, tick: Tick) -> Detec
             )
         why = "yet one matrix unmixes it"
     directions = find_directions(signals, prepared.whitening, rate) if len(signals) == 2 else None
-    if directions and directions.count > 2 and left_by_matrix() < NOTHING_SHARED:
+    if directions and directions.count > 2 and left_by_matrix() < _NOTHING_SHARED:
         directions = replace(directions, count=2)
     return Detection("instant", f"This looks like an instant mixture: {phase}, {why}.", directions)
 

@@ -11,7 +11,7 @@ from itlviz.kernels import FloatArray
 from itlviz.progress import Tick, ignore
 from itlviz.separation.cells import MIN_SAMPLES, Cells
 from itlviz.separation.counting import looks_gaussian
-from itlviz.separation.dependence import MOST_SHARED, NOTHING_SHARED, QMI_SIGMA, Dependence, shared_onsets
+from itlviz.separation.dependence import MOST_SHARED, QMI_SIGMA, Dependence, shared_onsets
 from itlviz.separation.detection import Kind
 from itlviz.separation.excerpts import thin
 from itlviz.separation.recording import Recording
@@ -23,6 +23,7 @@ _CLEAN_ONSETS, _MOST_ONSETS = 0.07, 0.085
 _AUDIBLE_ECHO = 0.25  # Of shared detail.
 _TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
 _SAME, _SIMILAR = 0.999, 0.9  # Correlations of an output with a channel.
+_CHANCE_SHARED = 0.05  # The detail that unrelated voices can share in a few seconds.
 _MOST_NAMED = 8
 
 
@@ -116,7 +117,7 @@ def judge(
     unchanged = _unchanged(before, after, is_noise_like=kind == "instant" and bool(alike.any()))
     doubtful = mixed | noisy | unchanged
     reason: Reason
-    if recording.unrelated or (unchanged.all() and not (mixed | noisy).any()):
+    if (recording.unrelated and doubtful.any()) or (unchanged.all() and not (mixed | noisy).any()):
         reason, doubtful = "unchanged", np.ones(count, np.bool_)
         why = "the results are the same as the channels, which are unrelated or already apart"
         if recording.unrelated:
@@ -175,7 +176,7 @@ def _unchanged(before: Signals, after: Signals, is_noise_like: bool) -> np.ndarr
     if (best > _SAME).all():
         return best > _SAME
     correlations = np.abs(before.rows @ before.rows.T) / count * (1 - np.eye(len(before.rows)))
-    linked = (before.dependence.pair_shared > NOTHING_SHARED) | (correlations > max(0.05, 4 / np.sqrt(count)))
+    linked = (before.dependence.pair_shared > _CHANCE_SHARED) | (correlations > max(0.05, 4 / np.sqrt(count)))
     if is_noise_like:  # A turn of white noises leaves them uncorrelated.
         suspects = np.isin(range(len(linked)), nearest[best > _SIMILAR]) & ~linked.any(axis=1)
         linked |= _fail_test(before, suspects | suspects[:, None])

@@ -63,6 +63,7 @@ def test_the_public_stereo_song_has_three_sounds(public_data):
     (path,) = (public_data / "mixtures" / "three-in-two").iterdir()
     result = separate(read_audio(path))
     assert (result.count, result.verdict.separated) == (3, True)
+    assert not separate(read_audio(path), sources=2).verdict.separated
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,7 @@ def test_an_unrelated_channel_or_file_is_named():
     recording = sound(np.column_stack([instant().recording.samples, sounds("cori")[0].samples]))
     verdict = separate(recording).verdict
     assert (verdict.reason, len(verdict.doubtful)) == ("unchanged", 1)
-    assert "b.wav" in separate(replace(instant().recording, unrelated=("b.wav",))).verdict.text
+    assert "b.wav" in separate(replace(recording, unrelated=("b.wav",))).verdict.text
 
 
 @pytest.mark.parametrize(("degrees", "reason"), [(0, "unchanged"), (15, "separated")])

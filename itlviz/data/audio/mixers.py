@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
 
-from itlviz.data.audio.joining import join
+from itlviz.data.audio.joining import side_by_side
 from itlviz.data.audio.rooms import Room
 from itlviz.kernels import FloatArray
 from itlviz.kernels.checks import as_points
@@ -93,7 +93,7 @@ def _gather(sounds: Sequence[Recording]) -> Recording:
     if not 2 <= len(sounds) <= MAX_CHANNELS:
         raise InputError(f"Choose 2 to {MAX_CHANNELS} sounds to mix, not {len(sounds)}.", "sounds")
     heads = [sound.samples[: round(MAX_MIXER_SECONDS * sound.rate)] for sound in sounds]
-    joined = join(
+    joined = side_by_side(
         replace(sound, samples=head.mean(axis=1, keepdims=True, dtype=np.float64))
         for sound, head in zip(sounds, heads, strict=True)
     )
