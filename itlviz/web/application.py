@@ -16,6 +16,7 @@ from itlviz.web.hosting.logs import log_requests
 from itlviz.web.outputs import output_routes
 from itlviz.web.pages.callbacks import Callbacks
 from itlviz.web.pages.shell import DOCUMENT, shell
+from itlviz.web.pages.table import table_routes
 from itlviz.web.routes import api_routes
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -36,6 +37,7 @@ def create_app(config: Config | None = None) -> Dash:
     admit_in_turn(server, backend.turns)
     server.register_blueprint(api_routes(backend))
     server.register_blueprint(output_routes(backend))
+    server.register_blueprint(table_routes(backend))
     app = Dash(
         __name__,
         server=server,  # type: ignore[arg-type]  # Dash's annotation omits the Flask app that it documents.

@@ -25,6 +25,7 @@ from itlviz.web.pages.figures import CONFIG, chart_figure
 from itlviz.web.pages.gallery import GALLERY_PATH, gallery_page
 from itlviz.web.pages.lab import experiment_page
 from itlviz.web.pages.lessons import LESSONS_PATH, LessonPages
+from itlviz.web.pages.table import TABLE_PATH, TableCallbacks, table_page
 
 
 class TablesRequest(BaseModel):
@@ -44,6 +45,7 @@ class Callbacks:
         self._app, self._backend = app, backend
         refuse_malformed_calls(app)
         self._lessons = LessonPages(app, backend)
+        self.table = TableCallbacks(app, backend)
         app.callback(
             Output("page", "children"),
             Output("navigation", "children"),
@@ -91,8 +93,15 @@ class Callbacks:
         here = next((part for part in (GALLERY_PATH, LESSONS_PATH) if path.startswith(part)), path)
         links: list[Component] = [
             dcc.Link(title, href=self._app.get_relative_path(tab), className="here" * (tab == here))
-            for tab, title in {**tabs, GALLERY_PATH: "Gallery", LESSONS_PATH: "Lessons"}.items()
+            for tab, title in {
+                **tabs,
+                TABLE_PATH: "Table",
+                GALLERY_PATH: "Gallery",
+                LESSONS_PATH: "Lessons",
+            }.items()
         ]
+        if path == TABLE_PATH:
+            return table_page(self._app.get_relative_path("/")), links
         if path == GALLERY_PATH:
             return gallery_page(self._app), links
         if here == LESSONS_PATH and (lesson := self._lessons.page(path)) is not None:
