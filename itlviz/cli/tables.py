@@ -7,7 +7,7 @@ from itlviz.data.table_options import CHOICES, Options, Question
 
 
 def add_table_options(parser: argparse.ArgumentParser, usual_columns: str) -> None:
-    parser.add_argument("--columns", type=_names, default=[], metavar="A,B", help=f"default: {usual_columns}")
+    parser.add_argument("--columns", type=column_names, default=[], metavar="A,B", help=f"default: {usual_columns}")
     add = parser.add_argument_group("reading a table", "Each overrules what the file suggests.").add_argument
     switch = argparse.BooleanOptionalAction
     add("--separator", metavar="NAME", help=", ".join(CHOICES["separator"]))
@@ -33,5 +33,5 @@ def as_flags(question: Question) -> str:
     return "\n".join([question.cause, *(f"  {each.label}: add {each.flags}" for each in question.answers)])
 
 
-def _names(text: str) -> list[str]:
+def column_names(text: str) -> list[str]:
     return [name for line in csv.reader(text.splitlines(), skipinitialspace=True) for name in line]
