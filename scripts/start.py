@@ -2,7 +2,7 @@
 
 python3 scripts/start.py [itlviz's arguments]    the app, or any other `itlviz` command
 python3 scripts/start.py test [pytest's]         the tests, browser included
-python3 scripts/start.py lint                    ruff, mypy and the import layers
+python3 scripts/start.py lint                    ruff, mypy, the import layers, ESLint and Prettier
 python3 scripts/start.py benchmark [NAME...]     the benchmarks, beside their peers
 """
 
@@ -60,6 +60,16 @@ def install_browser() -> None:
         run("python", "-m", "playwright", "install", "--with-deps", "chromium")
 
 
+def lint_javascript() -> None:
+    npm = shutil.which("npm") or sys.exit("Linting JavaScript needs Node.js 18.18 or later, with npm.")
+    pins = hashlib.sha256((ROOT / "package-lock.json").read_bytes()).hexdigest()[:16]
+    done = ROOT / "node_modules" / f"installed-{pins}"
+    if not done.exists():
+        run(npm, "ci", "--no-audit", "--no-fund")
+        done.touch()
+    run(npm, "run", "--silent", "lint")
+
+
 def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what an old Python meets first.
         sys.exit("itlviz needs Python 3.11 or later.")
@@ -73,6 +83,7 @@ def main(arguments: "list[str]") -> None:
         run("ruff", "format", "--check")
         run("mypy")
         run("lint-imports")
+        lint_javascript()
     elif task == "benchmark":
         install_browser()
         run("python", "-m", "benchmarks", *arguments[1:])

@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -35,11 +36,21 @@ def api():
     return Api()
 
 
+def require(missing):
+    """CI installs all that the tests need, so there a missing program is a failure."""
+    if missing:
+        give_up = pytest.fail if os.environ.get("ITLVIZ_TEST_SERVICES") == "required" else pytest.skip
+        give_up(f"Not installed: {', '.join(missing)}")
+
+
+@pytest.fixture
+def require_programs():
+    return lambda *programs: require([program for program in programs if not shutil.which(program)])
+
+
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     """nginx, two replicas, a worker and Redis, as in compose.yaml."""
-    if missing := missing_for_cluster():
-        give_up = pytest.fail if os.environ.get("ITLVIZ_TEST_SERVICES") == "required" else pytest.skip
-        give_up(f"Not installed: {', '.join(missing)}")
+    require(missing_for_cluster())
     with running_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
         yield cluster

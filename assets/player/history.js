@@ -26,7 +26,7 @@ function applied(before, { value, kept, next, rest, fields }) {
 }
 
 export function packHistory({ undoable, run, redoable }) {
-  const entries = [...undoable, { run }, ...redoable.toReversed()];
+  const entries = [...undoable, { run }, ...[...redoable].reverse()];
   return {
     present: undoable.length,
     changes: entries.map((entry, index) => difference(entries[index - 1], entry)),

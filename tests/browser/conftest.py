@@ -1,16 +1,9 @@
-import os
-
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import Lab, chromium, running_server
 
 expect.set_options(timeout=30_000)
-
-
-def pytest_itemcollected(item):
-    if reruns := int(os.environ.get("ITLVIZ_TEST_BROWSER_RERUNS", 0)):
-        item.add_marker(pytest.mark.flaky(reruns=reruns))
 
 
 @pytest.fixture(scope="session")
@@ -36,7 +29,7 @@ def new_lab(browser, address):
 
     yield new
     for lab in labs:
-        lab.page.context.close()
+        lab.close()
     assert [error for lab in labs for error in lab.errors] == []
 
 

@@ -19,7 +19,7 @@ ANSWERED = """() => {
         && (player.clock.playing || player.frame === player.session.feed.fresh(player.clock.step));
 }"""
 
-# What a script logs when a reload cuts off its request. Of one that really fails, Chromium logs more.
+# What a script logs when a reload cuts off its request.
 CUT_OFF = re.compile("the server did not respond|Failed to fetch|Loading chunk")
 
 
@@ -55,21 +55,19 @@ class Lab:
 
     def _open_tab(self, context):
         self.page = context.new_page()
-        self.page.on("console", self._logged)
+        self._leaving = False
+        self.page.on("console", lambda message: message.type == "error" and self._note(message.text))
         self.page.on("pageerror", lambda error: self._note(error.stack or error.message))
-        self.page.on("request", self._stays_local)
-
-    def _logged(self, message):
-        # Dash typesets even a formula that has just left the page, and so has no size.
-        unseen = "mathjax" in message.location["url"] and "NaN" in message.text
-        if message.type == "error" and not unseen:
-            self._note(message.text)
+        self.page.on("request", self._requested)
+        self.page.on("domcontentloaded", lambda _: setattr(self, "_leaving", False))
 
     def _note(self, error):
-        if not CUT_OFF.search(error):
+        """A cut-off request is forgiven only from when a test leaves a document until the next has loaded."""
+        if not (self._leaving and CUT_OFF.search(error)):
             self.errors.append(error)
 
-    def _stays_local(self, request):
+    def _requested(self, request):
+        self._leaving |= request.is_navigation_request()
         if not request.url.startswith((self.address, "blob:", "data:")):
             self.errors.append(f"The page asked for {request.url}")
 
@@ -94,10 +92,15 @@ class Lab:
 
     def new_tab(self):
         """Closes this tab, and opens another in the same browser."""
+        self._leaving = True
         with self.page.expect_event("close"):
             self.page.close(run_before_unload=True)
         self._open_tab(self.page.context)
         return self
+
+    def close(self):
+        self._leaving = True
+        self.page.context.close()
 
     def reload(self):
         self.page.reload()
