@@ -32,6 +32,7 @@ from itlviz.experiments.shared.picture import (
     Mark,
     Picture,
     Points,
+    Text,
     View,
     number,
 )
@@ -62,6 +63,8 @@ FALSE_ALARM = 0.05
 MOST_LISTED = 8
 MOST_RINGED = 2000
 REACH = 4.5
+# A row beyond the axes has its number beside its pin.
+LABEL_REACH = np.array([4.9, 4.0])
 PRESETS = {
     "plane": "A plane in 5-D",
     "line": "A line in 2-D",
@@ -181,7 +184,7 @@ def edge_on(problem: Problem, direction: FloatArray, flags: Flags, title: str, m
     band = rectangle(-2 * REACH, -problem.alarm * spread, 2 * REACH, problem.alarm * spread)
     plain = dots(xy, colour=REAL, layer=None)
     plain = replace(plain, radius=plain.radius * (1 if main else 0.65))
-    rings = Points(placed(flags.points[ringed]), 2 * plain.radius, hollow=True, beyond="pinned")
+    rings = Points(placed(flags.points[ringed]), 2 * plain.radius, hollow=True, colour=FORCE, beyond="pinned")
     marks: list[Mark] = [
         Lines(band, 1, fill=0.12, colour=CROSS, label=f"usual, within {problem.alarm:.1f} deviations" * main),
         replace(plain, xy=xy[~novel], rows=rows_where(rows, ~novel)),
@@ -197,6 +200,11 @@ def edge_on(problem: Problem, direction: FloatArray, flags: Flags, title: str, m
     if flags.rows is not None:
         unlearnt = ~np.isin(flags.rows[ringed], rows)
         marks.append(replace(plain, xy=rings.xy[unlearnt], rows=flags.rows[ringed][unlearnt], glides=False))
+        places = rings.xy[: MOST_LISTED * main].clip(-LABEL_REACH, LABEL_REACH).tolist()
+        marks += [
+            Text(x, y + 0.3, f"row {row}", colour=FORCE)
+            for (x, y), row in zip(places, flags.rows, strict=False)
+        ]
     x, y = Axis("a direction across the filter" * main, -5.5, 5.5), Axis("output y − median", -REACH, REACH)
     return Drawing(x, y, marks, title=title, equal_scales=False)
 
