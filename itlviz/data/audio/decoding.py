@@ -11,7 +11,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from itlviz.data.audio.joining import check_size, join
+from itlviz.data.audio.joining import UNNAMED, check_size, join
 from itlviz.data.audio.wav import find_samples, with_true_size
 from itlviz.data.files import load_bytes
 from itlviz.limits import (
@@ -41,7 +41,7 @@ class NotAudio(InputError):
     """The content is in none of the audio formats, so it may still be something else, such as a table."""
 
 
-def read_audio(source: bytes | Path, name: str = "The file", progress: Progress | None = None) -> Recording:
+def read_audio(source: bytes | Path, name: str = UNNAMED, progress: Progress | None = None) -> Recording:
     """Decode every sound track to floats, with full scale at 1. `name` is for notes and messages."""
     data = load_bytes(source, name, MAX_AUDIO_BYTES)
     if data.startswith(b"RIFX"):  # FFmpeg takes these samples for little-endian and gives noise.
