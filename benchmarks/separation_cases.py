@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 from scipy.signal import istft, lfilter, sawtooth, stft
+from scipy.signal import resample as fourier_resample
 
 from itlviz.data.audio import SOUNDS, Mixture, Recording, demo_sound, mix_instant, read_audio, resample
 from itlviz.separation.scores import ROOM_TAPS
@@ -149,6 +150,19 @@ def compressed(mixture: Mixture, container: str, codec: str, kilobits: int) -> n
     """The channels at 48 kHz, after a trip through a lossy codec."""
     data = encode(resample(mixture.recording, 48_000).samples, 48_000, container, codec, b=f"{kilobits}k")
     return read_audio(data).samples.astype(float)
+
+
+def by_clock(signal: np.ndarray, ppm: float) -> np.ndarray:
+    """As a clock that runs so much too fast samples it. Padding makes any whole number of ppm exact."""
+    size = -(-len(signal) // 10**6) * 10**6
+    stretched = fourier_resample(np.pad(signal, (0, size - len(signal))), round(size * (1 + ppm / 1e6)))
+    return stretched[: round(len(signal) * (1 + ppm / 1e6))]
+
+
+def phone(signal: np.ndarray, rate: int = RATE, form: tuple[str, str] = ("flac", "flac")) -> Recording:
+    """One channel at `RATE`, as it is read from a file of this rate, container and codec."""
+    samples = resample(Recording(signal[:, None], RATE), rate).samples
+    return read_audio(encode(samples, rate, *form))
 
 
 def matrix_sir(unmixing: np.ndarray, mixing: np.ndarray) -> float:

@@ -2,6 +2,7 @@ import io
 import socket
 import struct
 
+import av
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -16,7 +17,10 @@ from itlviz.data.tables import Table
 from tests.audio.files import chirps, wav
 
 LOSSLESS = [
-    *(("wav", codec) for codec in ("pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le")),
+    *(
+        ("wav", codec)
+        for codec in ("pcm_s16le", "pcm_s24le", "pcm_s32le", "pcm_s64le", "pcm_f32le", "pcm_f64le")
+    ),
     ("aiff", "pcm_s24be"),
     ("flac", "flac"),
     ("ogg", "flac"),
@@ -27,6 +31,9 @@ LOSSY = [
     ("wav", "pcm_mulaw"),
     ("mp3", "libmp3lame"),
     ("ipod", "aac"),
+    ("adts", "aac"),
+    ("matroska", "aac"),
+    ("matroska", "libmp3lame"),
     ("ogg", "vorbis"),
     ("opus", "libopus"),
     ("webm", "libopus"),
@@ -58,11 +65,74 @@ def test_floats_above_one_are_kept():
     np.testing.assert_array_equal(read_audio(wav(samples)).samples, samples)
 
 
-@pytest.mark.parametrize("claimed", [0, 10**6, 2**31, 2**32 - 1])
+@pytest.mark.parametrize("claimed", [0, 400, 10**6, 2**31, 2**32 - 1])
 def test_the_decoded_length_counts_and_not_the_headers(claimed):
     data = bytearray(encode_wav(chirps(), 48_000))
     data[40:44] = struct.pack("<I", claimed)
     assert read_audio(bytes(data)).samples.shape == (12_000, 2)
+
+
+def test_an_m4a_ends_where_its_sound_ends():
+    assert len(read_audio(encode(chirps(), 48_000, "ipod", "aac")).samples) == 12_000
+
+
+@pytest.mark.parametrize("tail", [b"LIST\4\0\0\0INFO", b"TAG" + 125 * b"x", bytes(500)])
+def test_what_follows_a_wavs_samples_is_not_sound(tail):
+    recording = read_audio(wav(chirps()) + tail)
+    np.testing.assert_array_equal(recording.samples, chirps())
+    assert recording.notes == ()
+
+
+def test_a_wav_that_understates_its_length_is_read_up_to_its_tags():
+    data = bytearray(encode_wav(chirps(), 48_000) + b"LIST\4\0\0\0INFO")
+    data[4:8], data[40:44] = struct.pack("<I", 4036), struct.pack("<I", 4000)
+    recording = read_audio(bytes(data))
+    np.testing.assert_allclose(recording.samples, chirps(), atol=1e-4)
+    assert "more sound than its header says" in recording.notes[0]
+
+
+@pytest.mark.parametrize("claimed", [400, 48_000])
+def test_a_wav_that_is_too_long_is_refused_unopened(claimed, monkeypatch):
+    data = bytearray(encode_wav(chirps(), 48_000))
+    data[40:44] = struct.pack("<I", claimed)
+    monkeypatch.setattr(joining, "MAX_AUDIO_SAMPLES", 23_999)
+    monkeypatch.delattr(decoding, "_open")
+    with pytest.raises(InputError, match="longer than the limit"):
+        read_audio(bytes(data))
+
+
+def with_tracks(*tracks):
+    file = io.BytesIO()
+    with av.open(file, "w", format="matroska") as output:
+        layouts = [{1: "mono", 2: "stereo", 8: "7.1"}[track.shape[1]] for track in tracks]
+        streams = [output.add_stream("flac", rate=48_000, layout=layout) for layout in layouts]
+        for track, stream, layout in zip(tracks, streams, layouts, strict=True):
+            frame = av.AudioFrame.from_ndarray(track.copy().reshape(1, -1), format="flt", layout=layout)
+            frame.rate, frame.pts = 48_000, 0
+            output.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+def test_every_track_with_sound_gives_channels():
+    samples = chirps(3)
+    recording = read_audio(with_tracks(0 * samples[:, :2], samples[:, :1], samples[:, 1:]), "talk.mkv")
+    np.testing.assert_allclose(recording.samples, samples, atol=1e-4)
+    assert recording.names[:2] == ("talk.mkv, track 2", "talk.mkv, track 3, channel 1")
+    assert recording.notes == ("talk.mkv, track 1 is silent, so it was left out.",)
+
+
+def test_tracks_past_the_limit_are_left_out_and_all_silent_ones_refused():
+    recording = read_audio(with_tracks(chirps(8), chirps(2)))
+    assert recording.channels == 8
+    assert "track 2 and any after it were left out" in recording.notes[0]
+    with pytest.raises(InputError, match="no track with any sound"):
+        read_audio(with_tracks(0 * chirps(), 0 * chirps()))
+
+
+def test_the_public_files_that_other_tools_misread(public_data):
+    for name in ("stale-length.wav", "silent-first-track.mkv"):
+        recording = read_audio(public_data / "misread" / name)
+        assert (recording.seconds, recording.channels, recording.samples[-8000:].any()) == (5, 2, True)
 
 
 def test_a_flac_header_that_claims_days_is_not_believed():

@@ -82,7 +82,7 @@ def find_timing(reference: Signal, other: Signal, tick: Tick) -> Timing | None:
 
 
 def _rough_line(reference: Samples, other: Samples, tick: Tick) -> tuple[float, float, float]:
-    """The lag and drift along which blocks of the reference correlate best, and by how many standard errors."""
+    """The lag and drift along which blocks of the reference correlate best, and that in standard errors."""
     count = min(math.ceil(len(reference) / _BLOCK), _MOST_BLOCKS)
     starts = np.linspace(0, max(len(reference) - _BLOCK, 0), count).astype(np.intp)
     steps = math.ceil(_MOST_DRIFT * starts[-1] / _BIN)

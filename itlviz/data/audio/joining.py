@@ -12,14 +12,13 @@ from itlviz.limits import MAX_AUDIO_SAMPLES, MAX_CHANNELS, MAX_OFFSET_SECONDS, I
 from itlviz.progress import Progress, Tick, part, stage
 from itlviz.separation.recording import Recording
 
-
 UNNAMED = "The file"
 
 
 def join(recordings: Iterable[Recording], progress: Progress | None = None) -> Recording:
     """Files of one event as the channels of one recording, in step and over the time that they share.
 
-    The devices may have started up to a minute apart, and their clocks may drift. The notes say what was found.
+    The devices may start up to a minute apart, and their clocks may drift. The notes say what was found.
     """
     parts = _gathered(recordings)
     if len(parts) == 1:
@@ -88,7 +87,7 @@ def _described(timing: Timing | None, label: str, reference: str) -> str:
             f"No sound in common was found between {label} and {reference}, at any offset up to "
             f"{MAX_OFFSET_SECONDS} s, so they were not lined up. Are they recordings of the same event?"
         )
-    start = f"{abs(timing.lag):.3f} s {'before' if timing.lag > 0 else 'after'}"
+    start = f"{abs(timing.lag) / (1 + timing.drift):.3f} s {'before' if timing.lag > 0 else 'after'}"
     clock = f"{abs(timing.drift) * 1e6:.1f} ppm {'fast' if timing.drift > 0 else 'slow'}"
     return (
         f"{label} started {'with' if timing.starts_together else start} {reference}"
@@ -113,7 +112,7 @@ def _stacked(parts: list[Recording], timings: list[Timing], found: list[str], ti
         ]
     )
     start, stop = round(spans[:, 0].max()), round(spans[:, 1].min())
-    if stop <= start:
+    if stop < start:
         raise InputError("There is no time during which all the files were recording. Leave one out.")
     if any(timing != IN_STEP for timing in timings):
         notes.append(f"The {(stop - start) / rate:.1f} s that all the files cover are used.")
