@@ -134,7 +134,13 @@ def _over_time(state: State, model: Model, target: Units) -> Drawing:
     times = np.arange(len(rows), dtype=np.float64)
     marks = [
         *_truth(times, rows.clean),
-        Points(np.column_stack([times, rows.desired]), 2, opacity=0.6, label="desired"),
+        Points(
+            np.column_stack([times, rows.desired]),
+            2,
+            opacity=0.6,
+            label="desired",
+            rows=common.table_rows(state.problem, rows.numbers),
+        ),
         *_answers(state, model, times, rows.inputs),
     ]
     title = "Held-out series" if rows.held[0] else "Training series"
@@ -150,7 +156,10 @@ def _against_desired(state: State, model: Model, target: Units) -> Drawing:
     for name, result in results.items():
         xy = np.hstack([problem.shown.desired, result.shown])
         dots = Points(xy, 2.2, colour=VIRTUAL if name == TWIN else REAL, opacity=0.7, glides=True)
-        marks.append(replace(dots, label=name))
+        marks.append(replace(dots, label=name, rows=common.table_rows(problem, problem.shown.numbers)))
         if model.settings.show_held:
-            marks.append(replace(dots, xy=np.hstack([problem.held.desired, result.held]), hollow=True))
+            rows = common.table_rows(problem, problem.held.numbers)
+            marks.append(
+                replace(dots, xy=np.hstack([problem.held.desired, result.held]), hollow=True, rows=rows)
+            )
     return Drawing(x, replace(x, label="output"), marks, title="Outputs against desired", equal_scales=False)

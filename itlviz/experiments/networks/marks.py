@@ -5,8 +5,9 @@ import numpy as np
 from itlviz.experiments.networks.problem import Problem
 from itlviz.experiments.networks.rows import Rows
 from itlviz.experiments.networks.settings import NetworkSettings
-from itlviz.experiments.shared.picture import CLASS_COLOURS, INK, Mark, Points
+from itlviz.experiments.shared.picture import CLASS_COLOURS, INK, Mark, Points, short_names
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 
 ASPECT = 1.3
 SECTORS = 6
@@ -61,11 +62,16 @@ def groups(problem: Problem, rows: Rows) -> np.ndarray:
     return (SECTORS * turns).astype(np.intp) % SECTORS
 
 
+def table_rows(problem: Problem, numbers: IntArray) -> IntArray | None:
+    """What the pointer reads at each dot. Built-in data has no rows to name."""
+    return numbers if problem.source.columns else None
+
+
 def row_dots(
     problem: Problem, settings: NetworkSettings, shown: FloatArray, held: FloatArray, size: float = 1.0
 ) -> list[Mark]:
     """Training rows as dots and held-out rows as rings, at these positions."""
-    names = problem.source.class_names if settings.job.target != "none" else ()
+    names = short_names(problem.source.class_names) if settings.job.target != "none" else ()
     radius = size * float(np.clip(15 / max(len(shown), 1) ** 0.3, 1.8, 4))
     marks: list[Mark] = []
     for rows, xy, hollow in ((problem.held, held, True), (problem.shown, shown, False))[
@@ -74,7 +80,7 @@ def row_dots(
         members = groups(problem, rows)
         for group in np.unique(members):
             colour = INK if problem.is_numeric else CLASS_COLOURS[group]
-            label = names[group][:20] if names and not hollow else ""
+            label = names[group] if names and not hollow else ""
             marks.append(
                 Points(
                     xy[members == group],
@@ -84,6 +90,7 @@ def row_dots(
                     opacity=0.85,
                     label=label,
                     glides=True,
+                    rows=table_rows(problem, rows.numbers[members == group]),
                 )
             )
     if settings.show_held and len(held):

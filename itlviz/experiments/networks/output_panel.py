@@ -101,10 +101,11 @@ def _errors(state: State, model: Model, assessment: Assessment) -> Drawing:
     if assessment.twin:
         samples.insert(0, (assessment.twin.shown - desired, VIRTUAL, TWIN, 0.1, 0.14))
     marks = _density_curves([(errors, colour) for errors, colour, *_ in samples], x, sigma)
+    rows = common.table_rows(state.problem, state.problem.shown.numbers)
     for errors, colour, label, centre, height in samples:
         xy = _in_band(errors, centre, height)
         marks += [
-            Points(xy, 2, colour=colour, opacity=0.7, glides=True),
+            Points(xy, 2, colour=colour, opacity=0.7, glides=True, rows=rows),
             Text(x.high, centre, label, "right", 11, colour=colour),
         ]
     marks += [*_arrows(state, model, xy, assessment.reading.forces, x), *_kernel_bar(x, sigma)]
