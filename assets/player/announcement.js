@@ -2,13 +2,18 @@
 
 import { make } from "./elements.js";
 
-/** Each of the `answers` is a button, by its label, that also removes the message. Returns its element. */
-export function announce(text, answers = { Dismiss() {} }) {
-  document.getElementById("announcement")?.remove();
-  if (!text) return undefined;
+/**
+ * Each of the `answers` is a button, by its label, that also removes the message. A message replaces the last
+ * one with its `id`, and an empty one only removes that.
+ */
+export function announce(text, answers = { Dismiss() {} }, id = "announcement") {
+  const remove = () => document.getElementById(id)?.remove();
+  remove();
+  if (!text) return;
   const buttons = Object.entries(answers).map(([label, act]) =>
-    make("button", { onclick: () => (announce(""), act()) }, label),
+    make("button", { onclick: () => (remove(), act()) }, label),
   );
-  const element = make("div", { id: "announcement", role: "alert" }, make("p", {}, text), ...buttons);
-  return document.body.appendChild(element);
+  document.body.append(
+    make("div", { id, className: "announcement", role: "alert" }, make("p", {}, text), ...buttons),
+  );
 }

@@ -63,7 +63,7 @@ export class Controls {
   #mayMend(name) {
     const { effect, section, replaces } = this.specs[name];
     if (effect !== "restart" || !this.blamed) return false;
-    if (name === this.blamed || name === "decimal" || "table" in this.specs[name]) return true;
+    if (name === this.blamed || "table" in this.specs[name]) return true;
     return !("source" in this.specs[this.blamed]) && (section === "Data" || replaces !== null);
   }
 

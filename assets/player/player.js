@@ -218,7 +218,9 @@ export class Player {
   }
 
   #submit(group, call, apply) {
-    this.saving.due = this.saving.changed = true;
+    this.save();
+    // A scene that is only opened is no work of this visitor's.
+    this.saving.changed ||= group !== "open";
     this.session.submit(group, apply, call);
   }
 

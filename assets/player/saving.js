@@ -39,13 +39,12 @@ export class Saving {
   }
 
   /** Does again what the server had not answered when the work was saved. */
-  redo({ history, unanswered }) {
+  redo({ history, unanswered, midGesture }) {
     const { player } = this;
     for (const [method, ...values] of unanswered) player[method](...values);
     // Work saved in mid-drag would hold that particle for ever.
-    const [, last = history.run.edits.findLast(({ held }) => held !== undefined), gesture = null] =
-      unanswered.findLast(([, edit]) => edit.held !== undefined) ?? [];
-    if (last?.held) player.edit({ ...last, held: false }, gesture);
+    const [, last, gesture] = unanswered.at(-1) ?? ["edit", history.run.edits.at(-1), null];
+    if (midGesture && last?.held) player.edit({ ...last, held: false }, gesture);
   }
 
   /** In a new tab, offers the run that the browser was left with. The tab holds it until it is answered. */
@@ -55,10 +54,9 @@ export class Saving {
     const offered = this.outlastsTab && (this.found ? recall(key) : recall(this.key, "localStorage"));
     if (!offered) return;
     keep(key, offered);
-    if (player.presenting.active) return;
     const when = new Date(offered.at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const without = offered.hadUploads ? " Uploaded files were not kept." : "";
-    const offer = announce(`This browser has a run of this page from ${when}.${without}`, {
+    const answers = {
       "Open it": () => {
         keep(key, null);
         player.continueFrom(unpacked(offered));
@@ -67,8 +65,9 @@ export class Saving {
         keep(key, null);
         if (recall(this.key, "localStorage")?.at === offered.at) keep(this.key, null, "localStorage");
       },
-    });
-    player.onStop(() => offer.remove());
+    };
+    announce(`This browser has a run of this page from ${when}.${without}`, answers, "offer");
+    player.onStop(() => announce("", {}, "offer"));
   }
 
   tick(now) {
@@ -76,11 +75,12 @@ export class Saving {
   }
 
   save() {
-    const { address, comparison, readouts, session, view } = this.player;
+    const { address, comparison, pointer, readouts, session, view } = this.player;
     const { log, step, reached, shown } = session.answered;
     const work = {
       history: log,
       unanswered: withGestureNumbers(session.unanswered),
+      midGesture: pointer.active,
       step,
       reached,
       shown,
@@ -102,6 +102,11 @@ export class Saving {
   #forAnyone({ history, unanswered, ...place }) {
     const { spec, uploads } = this.player;
     const strip = (entry) => ({ ...entry, run: withoutUploads(spec.controls, entry.run) });
+    const stripCall = ([method, given, ...rest]) => [
+      method,
+      method === "restart" ? withoutUploads(spec.controls, { settings: given }).settings : given,
+      ...rest,
+    ];
     return {
       ...place,
       history: strip({
@@ -109,8 +114,8 @@ export class Saving {
         undoable: history.undoable.map(strip),
         redoable: history.redoable.map(strip),
       }),
-      // The others may name a file, and are quickly done again.
-      unanswered: unanswered.filter(([method]) => method === "edit" || method === "travel"),
+      // A scene is left out, as it can be opened again.
+      unanswered: unanswered.filter(([method]) => method !== "open").map(stripCall),
       hadUploads: uploads.names.some((name) => history.run.settings[name]),
       at: Date.now(),
     };

@@ -4,24 +4,31 @@
 // Browsers offer encryption only on localhost and HTTPS. Elsewhere nothing is kept.
 
 const KEPT_MS = 24 * 3600e3;
-// A fixed nonce is safe, as each key encrypts one file.
-const CIPHER = { name: "AES-GCM", iv: new Uint8Array(12) };
+// A file is encrypted piece by piece, so that a large one takes little memory and never holds up the page.
+const PIECE_BYTES = 4e6;
+const TAG_BYTES = 16;
 
 const open = () => caches.open("itlviz/uploads");
-const importKey = (bytes, use) =>
-  crypto.subtle.importKey("raw", Uint8Array.from(bytes), CIPHER, false, [use]);
+
+/** `direction` is "encrypt" or "decrypt". Each key is for one file, so a piece's number serves as its nonce. */
+async function convert(blob, direction, keyBytes) {
+  const key = await crypto.subtle.importKey("raw", Uint8Array.from(keyBytes), "AES-GCM", false, [direction]);
+  const size = PIECE_BYTES + (direction === "decrypt" ? TAG_BYTES : 0);
+  const pieces = [];
+  for (let start = 0; start < blob.size; start += size) {
+    const cipher = { name: "AES-GCM", iv: Uint32Array.of(pieces.length, 0, 0) };
+    const piece = await blob.slice(start, start + size).arrayBuffer();
+    pieces.push(new Blob([await crypto.subtle[direction](cipher, key, piece)]));
+  }
+  return new Blob(pieces);
+}
 
 /** Returns a ticket for `unseal`, or nothing if the browser will not store the file. */
 export async function seal(blob) {
   try {
     const key = [...crypto.getRandomValues(new Uint8Array(32))];
     const slot = `/${crypto.randomUUID()}?${Date.now()}`;
-    const sealed = await crypto.subtle.encrypt(
-      CIPHER,
-      await importKey(key, "encrypt"),
-      await blob.arrayBuffer(),
-    );
-    await (await open()).put(slot, new Response(sealed));
+    await (await open()).put(slot, new Response(await convert(blob, "encrypt", key)));
     return { slot, key };
   } catch {
     return undefined;
@@ -31,8 +38,8 @@ export async function seal(blob) {
 /** The file, or nothing if it was never stored or is gone. */
 export async function unseal(ticket) {
   try {
-    const sealed = await (await (await open()).match(ticket.slot)).arrayBuffer();
-    return new Blob([await crypto.subtle.decrypt(CIPHER, await importKey(ticket.key, "decrypt"), sealed)]);
+    const sealed = await (await open()).match(ticket.slot);
+    return await convert(await sealed.blob(), "decrypt", ticket.key);
   } catch {
     return undefined;
   }

@@ -53,9 +53,9 @@ def test_a_new_tab_is_offered_the_last_run_until_it_answers(lab):
     assert lab.serious_faults() == []
     assert lab.click(3.5, 2.5).reload().press("Open it").points() == painted
     assert len(lab.press("Undo").press("Undo").points()) == 2
-    expect(lab.reload().page.locator("#announcement")).to_have_count(0)
+    expect(lab.reload().page.locator("#offer")).to_have_count(0)
     lab.new_tab().open().press("Forget it")
-    offer = lab.new_tab().open().page.locator("#announcement")
+    offer = lab.new_tab().open().page.locator("#offer")
     expect(offer).to_have_count(0)
 
 
@@ -68,7 +68,7 @@ def test_an_upload_survives_a_reload_but_the_next_person_finds_nothing_of_it(lab
     lab.forgive("410")
 
     lab.new_tab().open()
-    expect(lab.page.locator("#announcement")).to_contain_text("Uploaded files were not kept")
+    expect(lab.page.locator("#offer")).to_contain_text("Uploaded files were not kept")
     assert len(lab.press("Open it").expect("data", "clusters").points()) == 301
     files, stored = lab.page.evaluate(EVERYTHING_STORED)
     assert files == 1
