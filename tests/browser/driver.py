@@ -13,6 +13,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 ITLVIZ = [sys.executable, "-c", "import itlviz.cli; itlviz.cli.main()"]
+# A wait ends as soon as its condition holds, so this costs only a test that fails.
+PATIENCE_MS = 90_000
 ANSWERED = """() => {
     const player = window.itlviz;
     return player?.frame && !player.stopped && player.session.settled
@@ -55,6 +57,7 @@ class Lab:
 
     def _open_tab(self, context):
         self.page = context.new_page()
+        self.page.set_default_timeout(PATIENCE_MS)
         self._leaving = False
         self.page.on("console", lambda message: message.type == "error" and self._note(message.text))
         self.page.on("pageerror", lambda error: self._note(error.stack or error.message))

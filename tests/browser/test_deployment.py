@@ -22,6 +22,10 @@ WATCH = """() => {
         shown.push({step: frame.step, position, x: points.xy[0]});
     };
 }"""
+CHANGE_AFTER_STEP_40 = """() => {
+    const poll = () => itlviz.clock.step > 40 ? itlviz.controls.change({sigma: 0.4}) : setTimeout(poll, 10);
+    poll();
+}"""
 SCREEN_REFRESHES = "async count => { while (count--) await new Promise(requestAnimationFrame); }"
 
 
@@ -69,9 +73,10 @@ def test_a_crowded_server_s_playback_glides_and_a_pause_shows_its_exact_step(new
     with Server(tmp_path, frames_per_second=1) as server:
         lab = new_lab(server.ready().address).open("/?n=300")
         lab.page.evaluate(WATCH)
-        lab.page.select_option("#speed", "0.5")  # It must not settle before the change.
-        lab.press("Play").wait("itlviz.clock.step > 40")
-        lab.type("sigma", "0.4")
+        lab.page.select_option("#speed", "0.5")
+        # The page makes the change itself, since the run could settle before a slow test had typed it.
+        lab.page.evaluate(CHANGE_AFTER_STEP_40)
+        lab.press("Play")
         lab.expect("sigma", 0.4).wait("itlviz.clock.step > itlviz.log.lastEditStep + 20")
         lab.page.wait_for_function("() => itlviz.clock.step !== itlviz.frame.step && !itlviz.pause()")
         step = lab.wait().read("clock.step")
@@ -87,7 +92,7 @@ def test_a_crowded_server_s_playback_glides_and_a_pause_shows_its_exact_step(new
         assert halts == ["", "Settled."]
         lab.scrub(3).play_to_end()
         assert lab.read("clock.step") == end
-        lab.page.close()  # Before its server goes.
+        lab.close()  # Before its server goes.
 
 
 @pytest.mark.parametrize("route", ["frames", "tables"])

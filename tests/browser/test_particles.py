@@ -234,10 +234,13 @@ def test_a_run_on_a_table_outlives_the_server(new_lab):
         lab.expect("data", "table").click(3.5, 2.8).scrub(5)
         expect(lab.page.locator("#report")).to_contain_text("at step 5")
         expect(lab.page.locator("#formula mjx-container")).to_have_count(4)
+        # The last of Dash's requests, which would fail with the server.
+        expect(lab.page.locator("#description")).to_contain_text("Step 5.")
+        expect(lab.page.locator("#report .main-svg").first).to_be_visible()
     lab.page.get_by_role("button", name="Step", exact=True).click()
     expect(lab.page.locator("#status")).to_contain_text("not answering")
     with running_server(address.rpartition(":")[2]):
         assert len(lab.wait("itlviz.frame.step === 6").points()) == 41
         lab.forgive("410")
         lab.forgive("net::ERR_")
-        lab.page.goto("about:blank")
+        lab.close()

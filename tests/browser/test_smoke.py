@@ -5,7 +5,7 @@ import pytest
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.edits import Add
 from itlviz.experiments.shared.run import Run
-from tests.browser.driver import ANSWERED
+from tests.browser.driver import ANSWERED, PATIENCE_MS
 from tests.browser.test_uploads import SEALED
 from tests.browser.webdrivers import firefox, webkit
 from tests.deployment.services import eventually
@@ -38,7 +38,7 @@ class Visitor:
         return self.run(f"return {expression}")
 
     def wait(self, condition="true"):
-        eventually(lambda: self.read(f"Boolean(({ANSWERED})() && ({condition}))"), 90)
+        eventually(lambda: self.read(f"Boolean(({ANSWERED})() && ({condition}))"), PATIENCE_MS / 1000)
         return self
 
     def click_at(self, pixel):
