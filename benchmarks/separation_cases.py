@@ -115,7 +115,12 @@ def instant_mixture(
 
 
 def room_mixture(
-    pool: list[Recording], count: int, reverberation: float, seed: int, seconds: float = 8
+    pool: list[Recording],
+    count: int,
+    reverberation: float,
+    seed: int,
+    seconds: float = 8,
+    microphones: int = 0,
 ) -> Mixture:
     """A random room from pyroomacoustics, so that our own simulator plays no part."""
     import pyroomacoustics as pra
@@ -129,7 +134,8 @@ def room_mixture(
     for clip, angle in zip(clips(pool, count, seconds, rng), angles, strict=True):
         place = centre + rng.uniform(1, 1.8) * np.array([np.cos(angle), np.sin(angle), 0.1])
         room.add_source(place, signal=clip.samples[:, 0] / clip.samples.std())
-    offsets = np.outer((rng.uniform(0.04, 0.2), 0, 0), np.arange(count) - (count - 1) / 2)
+    microphones = microphones or count
+    offsets = np.outer((rng.uniform(0.04, 0.2), 0, 0), np.arange(microphones) - (microphones - 1) / 2)
     room.add_microphone_array(centre[:, None] + offsets)
     images = room.simulate(return_premix=True)[..., : round(seconds * RATE)]
     images /= np.abs(images.sum(axis=0)).max()
