@@ -65,5 +65,6 @@ export function openScene(root, scene, gesture) {
     return dispatchEvent(new PopStateEvent("popstate"));
   }
   player.controls.forgetRefused();
+  player.controls.asked = scene.asked ?? {};
   player.open(scene, gesture);
 }
