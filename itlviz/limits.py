@@ -111,4 +111,4 @@ MAX_LESSON_STEPS = 50
 
 # `itlviz measure`. Above three columns there is only the exact path.
 MAX_MEASURED_WIDE_ROWS = 100_000
-MAX_MEASURED_PAIR_COLUMNS = 64
+MAX_MEASURED_JOINT_COLUMNS = 64

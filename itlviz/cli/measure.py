@@ -1,110 +1,60 @@
-"""`itlviz measure`: a table's entropies and pairwise mutual information, in its own units."""
+"""`itlviz measure`: which columns of a table depend on each other, and their entropies."""
 
 import argparse
 import json
+import math
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from itlviz.cli.tables import add_table_options
-from itlviz.limits import MAX_FAST_DIMENSIONS, MAX_MEASURED_PAIR_COLUMNS, MAX_MEASURED_WIDE_ROWS, InputError
+from itlviz.cli.tables import add_table_options, column_names, table_options
+from itlviz.limits import InputError
 
-if TYPE_CHECKING:
-    from itlviz.kernels import FloatArray
+_PAIRS_PRINTED = 50
 
 
 def add_parser(commands: Any) -> None:
-    parser = commands.add_parser("measure", help="print a table's entropies and pairwise mutual information")
+    parser = commands.add_parser("measure", help="rank a table's pairs of columns by mutual information")
     parser.add_argument("file", help="CSV, TSV, padded text, XLSX or NPY")
-    add_table_options(parser, "every column of varying numbers")
+    add_table_options(parser, "every column of varying numbers or labels")
+    parser.add_argument(
+        "--target", metavar="NAME", help="rank the other columns by what they tell of this one"
+    )
+    parser.add_argument("--given", type=column_names, default=[], metavar="A,B", help="columns to hold fixed")
     parser.add_argument(
         "--sigma",
-        default="silverman",
         metavar="S",
-        help="a number, one per column (0.3,5), silverman (the default) or ml",
+        help="use Parzen's formulas for the entropies and QMI with this window: "
+        "a number, one per column of numbers (0.3,5), silverman or ml",
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.set_defaults(command=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    result = _measure(options)
-    print(json.dumps(result, indent=2) if options.json else _as_text(result))
-
-
-def _choose_rows(options: argparse.Namespace) -> tuple["FloatArray", tuple[str, ...], list[str]]:
-    """The values to measure, their columns' names, and notes on what was left out."""
-    import numpy as np
-
     from itlviz.data.tables import read_table
 
-    table = read_table(Path(options.file), decimal=options.decimal)
-    notes = list(table.notes)
-    if options.columns:
-        selection = table.select(options.columns)
-    else:
-        selection = table.select(table.variables)
-        others = (each for each in table.columns if each.kind in ("row number", "label", "date", "empty"))
-        notes += [*table.left_out_notes, *(f"Left out {each.name} ({each.kind})." for each in others)]
-    values, names = selection.values, selection.names
-    notes += selection.notes
-    if len(names) > MAX_FAST_DIMENSIONS and len(values) > MAX_MEASURED_WIDE_ROWS:
-        notes.append(
-            f"Used {MAX_MEASURED_WIDE_ROWS:,} rows drawn at random from {len(values):,}. "
-            f"With at most {MAX_FAST_DIMENSIONS} --columns, all are used."
-        )
-        values = np.random.default_rng(0).choice(values, MAX_MEASURED_WIDE_ROWS, replace=False)
-    if len(names) > MAX_MEASURED_PAIR_COLUMNS:
-        notes.append(f"Pairs are among the first {MAX_MEASURED_PAIR_COLUMNS} columns.")
-    if len(values) == 1:
-        notes.append("One row has no Shannon entropy, which leaves each row out, and no correlation.")
-    return values, names, notes
-
-
-def _measure(options: argparse.Namespace) -> dict[str, Any]:
+    sigma = _sigma(options.sigma)
+    table = read_table(Path(options.file), table_options(options))
+    # The table knows each name's exact spelling.
+    asked = [options.target, *options.given]
+    target, *given = (name and table.select([name], labels=True, gaps=True).names[0] for name in asked)
+    chosen = list(dict.fromkeys(filter(None, [target, *given])))
+    others = [name for name in dict.fromkeys(options.columns) if name not in (*asked, *chosen)]
+    selection = table.select(others if options.columns else None, also=chosen, labels=True, gaps=True)
     # Bad input is refused before Numba, which is slow to import.
-    asked = _sigma(options.sigma)
-    values, names, notes = _choose_rows(options)
-    import numpy as np
+    from itlviz.cli.measurements import measure_table
 
-    from itlviz.criteria import choose_sigma, quadratic_mi, renyi_entropy, shannon_entropy
-
-    sigma, several = choose_sigma(values, asked), len(values) > 1
-    paired = min(len(names), MAX_MEASURED_PAIR_COLUMNS)
-    # Dividing by σ keeps the squares of very large or small units finite.
-    pearson = np.atleast_2d(np.corrcoef((values[:, :paired] / sigma[:paired]).T)) if several else None
-
-    def entropies(columns: slice) -> dict[str, float | None]:
-        samples = values[:, columns]
-        return {
-            "renyi_entropy": renyi_entropy(samples, sigma[columns]).value,
-            "shannon_entropy": shannon_entropy(samples, sigma[columns]).value if several else None,
-        }
-
-    def dependence(first: int, second: int) -> dict[str, Any]:
-        qmi = quadratic_mi(values[:, [first, second]], sigma[[first, second]])
-        return {
-            "columns": [names[first], names[second]],
-            "qmi_cs": qmi.cs,
-            "qmi_ed": qmi.ed,
-            "pearson": None if pearson is None else pearson[first, second],
-        }
-
-    marginals = [entropies(slice(k, k + 1)) for k in range(len(names))]
-    return {
-        "rows": len(values),
-        "columns": names,
-        "sigma": sigma.tolist(),
-        **(entropies(slice(None)) if len(names) > 1 else marginals[0]),
-        "marginals": [{"column": name, **each} for name, each in zip(names, marginals, strict=True)],
-        "pairs": [dependence(*pair) for pair in combinations(range(paired), 2)],
-        "notes": notes,
-    }
+    result = measure_table(
+        selection, sigma, target, given, most_with_qmi=None if options.json else _PAIRS_PRINTED
+    )
+    print(
+        json.dumps(result, indent=2, allow_nan=False) if options.json else _as_text(result, sigma is not None)
+    )
 
 
-def _sigma(text: str) -> Any:
-    if text in ("silverman", "ml"):
+def _sigma(text: str | None) -> Any:
+    if text is None or text in ("silverman", "auto", "ml"):
         return text
     try:
         sizes = [float(part) for part in text.split(",")]
@@ -115,24 +65,82 @@ def _sigma(text: str) -> Any:
     return sizes if len(sizes) > 1 else sizes[0]
 
 
-def _as_text(result: dict[str, Any]) -> str:
-    entropies = [
-        [each["column"], sigma, each["renyi_entropy"], each["shannon_entropy"]]
-        for each, sigma in zip(result["marginals"], result["sigma"], strict=True)
-    ]
-    if len(entropies) > 1:
-        entropies.append(["all together", "", result["renyi_entropy"], result["shannon_entropy"]])
-    pairs = [
-        [" and ".join(each["columns"]), each["qmi_cs"], each["qmi_ed"], each["pearson"]]
-        for each in result["pairs"]
-    ]
-    blocks = [
-        f"{result['rows']:,} rows. Entropies are in nats, in the file's own units.",
-        _aligned(["column", "sigma", "Renyi quadratic", "Shannon (leave one out)"], entropies),
-        _aligned(["pair", "CS-QMI", "ED-QMI", "Pearson's r"], pairs) if pairs else "",
-        "\n".join(result["notes"]),
-    ]
+def _as_text(result: dict[str, Any], by_formula: bool) -> str:
+    blocks = [*_pairs_text(result), *_entropies_text(result, by_formula), "\n".join(result["notes"])]
     return "\n\n".join(block for block in blocks if block)
+
+
+def _pairs_text(result: dict[str, Any]) -> list[str]:
+    if not (pairs := result["pairs"]):
+        return []
+    shown, target = pairs[:_PAIRS_PRINTED], result["target"]
+    title = "Mutual information" + f" with {target}" * bool(target) + " in nats, strongest first"
+    title += f", given {', '.join(result['given'])}" * bool(result["given"])
+    title += f". The p-values are corrected for {len(pairs):,} pairs." if len(pairs) > 1 else "."
+    heading = [
+        "column" if target else "pair",
+        "information",
+        "95% interval",
+        "p",
+        "rows",
+        "Pearson's r",
+        "CS-QMI",
+    ]
+    rows = [
+        [
+            pair["columns"][0] if target else " and ".join(pair["columns"]),
+            f"{pair['mutual_information']:.3f}",
+            _interval(pair["interval"]) + ("+" if pair["lower_bound"] else " "),
+            ("<1e-6" if pair["p_value"] < 1e-6 else f"{pair['p_value']:.2g}")
+            + ("*" if pair["serial"] else " "),
+            f"{pair['rows']:,}",
+            *(None if pair[key] is None else f"{pair[key]:.3f}" for key in ("pearson", "qmi_cs")),
+        ]
+        for pair in shown
+    ]
+    remarks = {
+        "+ May be a lower bound: the rows are too few to show all of the dependence.": any(
+            pair["lower_bound"] for pair in shown
+        ),
+        "* Both columns follow the order of the rows. If the rows are a time series, p is too small.": any(
+            pair["serial"] for pair in shown
+        ),
+        "Pearson's r and CS-QMI hold nothing fixed.": result["given"],
+        f"--json lists the other {len(pairs) - len(shown):,} pairs.": len(pairs) > len(shown),
+    }
+    return [
+        title,
+        "\n".join([_aligned(heading, rows), *(text for text, applies in remarks.items() if applies)]),
+    ]
+
+
+def _entropies_text(result: dict[str, Any], by_formula: bool) -> list[str]:
+    entries = [*zip(result["marginals"], result["sigma"], strict=True)]
+    if sum(each["kind"] == "number" for each in result["marginals"]) > 1 and result["rows"]:
+        entries.append(({**result, "column": "all numbers together"}, None))
+    rows = [
+        [
+            each["column"],
+            f"{each['rows']:,}",
+            each["shannon_entropy"],
+            each["interval"] and _interval(each["interval"]) + ("?" if each["upper_bound"] else " "),
+            each["renyi_entropy"],
+            sigma,
+        ]
+        for each, sigma in entries
+    ]
+    shannon = "Shannon (leave one out)" if by_formula else "Shannon"
+    table = _aligned(["column", "rows", shannon, "95% interval", "Renyi quadratic", "sigma"], rows)
+    bounded = "\n? May be an upper bound: structure can hide between the rows."
+    return [
+        "Entropy in nats, in the file's own units.",
+        table + bounded * any(each["upper_bound"] for each, _ in entries),
+    ]
+
+
+def _interval(ends: Sequence[float | None]) -> str:
+    low, high = -math.inf if ends[0] is None else ends[0], math.inf if ends[1] is None else ends[1]
+    return f"{low:.3f} to {high:.3f}"
 
 
 def _aligned(heading: list[str], rows: Sequence[Sequence[Any]]) -> str:

@@ -1,12 +1,14 @@
 """Differential entropy: each column's own from the gaps between its values, less what the columns share."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import digamma, stdtrit
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import InputError, is_constant
+from itlviz.measuring.blocks import whiten
 from itlviz.measuring.columns import (
     RankedColumn,
     copies_remark,
@@ -15,7 +17,7 @@ from itlviz.measuring.columns import (
     with_own_noise,
 )
 from itlviz.measuring.information import total_correlation
-from itlviz.measuring.measurement import Information, Measurement, add_up, why_unresolved
+from itlviz.measuring.measurement import MOST_COLUMNS_RESOLVED, Information, Measurement, add_up, why_unresolved
 
 _REACH = 2  # A window spans a gap and so many more on each side.
 
@@ -37,10 +39,13 @@ def measure_entropy(samples: FloatArray) -> Measurement:
     )
 
     # Both estimates err high. The given axes suit skewed columns, and the principal ones a thin cloud.
-    candidates = [_negative_entropy(spread, 0.0)]
+    frames = [(spread, 0.0)]
     if 1 < len(spread) < len(samples) - 1:
-        candidates.append(_negative_entropy(*_on_principal_axes(spread)))
-    best = max(candidates, key=lambda each: each.low)
+        frames.append(_on_principal_axes(spread))
+    candidates = [_marginals(*frame) for frame in frames]
+    if len(spread) > MOST_COLUMNS_RESOLVED:  # Measuring both would be slow, so the Gaussian part decides.
+        candidates = [max(candidates, key=lambda each: each.own.value + _gaussian_share(each.columns))]
+    best = max(map(_negative_entropy, candidates), key=lambda each: each.low)
     reason = why_unresolved(best, len(spread))
     note = " ".join([f"May be an upper bound: {reason}."] * bool(reason) + remarks)
     interval = -float(best.highest), -float(min(best.low, best.value))
@@ -71,8 +76,23 @@ def _on_principal_axes(columns: FloatArray) -> tuple[FloatArray, float]:
     return turned, float(np.log(scales).sum() + np.log(spreads).sum())
 
 
-def _negative_entropy(columns: FloatArray, log_volume: float) -> Information:
-    """The negative, because it errs low as an information does."""
+class _Marginals(NamedTuple):
+    columns: list[RankedColumn]
+    own: Information
+    """The negative of their entropies' sum, because that errs low as an information does."""
+
+
+def _negative_entropy(marginals: _Marginals) -> Information:
+    if len(marginals.columns) == 1:
+        return marginals.own
+    return add_up([marginals.own, total_correlation([[each] for each in marginals.columns])])
+
+
+def _gaussian_share(columns: list[RankedColumn]) -> float:
+    return -whiten(np.array([each.scores for each in columns]))[1]
+
+
+def _marginals(columns: FloatArray, log_volume: float) -> _Marginals:
     count, ranked = columns.shape[1], [rank_numbers(values) for values in columns]
     own, per_row = log_volume, np.zeros(count)
     for values, column in zip(columns, ranked, strict=True):
@@ -81,12 +101,7 @@ def _negative_entropy(columns: FloatArray, log_volume: float) -> Information:
         per_row += surprises[column.ranks]
     # The tails beyond the extremes are unseen, which leaves a bias of about 1/N for each column.
     margin = stdtrit(count - 1, 0.975) * math.sqrt(per_row.var(ddof=1) / count) + 2 * len(columns) / count
-    marginals = Information(-own, -own - margin, -own + margin)
-    return (
-        marginals
-        if len(columns) == 1
-        else add_up([marginals, total_correlation([[each] for each in ranked])])
-    )
+    return _Marginals(ranked, Information(-own, -own - margin, -own + margin))
 
 
 def _surprises(ordered: FloatArray) -> FloatArray:

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 from itlviz.kernels import FloatArray
 from itlviz.kernels.types import IntArray
 from itlviz.limits import MAX_FITTED_ROWS
-from itlviz.measuring.blocks import Block, scored, some_rows
+from itlviz.measuring.blocks import Block, some_rows
 from itlviz.progress import chunks
 
 MOST_CLASSES = 32  # Smaller classes share one indicator.
@@ -87,11 +87,6 @@ def _less_stratum_means(values: FloatArray, strata: IntArray | None) -> FloatArr
     sizes = np.bincount(strata)
     shares = (sizes >= _ROWS_PER_MEAN) / np.maximum(sizes, 1)
     return values - np.array([(np.bincount(strata, row) * shares)[strata] for row in values])
-
-
-def without(block: Block, given: Block | None) -> Block:
-    """Taking a function of `given` from a variable leaves its conditional information as it was."""
-    return block if given is None else Block(scored(unexplained(block.numbers, given)), block.strata)
 
 
 def canonical_weights(first: FloatArray, second: FloatArray) -> tuple[list[FloatArray], int]:

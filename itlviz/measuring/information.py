@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_FITTED_ROWS, InputError
-from itlviz.measuring.blocks import Block, as_blocks, matched_groups, some_rows
+from itlviz.measuring.blocks import Block, as_blocks, matched_groups, scored, some_rows
 from itlviz.measuring.columns import RankedColumn, distinct_records, with_own_noise
 from itlviz.measuring.counting import FEWEST_ROWS, count_information
-from itlviz.measuring.features import without
+from itlviz.measuring.features import unexplained
 from itlviz.measuring.inputs import as_columns
 from itlviz.measuring.measurement import (
     CANNOT_TELL,
@@ -20,6 +21,10 @@ from itlviz.measuring.measurement import (
 from itlviz.measuring.summaries import summary_bounds
 
 Variable = Sequence[RankedColumn]
+
+
+class _DeterminedError(Exception):
+    """The given columns all but fix both variables, so the regression's errors would pass for information."""
 
 
 def mutual_information(x: Any, y: Any, given: Any = None) -> Measurement:
@@ -65,12 +70,16 @@ def information(x: Variable, y: Variable, given: Variable = ()) -> Information:
     if not x or not y:
         return Information(0.0, 0.0, 0.0)
     x, y = sorted((x, y), key=lambda variable: [column.fingerprint for column in variable])  # For symmetry.
-    variables = with_own_noise([x, y, given])
-    blocks, condition = _blocks(variables)
-    if condition is not None and _both_follow(blocks, condition):
+    try:
+        return _direct_or_bound(with_own_noise([x, y, given]))
+    except _DeterminedError:
         return CANNOT_TELL
+
+
+def _direct_or_bound(variables: Sequence[Variable]) -> Information:
+    blocks, condition = _blocks(variables)
     direct = count_information(blocks[0], blocks[1], condition)
-    if len(x) + len(y) == 2:
+    if len(variables[0]) + len(variables[1]) == 2:
         return direct
     if (rows := some_rows(blocks[0].count, MAX_FITTED_ROWS)) is not None:
         variables = with_own_noise([[column.take(rows) for column in variable] for variable in variables])
@@ -89,20 +98,24 @@ def _informative(variable: Variable) -> list[RankedColumn]:
     return list(kept.values())
 
 
-def _both_follow(blocks: Sequence[Block], given: Block) -> bool:
-    """Whether what the regression left of each is still mostly a function of `given`, as of a derived column.
-
-    Its errors would then pass for information.
-    """
-    if not len(given.numbers) or not all(len(block.numbers) for block in blocks):
-        return False
-    groups = matched_groups(given)
-    return len(groups) > FEWEST_ROWS and all(
-        block.numbers[:, groups].var(axis=2, ddof=1).mean(axis=1).min() < 0.5 for block in blocks
-    )
-
-
 def _blocks(variables: Sequence[Variable]) -> tuple[list[Block], Block | None]:
-    *blocks, last = as_blocks(variables)
-    given = last if variables[-1] else None
-    return [without(block, given) for block in blocks], given
+    """Taking a function of the given columns from a variable leaves its conditional information as it was."""
+    *blocks, given = as_blocks(variables)
+    if not variables[-1]:
+        return blocks, None
+    rests = [unexplained(block.numbers, given) for block in blocks]
+    if all(_is_only_misfit(rest, given) for rest in rests):
+        raise _DeterminedError
+    return [Block(scored(rest), block.strata) for rest, block in zip(rests, blocks, strict=True)], given
+
+
+def _is_only_misfit(rest: FloatArray, given: Block) -> bool:
+    """Whether a column's rest is below the noise of ranks, or still mostly a function of `given`."""
+    if not len(given.numbers) or not len(rest):
+        return False
+    variances, groups = rest.var(axis=1), matched_groups(given)
+    if variances.min() < 3 / given.count:
+        return True
+    return len(groups) > FEWEST_ROWS and bool(
+        (rest[:, groups].var(axis=2, ddof=1).mean(axis=1) < variances / 2).any()
+    )

@@ -12,10 +12,10 @@ from scipy.special import gammaincc, ndtr
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_TESTED_ROWS
-from itlviz.measuring.blocks import Block, as_blocks, matched_groups, some_rows
+from itlviz.measuring.blocks import as_blocks, matched_groups, some_rows
 from itlviz.measuring.columns import RankedColumn, rank_numbers
 from itlviz.measuring.counting import FEWEST_ROWS
-from itlviz.measuring.features import cosines, indicators, unexplained, without
+from itlviz.measuring.features import cosines, indicators, unexplained
 from itlviz.measuring.measurement import CANNOT_TELL, Z_95, Information
 
 _WAVES = (1, 2, 4, 8)
@@ -94,7 +94,7 @@ class Matched:
             features = indicators(column.codes)[: min(column.levels - 1, _MOST_MATCHED_FEATURES)]
         else:
             if column.levels > _MOST_MATCHED_FEATURES:
-                column = rank_numbers(without(Block(column.scores[None]), self._block).numbers[0])
+                column = rank_numbers(unexplained(column.scores[None], self._block)[0])
             features = cosines(column.mid_shares, _WAVES[-2])[: column.levels - 1, column.codes]
         grouped = unexplained(features, self._block)[:, self._groups]
         contrasts = (grouped @ _HELMERT.T).reshape(len(features), 3 * len(self._groups))

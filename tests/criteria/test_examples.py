@@ -10,8 +10,9 @@ import pytest
 from itlviz import criteria, kernels, measuring
 
 
-def test_the_library_page():
-    page = Path(__file__).parents[2] / "docs" / "library.md"
+@pytest.mark.parametrize("name", ["library.md", "measuring.md"])
+def test_the_library_page(name):
+    page = Path(__file__).parents[2] / "docs" / name
     results = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert results.attempted > 0
     assert results.failed == 0

@@ -50,7 +50,8 @@ def test_a_common_cause_is_held_fixed(generator):
     cause = generator.normal(size=400)
     columns = {f"{index}": cause ** (1 + index % 2) + generator.normal(size=400) for index in range(12)}
     columns["linked"] = columns["0"] + 2 * generator.normal(size=400)
-    first, *rest = itlviz.survey({**columns, "cause": cause}, given=["cause"])
+    pairs = itlviz.survey({**columns, "cause": cause}, given=["cause"])
+    first, *rest = sorted(pairs, key=lambda pair: pair.p_value)
     assert (first.columns, first.p_value < 0.01) == (("0", "linked"), True)
     assert_size([pair.uncorrected_p_value for pair in rest])
 
