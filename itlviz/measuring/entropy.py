@@ -17,7 +17,13 @@ from itlviz.measuring.columns import (
     with_own_noise,
 )
 from itlviz.measuring.information import total_correlation
-from itlviz.measuring.measurement import MOST_COLUMNS_RESOLVED, Information, Measurement, add_up, why_unresolved
+from itlviz.measuring.measurement import (
+    MOST_COLUMNS_RESOLVED,
+    Information,
+    Measurement,
+    add_up,
+    why_unresolved,
+)
 
 _REACH = 2  # A window spans a gap and so many more on each side.
 
