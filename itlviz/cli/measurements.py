@@ -31,6 +31,8 @@ def measure_table(
     most_with_qmi: int | None,
 ) -> dict[str, Any]:
     """The command's JSON. `selection` has kept its gaps."""
+    if len(selection.values) < 2 and isinstance(sigma, str | None):
+        raise InputError("One row is too few to measure. Give --sigma as a number for Parzen's formulas.")
     table = _Table(selection, sigma)
     pairs, pair_notes = survey_selection(selection, target, given)
     marginals = [table.entropies([name]) for name in selection.names]

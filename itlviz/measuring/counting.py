@@ -18,7 +18,8 @@ from itlviz.kernels.neighbours import NEAREST, Neighbours
 from itlviz.kernels.types import IntArray
 from itlviz.measuring.blocks import Block, join, rows_to_count, scored, some_rows, whiten
 from itlviz.measuring.columns import normal_scores
-from itlviz.measuring.measurement import CANNOT_TELL, Z_95, Information, beyond_noise
+from itlviz.measuring.intervals import Counted, with_interval
+from itlviz.measuring.measurement import CANNOT_TELL, Information, beyond_noise
 
 RANKS = (2, 4, 8)  # The middle one gives the estimate, and the outer two its trend.
 FEWEST_ROWS = 10
@@ -92,29 +93,27 @@ def _estimate(x: Block, y: Block, given: Block | None, jointly: bool) -> Informa
     # Without numbers, all bias comes from sparse cells, which dependence makes rarer than shuffling does.
     sparse = lone_share / shuffled.lone_share if shuffled.lone_share and not dimensions else 1.0
     fine, remainder, coarse = terms.mean(axis=1) - min(sparse, 1.0) * shuffled.means
-
     # The trend is about twice as noisy as the middle rank, and holds none of the signal's own variance.
-    trend, trend_noise = fine - coarse, float((terms[0] - terms[2]).var()) / x.count
+    trend_noise = float((terms[0] - terms[2]).var()) / x.count
     noise = max(trend_noise / 2, shuffled.variance / x.count) if dimensions else _variance_of_a_table(spaces)
-    is_pair = given is None and dimensions == 2 and spaces[0].strata is None
-    # A count involves both ends of each pair of neighbours, which doubles its noise.
-    extra = noise * (1 / shuffled.shuffles + (not is_pair))
-    variance = (
-        max(float(terms[1].var()) / x.count, float(pointwise.var()) / count) + gaussian_variance + extra
+    # Neighbours' terms are correlated. That doubles the noise of counts, and adds less to that of distances.
+    doubling = 0.4 if given is None and dimensions == 2 and spaces[0].strata is None else 1.0
+    extra = noise * (doubling + 1 / shuffled.shuffles)
+    spread = max(float(terms[1].var()) / x.count, float(pointwise.var()) / count)
+    return with_interval(
+        Counted(
+            gaussian=gaussian,
+            remainder=remainder,
+            trend=fine - coarse,
+            variance=spread + gaussian_variance + extra,
+            remainder_noise=noise + extra,
+            trend_noise=trend_noise * (1 + doubling),
+            dimensions=dimensions,
+            neighbour_share=RANKS[1] / x.count if dimensions else 0.0,
+            lone_share=lone_share,
+            is_conditional=given is not None and len(given.numbers) > 0,
+        )
     )
-
-    # Bias grows with the neighbourhood: as its squared radius on smooth densities, and its radius at edges.
-    clear_trend = beyond_noise(trend, 3 * trend_noise * (2 - is_pair))
-    seen = beyond_noise(remainder, 2 * (noise + extra)) + max(clear_trend, 0) * 2 / 3
-    reach = max(dimensions, 2) * math.sqrt(0.5)
-    radius = (RANKS[1] / x.count) ** (1 / max(dimensions, 2)) if dimensions else 0.0
-    value, centre = gaussian + seen, gaussian + remainder
-    margin = Z_95 * math.sqrt(variance) + bool(dimensions) * math.sqrt(RANKS[1] / count) * max(value, 0) / 4
-    # What is left of a common cause passes for information, and more so among wider neighbours.
-    low = centre - margin + (reach * min(trend, 0) if given else 0)
-    unseen = reach * max(clear_trend, 0) + lone_share
-    blurred = reach * (max(trend, 0) - max(clear_trend, 0)) + radius * max(seen, 0)
-    return Information(value, low, centre + margin, unseen, blurred)
 
 
 def _spaces(x: Block, y: Block, given: Block | None, jointly: bool) -> list[Space]:

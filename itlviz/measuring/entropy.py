@@ -105,8 +105,9 @@ def _marginals(columns: FloatArray, log_volume: float) -> _Marginals:
         surprises = _surprises(np.sort(values))
         own += float(surprises.mean())
         per_row += surprises[column.ranks]
-    # The tails beyond the extremes are unseen, which leaves a bias of about 1/N for each column.
-    margin = stdtrit(count - 1, 0.975) * math.sqrt(per_row.var(ddof=1) / count) + 2 * len(columns) / count
+    # The tails beyond the extremes are unseen. They hold about one row in each column, and its surprise.
+    tails = (len(columns) + float(per_row.max() - per_row.mean())) / count
+    margin = stdtrit(count - 1, 0.975) * math.sqrt(per_row.var(ddof=1) / count) + tails
     return _Marginals(ranked, Information(-own, -own - margin, -own + margin))
 
 
