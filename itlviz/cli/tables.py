@@ -7,9 +7,7 @@ from itlviz.data.table_options import CHOICES, Options, Question
 
 
 def add_table_options(parser: argparse.ArgumentParser, usual_columns: str) -> None:
-    parser.add_argument(
-        "--columns", type=column_names, default=[], metavar="A,B", help=f"default: {usual_columns}"
-    )
+    parser.add_argument("--columns", type=column_names, default=[], metavar="A,B", help=f"default: {usual_columns}")
     add = parser.add_argument_group("reading a table", "Each overrules what the file suggests.").add_argument
     switch = argparse.BooleanOptionalAction
     add("--separator", metavar="NAME", help=", ".join(CHOICES["separator"]))

@@ -98,7 +98,8 @@ def _with_interval(ours: FloatArray, theirs: FloatArray, alpha: float) -> Inform
     margin = stdtrit(_PARTITIONS * (_PARTS - 1), 0.975) * error
     growth = max(value - float(parts.mean()), 0.0)
     clear = beyond_noise(growth, error**2)
-    return Information(value, value - margin, value + margin, 3 * clear, 2 * (growth - clear))
+    unreached = 2 * _RANK / fewest  # The tail beyond the outermost neighbourhood.
+    return Information(value, value - margin, value + margin, 3 * clear, 3 * (growth - clear) + unreached)
 
 
 def _estimate(ours: FloatArray, theirs: FloatArray, alpha: float) -> float:
