@@ -6,6 +6,6 @@ import { make } from "./elements.js";
 export function offerAnswers(place, answers, use) {
   const button = ({ label, value }) => make("button", { onclick: () => use(value) }, label);
   place.replaceChildren(...(answers ?? []).map(button));
-  place.firstChild?.scrollIntoView({ block: "nearest" });
-  place.lastChild?.scrollIntoView({ block: "nearest" });
+  // On a phone the stage covers the top of the screen, and the transport its bottom.
+  place.firstChild?.scrollIntoView({ block: "center" });
 }

@@ -55,11 +55,13 @@ export class Tables {
         this.player.controls.change({ [name]: value }),
       );
     }
+    this.#markQuestion();
   }
 
   /** The upload settings with these `names` hold tables. `settings` include any change that was refused. */
   show(names, settings) {
     this.ids = Object.fromEntries(names.map((name) => [name, settings[name]]));
+    this.#markQuestion();
     if (this.#followTab(names, settings)) return;
     for (const name of names) {
       if (name in this.readings) rememberReading(settings[name], settings[this.readings[name]]);
@@ -78,6 +80,15 @@ export class Tables {
   /** The server has been sent a table again, and may know its columns now. */
   askAgain() {
     this.requested = null;
+  }
+
+  /** The earlier run's numbers would pass for the table's. */
+  #markQuestion() {
+    const { element } = this.player;
+    element.classList.toggle(
+      "asking",
+      Boolean(element.querySelector(".message:not(:empty) ~ .answers button")),
+    );
   }
 
   /** A run that was left and resumed takes over the options that were chosen meanwhile. */

@@ -17,6 +17,8 @@ from itlviz.web.turns import Turns
 
 T = TypeVar("T")
 ENTRY_OVERHEAD = 2048
+# A ranking is tens of thousands of small objects, and no arrays.
+FIELD_BYTES = 50
 
 
 def size_in_bytes(value: Any) -> int:
@@ -39,6 +41,7 @@ def size_in_bytes(value: Any) -> int:
         elif isinstance(part, (tuple, list)):
             waiting += part
         elif hasattr(part, "__dataclass_fields__"):
+            size += FIELD_BYTES * len(vars(part))
             waiting += vars(part).values()
         elif isinstance(part, dict):
             waiting += part.values()

@@ -63,7 +63,7 @@ def test_options_go_with_the_table_through_a_reload_a_restart_and_to_other_pages
 
     page.get_by_role("button", name="Open in Information").click()
     assert len(lab.expect("y", "square").points()) == 190
-    page.get_by_role("button", name="See the table and how it is read").click()
+    page.get_by_role("button", name="See how the table is read").click()
     page.get_by_role("button", name="Reset").click()
     expect(page.locator(".verdict")).to_contain_text("200 rows")
     assert len(go_to(lab, "Information").expect("reading", "").points()) == 200
@@ -76,11 +76,15 @@ def test_a_question_is_asked_before_any_number_on_every_page_and_answered_once(l
     expect(page.locator(".findings")).to_be_hidden()
     go_to(lab, "Particles").choose("data", "Your table")
     expect(lab.message("reading")).to_contain_text("200")
-    assert lab.read("frame.settings.data") != "table"
+    expect(page.locator("#formula")).to_be_hidden()
     lab.control("reading").get_by_role("button", name="missing").click()
     assert len(lab.expect("data", "table").points()) == np.count_nonzero(np.arange(200) % 9)
+    expect(page.locator("#formula")).to_be_visible()
     page.get_by_role("link", name="Table").click()
     expect(page.locator(".verdict")).to_contain_text("177 rows")
+    for button, rows in (("Show the example", "500 rows"), ("Back to your table", "177 rows")):
+        page.get_by_role("button", name=button).click()
+        expect(page.locator(".verdict")).to_contain_text(rows)
     lab.forgive("400")
 
 

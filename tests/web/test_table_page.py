@@ -1,15 +1,20 @@
 import csv
 import io
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from itlviz import mutual_information
 from itlviz.data.example_table import example_table
+from itlviz.experiments import all_experiments
+from itlviz.experiments.shared.settings import Reading
 from itlviz.limits import MAX_NETWORK_INPUTS
+from itlviz.web.jobs import Pending
 from itlviz.web.pages.table.study import Choices
 from tests.api import components, text_of
+from tests.inputs.test_requests import callback
 
 RNG = np.random.default_rng(0)
 X = RNG.uniform(-1, 1, 200).round(4)
@@ -178,6 +183,32 @@ def test_a_column_that_the_options_took_away_is_no_longer_the_target(api):
     assert [len(rows), "other column" in rows[0]] == [3, True]
 
 
+def test_a_server_without_the_ranking_tells_the_page_to_ask_again(api, monkeypatch):
+    choices, _ = ranked(api, TABLE, turn=7)
+    monkeypatch.setattr(api.backend, "job", Mock(side_effect=Pending))
+    assert '"data-lost":"7"' in callback(api, "table-ranking.children", choices.model_dump()).text
+
+
 def test_one_column_and_a_lost_table_get_messages(api):
     assert "two columns" in ranked(api, as_file({"x": X}))[1].json["message"]
     assert api.post("/api/table/ranking", json={"table": "lost"}).status_code == 410
+
+
+@pytest.mark.parametrize(
+    ("experiment", "setting"),
+    [
+        (experiment, name)
+        for experiment in all_experiments().values()
+        for name, control in experiment.settings_type.controls().items()
+        if isinstance(control, Reading)
+    ],
+    ids=lambda each: getattr(each, "name", each),
+)
+def test_every_page_asks_the_question_beside_the_table_that_it_is_about(api, experiment, setting):
+    controls = experiment.settings_type.controls()
+    shown = {name: next(iter(values)) for name, values in controls[setting].when.items()}
+    settings = {**shown, controls[setting].table: api.upload(CODED)}
+    while (response := api.ask(experiment.name, settings=settings)).status_code == 202:
+        pass
+    assert (response.status_code, response.json["setting"]) == (400, setting)
+    assert len(response.json["answers"]) == 2

@@ -18,11 +18,19 @@ const ABOUT_THE_ROWS = "These are its first and last rows. Greyed rows are skipp
 
 export class TablePage {
   constructor(element, spec) {
-    Object.assign(this, { element, spec, parts: new Parts(element), listeners: new AbortController() });
+    Object.assign(this, { element, spec, listeners: new AbortController() });
+    this.parts = new Parts(element, () => this.#update());
     const listen = (target, type, listener) =>
       target.addEventListener(type, (event) => element.isConnected && listener(event), this.listeners);
     listen(element, "click", ({ target }) => this.#clicked(target.closest("button")?.dataset ?? {}));
     listen(element, "change", ({ target }) => this.#changed(target));
+    listen(element, "keydown", (event) => {
+      // On a closed list, each press of the arrow would hold one more column fixed.
+      if (event.key !== "ArrowDown" || event.target.dataset.choice !== "given" || !event.target.showPicker)
+        return;
+      event.preventDefault();
+      event.target.showPicker();
+    });
     onFiles(listen, ([file]) => this.#upload(file));
     if (loadedTables().length) this.#open(loadedTables().at(-1));
     else this.#upload();
@@ -50,7 +58,18 @@ export class TablePage {
     this.#find("#table-name").textContent = nameOf(table) || "Your table";
     this.#find("#table-hint").textContent = isExample ? HOW_TO_OPEN : ABOUT_THE_ROWS;
     this.#find('[data-press="example"]').hidden = isExample;
+    const own = isExample && this.#ownTable();
+    Object.assign(this.#find('[data-press="own"]'), { hidden: !own, title: own ? nameOf(own) : "" });
     this.choose({ ...NO_CHOICES, ...recall(`choices/${table}`), table, reading: readingOf(table) });
+  }
+
+  #ownTable() {
+    return loadedTables().findLast((id) => nameOf(id) !== this.spec.example);
+  }
+
+  #adopt(table) {
+    rememberTable(table);
+    this.#open(table);
   }
 
   async #sendExample() {
@@ -72,8 +91,8 @@ export class TablePage {
       const table = await (file ? this.#send(file) : this.#sendExample());
       if (mine !== this.uploading) return;
       // Until it is asked for, the example is not "Your table" on the other pages.
-      if (file || loadedTables().length) rememberTable(table);
-      this.#open(table);
+      if (file || loadedTables().length) this.#adopt(table);
+      else this.#open(table);
     }, file?.name);
     if (mine === this.uploading) status.textContent = "";
   }
@@ -98,6 +117,7 @@ export class TablePage {
     else if (option) this.#editReading({ option, value });
     else if (press === "open") chooseFiles(([file]) => this.#upload(file));
     else if (press === "example") this.#upload();
+    else if (press === "own") this.#adopt(this.#ownTable());
     else if (press === "more") this.element.classList.toggle("more");
     else if (press === "reset") this.choose({ reading: "" });
     else if (press === "cancel") this.#cancel();
@@ -132,9 +152,11 @@ export class TablePage {
   }
 
   async #download() {
-    const response = (await this.#update()) && (await this.#post("ranking.csv", this.choices));
-    const stem = nameOf(this.choices.table).replace(/\.\w+$/, "") || "table";
-    if (response?.status === 200) save(new File([await response.blob()], `${stem} ranking.csv`));
+    while (await this.#update()) {
+      const response = await this.#post("ranking.csv", this.choices);
+      const stem = nameOf(this.choices.table).replace(/\.\w+$/, "") || "table";
+      if (response.status === 200) return save(new File([await response.blob()], `${stem} ranking.csv`));
+    }
   }
 
   #post(route, request) {
@@ -192,6 +214,7 @@ export class TablePage {
   #showProblem({ message = "", answers }) {
     this.#find("#table-problem").hidden = !message;
     this.#find("#table-problem p").textContent = message;
+    if (message) this.#find("#table-problem").scrollIntoView({ block: "nearest" });
     offerAnswers(this.#find("#table-problem .answers"), answers, (reading) => this.choose({ reading }));
   }
 }

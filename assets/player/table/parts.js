@@ -11,13 +11,14 @@ const DEPENDS_ON = {
 };
 
 export class Parts {
-  constructor(element) {
-    Object.assign(this, { element, turn: 0, wanted: {} });
+  /** `onLost` is called if the server no longer has what a part was to show. */
+  constructor(element, onLost) {
+    Object.assign(this, { element, onLost, turn: 0, wanted: {} });
     element.addEventListener("focusin", ({ target }) => (this.focused = identityOf(target)));
     new MutationObserver(() => this.#drawn()).observe(element, {
       childList: true,
       subtree: true,
-      attributeFilter: ["data-turn", "data-options", "data-value", "data-shown"],
+      attributeFilter: ["data-turn", "data-lost", "data-options", "data-value", "data-shown"],
     });
   }
 
@@ -57,6 +58,7 @@ export class Parts {
     // Numbers from another reading or table never show. The last pair may stay until the next one comes.
     const fresh = this.#isCurrent("ranking") && this.#turnOf("pair") >= this.#turnOf("ranking");
     this.element.querySelector(".findings").classList.toggle("stale", !fresh);
+    if (this.element.querySelector(`[data-lost="${this.turn}"]`)) return this.onLost();
     for (const select of all("select[data-options]")) fill(select);
     const shown = JSON.stringify(this.pair?.sort());
     for (const bar of all("[data-pair]")) {

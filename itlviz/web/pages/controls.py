@@ -124,7 +124,7 @@ def _widgets(name: str, control: Control, value: Any) -> list[Component]:
                 buttons.append(html.Button("Record", title="From the microphone", **data(record=name)))
             return [*buttons, html.Ul(className="files", **data(files=name))]
         case Reading():
-            return [html.Button("See the table and how it is read", **data(inspect=control.table))]
+            return [html.Button("See how the table is read", **data(inspect=control.table))]
         case Number():
             automatic = value in control.automatic
             typed = dcc.Input(

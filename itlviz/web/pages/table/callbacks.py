@@ -63,7 +63,9 @@ def _stamped(show: Callable[[Choices], list[Component]]) -> Callable[[Choices], 
     def stamped(choices: Choices) -> Component:
         try:
             content = show(choices)
-        except (InputError, Pending):  # The script hears of these from the routes.
+        except Pending:  # The ranking was evicted, or another replica has it.
+            return html.Div(**data(lost=str(choices.turn)))
+        except InputError:  # The script has heard of it from the routes.
             content = []
         return html.Div(content, **data(turn=str(choices.turn)))
 

@@ -20,6 +20,7 @@ def table_page(root: str) -> Component:
         html.Div([html.H2(id="table-name"), html.P(id="table-hint")], className="file"),
         html.P(id="table-uploading", role="status"),
         html.Button("Show the example", hidden=True, **data(press="example")),
+        html.Button("Back to your table", hidden=True, **data(press="own")),
         html.Button(
             "Open your table", className="primary", title="CSV, text, XLSX or NPY", **data(press="open")
         ),
@@ -38,6 +39,7 @@ def table_page(root: str) -> Component:
                 [
                     html.Div(heading, className="heading"),
                     html.P(id="table-refusal", className="message", role="alert"),
+                    html.Div(problem, id="table-problem", hidden=True),
                     part("sheet"),
                 ],
                 **aria(label="The table as it was read"),
@@ -45,7 +47,6 @@ def table_page(root: str) -> Component:
             html.Section(
                 [
                     part("roles"),
-                    html.Div(problem, id="table-problem", hidden=True),
                     html.Div(progress, id="table-progress", hidden=True),
                     html.Div([part("ranking"), part("pair")], className="findings"),
                 ],

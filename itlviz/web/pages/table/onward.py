@@ -33,10 +33,12 @@ def networks_button(ranking: Ranking, target: str, choices: Choices) -> Componen
 
 
 def _button(label: str, page: str, settings: dict[str, Value], choices: Choices) -> Component:
+    settings = {"data": "table", "table": choices.table, "reading": choices.reading, **settings}
     scene = {
         "experiment": page,
         "path": find_experiment(page).path.removeprefix("/"),
-        "settings": {"data": "table", "table": choices.table, "reading": choices.reading, **settings},
+        "settings": settings,
+        "asked": settings,  # If that page refuses them, they stay on its controls to be mended.
         "edits": [],
         "step": 0,
         "shown": {},

@@ -52,7 +52,7 @@ def matrix_figure(ranking: Ranking) -> dict[str, Any]:
         },
         **dict.fromkeys(("xgap", "ygap"), int(count <= MOST_NAMED_TICKS)),
         "hoverongaps": False,
-        "hovertemplate": "%{text}<br><b>%{z:.2f} nats</b><extra></extra>",
+        "hovertemplate": "%{text}<br>%{z:.2f} nats<extra></extra>",
     }
     marks = {
         "type": "scatter",

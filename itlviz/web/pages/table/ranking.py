@@ -58,7 +58,7 @@ def ranking_view(ranking: Ranking, choices: Choices) -> list[Component]:
         html.Ol([*(html.Li(_bar(pair, choices, longest)) for pair in shown), *more], className="bars"),
         html.P(" ".join([*ranking.notes, SCALE]), className="notes"),
     ]
-    cards = [html.Div(chart, className="ranking")]
+    cards: list[Component] = [html.Div(chart, className="ranking")]
     if not choices.target and len(ranking.names) > 2:
         caption = html.P("Every pair. ◆ Missed by correlation.", className="notes")
         graph = _graph(matrix_figure(ranking), "A matrix of the pairs in the ranking", id="table-matrix")
@@ -69,12 +69,15 @@ def ranking_view(ranking: Ranking, choices: Choices) -> list[Component]:
 def _summary(ranking: Ranking, choices: Choices) -> str:
     related = sum(map(is_related, ranking.pairs))
     missed = sum(pair.missed_by_correlation for pair in ranking.pairs)
-    among = counted(len(ranking.pairs), "column" if choices.target else "pair")
-    verb = "is" if related <= 1 or len(ranking.pairs) == 1 else "are"
+    noun, total = "column" if choices.target else "pair", len(ranking.pairs)
+    if total == 1:
+        subject = f"The {noun} is" + " not" * (not related)
+    else:
+        count = f"{related:,}" if related else "None"
+        subject = f"{count} of {total:,} {noun}s {'are' if related > 1 else 'is'}"
     held = f", with {', '.join(choices.given)} held fixed" if choices.given else ""
-    count, to_target = f"{related:,}" if related else "None", " to it" * bool(choices.target)
-    found = f"{count} of {among} {verb} clearly related{to_target}{held}."
-    return found + f" Correlation misses {missed:,}." * bool(missed)
+    found = f"{subject} clearly related{' to it' * bool(choices.target)}{held}."
+    return found + f" Correlation\u00a0misses\u00a0{missed:,}." * bool(missed)
 
 
 def _bar(pair: Dependence, choices: Choices, longest: float) -> Component:
@@ -102,7 +105,7 @@ def _bar(pair: Dependence, choices: Choices, longest: float) -> Component:
 
 
 def _amount(pair: Dependence) -> str:
-    return "≥ " * pair.information.lower_bound + f"{pair.information.value:.2f}"
+    return "≥ " * (pair.information.lower_bound and is_related(pair)) + f"{pair.information.value:.2f}"
 
 
 def _interval(pair: Dependence) -> str:

@@ -120,7 +120,7 @@ def _rows(rows: Sequence[RawRow], shown: range) -> list[Component]:
     """A few rows of data at each end, and every other kind of row. The rest show under More."""
     numbers = [row.number for row in rows if row.role == "data"]
     extra = set(numbers[FIRST_ROWS:-LAST_ROWS])
-    lines = []
+    lines: list[Component] = []
     for before, row in zip([None, *rows], rows, strict=False):
         # With the extra rows hidden, a rule marks the gap that they leave.
         gap = before and before.number + 1 < row.number
