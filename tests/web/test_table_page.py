@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from itlviz import mutual_information
+from itlviz.cli import main
 from itlviz.data.example_table import example_table
 from itlviz.experiments import all_experiments
 from itlviz.experiments.shared.settings import Reading
@@ -93,6 +94,20 @@ def test_the_download_has_the_librarys_numbers_and_no_formula(api):
         assert found == pytest.approx([expected.value, *expected.interval])
         if second is not SIDE:
             assert float(row["Pearson's r"]) == pytest.approx(np.corrcoef(first, second)[0, 1])
+
+
+@pytest.mark.parametrize("roles", [{}, {"target": "square", "given": ["side"]}])
+def test_the_ranking_is_the_commands(api, tmp_path, capsys, roles):
+    (path := tmp_path / "table.csv").write_bytes(TABLE + b"0.5,,0.1,$left$\n")
+    flags = ["--target=square", "--given=side"] * bool(roles)
+    assert main(["measure", str(path), "--json", *flags]) == 0
+    printed = [
+        (pair["mutual_information"], pair["p_value"]) for pair in json.loads(capsys.readouterr().out)["pairs"]
+    ]
+    rows = downloaded(api, path.read_bytes(), **roles)
+    assert [
+        (float(row["mutual information (nats)"]), float(row["corrected p-value"])) for row in rows
+    ] == printed
 
 
 def test_the_bars_and_the_matrix_show_the_ranking(api):

@@ -149,7 +149,7 @@ def _verdict(pair: Dependence, choices: Choices) -> list[Component | str]:
         "" if pair.pearson is None else f"Correlation {number(round(pair.pearson, 2))}{unheld}.",
         pair.information.note,
         SERIAL * pair.is_serial,
-        f"The plot has {MOST_POINTS:,} of them, drawn at random." * (pair.rows > MOST_POINTS),
+        f"The plot has {MOST_POINTS:,} random rows." * (pair.rows > MOST_POINTS),
     ]
     return [html.B(verdict), " ".join(["", *filter(None, facts)])]
 
