@@ -12,6 +12,7 @@ NAMES = (
     "networks",
     "separation",
     "tables",
+    "table_page",
     "load",
     "exports",
 )

@@ -69,16 +69,18 @@ def scored(numbers: FloatArray) -> FloatArray:
     return scores
 
 
-def whiten(numbers: FloatArray) -> tuple[FloatArray, float]:
-    """Uncorrelated rows of unit variance, and the log of the volume that was divided out.
-
-    The numbers are about standard, and good to about 1/N as ranks are. No direction counts as thinner.
-    """
+def floored_covariance(numbers: FloatArray) -> FloatArray:
+    """The numbers are about standard, and good to about 1/N as ranks are. No direction counts as thinner."""
     dimensions, count = numbers.shape
-    if dimensions < 2:
+    means = numbers.mean(axis=1)
+    return numbers @ numbers.T / count - np.outer(means, means) + np.eye(dimensions) / count**2
+
+
+def whiten(numbers: FloatArray) -> tuple[FloatArray, float]:
+    """Uncorrelated rows of unit variance, and the log of the volume that was divided out."""
+    if len(numbers) < 2:
         return numbers, 0.0
-    centred = numbers - numbers.mean(axis=1, keepdims=True)
-    covariance = centred @ centred.T / count + np.eye(dimensions) / count**2
+    covariance, centred = floored_covariance(numbers), numbers - numbers.mean(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh(covariance)
     log_volume = float(np.log(variances).sum() - np.log(covariance.diagonal()).sum()) / 2
     return (axes / np.sqrt(variances)).T @ centred, log_volume

@@ -16,13 +16,14 @@ from scipy.special import digamma, zeta
 from itlviz.kernels import FloatArray
 from itlviz.kernels.neighbours import NEAREST, Neighbours
 from itlviz.kernels.types import IntArray
-from itlviz.measuring.blocks import Block, join, rows_to_count, scored, some_rows, whiten
+from itlviz.measuring.blocks import Block, floored_covariance, join, rows_to_count, scored, some_rows, whiten
 from itlviz.measuring.columns import normal_scores
 from itlviz.measuring.intervals import Counted, with_interval
 from itlviz.measuring.measurement import CANNOT_TELL, Information, beyond_noise
 
 RANKS = (2, 4, 8)  # The middle one gives the estimate, and the outer two its trend.
 FEWEST_ROWS = 10
+_THIN = -1.0  # A log volume above which the steps between ranks are too small to matter.
 _NEGENTROPY_VALUES = 25_000
 _SHUFFLED_ROWS, _MOST_SHUFFLES = 10_000, 12
 _SHUFFLED_PAIR_ROWS, _MOST_PAIR_SHUFFLES = 100_000, 50  # These are kept, so there can be more.
@@ -35,6 +36,8 @@ class Space(NamedTuple):
     numbers: FloatArray
     strata: IntArray | None
     log_volume: float
+    scores: FloatArray
+    """The numbers before they were whitened."""
 
     @property
     def stratum_sizes(self) -> IntArray | int:
@@ -89,7 +92,8 @@ def _estimate(x: Block, y: Block, given: Block | None, jointly: bool) -> Informa
     if (rows := rows_to_count(count, dimensions)) is not None:
         x, y, given = x.take(rows), y.take(rows), given and given.take(rows)
         spaces, pointwise = _spaces(x, y, given, jointly), pointwise[rows] if jointly else pointwise
-    terms, shuffled, lone_share = _log_ratios(spaces), _shuffled(x, y, given, jointly), spaces[0].lone_share
+    terms, withheld = _log_ratios(spaces)
+    shuffled, lone_share = _shuffled(x, y, given, jointly), spaces[0].lone_share
     # Without numbers, all bias comes from sparse cells, which dependence makes rarer than shuffling does.
     sparse = lone_share / shuffled.lone_share if shuffled.lone_share and not dimensions else 1.0
     fine, remainder, coarse = terms.mean(axis=1) - min(sparse, 1.0) * shuffled.means
@@ -111,6 +115,7 @@ def _estimate(x: Block, y: Block, given: Block | None, jointly: bool) -> Informa
             dimensions=dimensions,
             neighbour_share=RANKS[1] / x.count if dimensions else 0.0,
             lone_share=lone_share,
+            withheld=withheld,
             is_conditional=given is not None and len(given.numbers) > 0,
         )
     )
@@ -124,7 +129,7 @@ def _spaces(x: Block, y: Block, given: Block | None, jointly: bool) -> list[Spac
             blocks = tuple(Block(whiten(block.numbers)[0], block.strata) for block in blocks)
         joined = join(*blocks)
         numbers, log_volume = whiten(joined.numbers) if jointly else (joined.numbers, 0.0)
-        return Space(sign, numbers, joined.strata, log_volume)
+        return Space(sign, numbers, joined.strata, log_volume, joined.numbers)
 
     if given is None:
         return [space(-1, x, y), space(1, x), space(1, y)]
@@ -159,8 +164,11 @@ def _variance_of_a_table(spaces: list[Space]) -> float:
     return min(freedom, count) / (2 * count**2)
 
 
-def _log_ratios(spaces: list[Space]) -> FloatArray:
-    """Each row's log ratio of counts, for each of RANKS. Digammas are the unbiased logs of counts."""
+def _log_ratios(spaces: list[Space]) -> tuple[FloatArray, float]:
+    """Each row's log ratio of counts, for each of RANKS. Digammas are the unbiased logs of counts.
+
+    With them comes how much of their mean was withheld, as finer than the steps between ranks.
+    """
     joint, *others = spaces
     count, sizes = joint.numbers.shape[1], joint.stratum_sizes
 
@@ -170,17 +178,22 @@ def _log_ratios(spaces: list[Space]) -> FloatArray:
 
     if not len(joint.numbers):
         terms = sum((-space.sign * log_share(space.stratum_sizes) for space in spaces), np.zeros(count))
-        return np.tile(terms, (len(RANKS), 1))
+        return np.tile(terms, (len(RANKS), 1)), 0.0
     tree, ranks = Neighbours(joint.numbers, joint.strata), np.array(RANKS)[:, None]
     if np.min(sizes) > RANKS[-1]:
         radii = tree.squared_distances(RANKS)
     else:
         ranks = np.clip(sizes - 1, 1, ranks) + np.zeros(count, np.int64)
         radii = np.take_along_axis(tree.squared_distances(range(NEAREST)), ranks, axis=0)
+    withheld = 0.0
+    if joint.log_volume < _THIN:
+        widening = np.maximum(_rank_steps(joint) / 3 / np.sqrt(radii + 1e-30), 1)
+        radii, withheld = radii * widening, float(np.log(widening[1]).mean())
     terms, lines = np.zeros(radii.shape) + log_share(ranks), 0
-    for sign, numbers, strata, _ in others:
+    for space in others:
+        sign, numbers, strata = space[:3]
         if not len(numbers):
-            terms -= sign * log_share(Space(sign, numbers, strata, 0.0).stratum_sizes)
+            terms -= sign * log_share(space.stratum_sizes)
         elif len(numbers) == 1 and joint.strata is None:  # The density of normal scores is known.
             terms += sign / 2 * numbers[0] ** 2
             lines += sign
@@ -189,7 +202,17 @@ def _log_ratios(spaces: list[Space]) -> FloatArray:
             terms -= sign * log_share(np.maximum(within, 1))
     if lines:
         terms -= lines / 2 * np.log(radii + 1e-30)
-    return terms if np.min(sizes) > 1 else terms * (sizes > 1)
+    return terms if np.min(sizes) > 1 else terms * (sizes > 1), withheld
+
+
+def _rank_steps(space: Space) -> FloatArray:
+    """How far one step of rank moves each row, once whitened.
+
+    In a thin cloud many rows have just the same rank in two columns. That shows no more than this thinness.
+    """
+    count = space.scores.shape[1]
+    stretches = np.sqrt(np.linalg.inv(floored_covariance(space.scores)).diagonal())
+    return (stretches[:, None] * np.exp(space.scores**2 / 2)).max(axis=0) * math.sqrt(2 * math.pi) / count
 
 
 @lru_cache(maxsize=4)
@@ -225,7 +248,7 @@ def _shuffle(x: Block, y: Block, given: Block | None, jointly: bool, shuffles: i
                 np.argsort(given.strata[rows], kind="stable")
             ]
         spaces = _spaces(x, y.take(rows), given, jointly)
-        terms = _log_ratios(spaces)
+        terms, _ = _log_ratios(spaces)
         means += terms.mean(axis=1)
         variance += float(terms[1].var())
         lone_share += spaces[0].lone_share

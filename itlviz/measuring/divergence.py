@@ -36,7 +36,7 @@ def measure_divergence(samples: FloatArray, target: FloatArray, alpha: float) ->
     remark = copies_remark(copies) if copies else ""
     counted = _counted(samples, target, min(alpha, _HIGHEST_ORDER))
     fitted = gaussian_divergence(samples, target, alpha)
-    if fitted and math.isfinite(fitted.high) and counted.low <= fitted.high:
+    if fitted and math.isfinite(fitted.high) and counted.low - counted.margin <= fitted.high:
         # A Gaussian also knows the tails that no row reached. The interval does not rest on that alone.
         estimate = fitted._replace(low=min(fitted.low, counted.value), high=max(fitted.high, counted.value))
     elif alpha > _HIGHEST_ORDER or (fitted and not math.isfinite(fitted.high)):

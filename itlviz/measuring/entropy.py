@@ -16,6 +16,7 @@ from itlviz.measuring.columns import (
     records_to_keep,
     with_own_noise,
 )
+from itlviz.measuring.counting import FEWEST_ROWS
 from itlviz.measuring.information import total_correlation
 from itlviz.measuring.measurement import (
     MOST_COLUMNS_RESOLVED,
@@ -108,6 +109,7 @@ def _marginals(columns: FloatArray, log_volume: float) -> _Marginals:
     # The tails beyond the extremes are unseen. They hold about one row in each column, and its surprise.
     tails = (len(columns) + float(per_row.max() - per_row.mean())) / count
     margin = stdtrit(count - 1, 0.975) * math.sqrt(per_row.var(ddof=1) / count) + tails
+    margin = margin if count >= FEWEST_ROWS else math.inf
     return _Marginals(ranked, Information(-own, -own - margin, -own + margin))
 
 

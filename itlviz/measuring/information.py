@@ -1,7 +1,10 @@
 """Mutual information between variables of any kind, as accurately as the rows allow."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
 
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_FITTED_ROWS, InputError
@@ -33,7 +36,6 @@ def mutual_information(x: Any, y: Any, given: Any = None) -> Measurement:
     Each argument is one or more columns: an array, a list of rows, a series or a data frame. A column holds
     numbers, ratings with ties, or labels. Text and categorical columns are labels.
 
-    >>> import numpy as np
     >>> x, noise = np.random.default_rng(0).normal(size=(2, 5000))
     >>> round(mutual_information(x, x + noise).value, 1)  # The truth is log(2) / 2.
     0.3
@@ -80,11 +82,20 @@ def _direct_or_bound(variables: Sequence[Variable]) -> Information:
     blocks, condition = _blocks(variables)
     direct = count_information(blocks[0], blocks[1], condition)
     if len(variables[0]) + len(variables[1]) == 2:
-        return direct
+        return _within_limits(direct, blocks)
     if (rows := some_rows(blocks[0].count, MAX_FITTED_ROWS)) is not None:
         variables = with_own_noise([[column.take(rows) for column in variable] for variable in variables])
         blocks, condition = _blocks(variables)
-    return best_of([direct, *summary_bounds(variables[:2], blocks, condition)])
+    return _within_limits(best_of([direct, *summary_bounds(variables[:2], blocks, condition)]), blocks)
+
+
+def _within_limits(estimate: Information, blocks: Sequence[Block]) -> Information:
+    for block in blocks:
+        if not len(block.numbers) and block.strata is not None and math.isfinite(estimate.high):
+            sizes = np.bincount(block.strata)
+            # Labels hold at most the log of their number. Each seen just once stands for one never seen.
+            estimate = estimate.at_most(math.log(np.count_nonzero(sizes) + np.count_nonzero(sizes == 1)))
+    return estimate
 
 
 def _informative(variable: Variable) -> list[RankedColumn]:

@@ -30,6 +30,8 @@ def split_columns(values: Any, name: str) -> list[Any]:
         return [values]
     if hasattr(values, "iloc") and values.ndim == 2:
         return [values.iloc[:, index] for index in range(values.shape[1])]
+    if hasattr(values, "toarray"):
+        values = values.toarray()
     if hasattr(values, "get_columns"):
         return values.get_columns()
     array = values if hasattr(values, "dtype") else np.array(values, dtype=object)

@@ -23,6 +23,8 @@ class Counted(NamedTuple):
     """The share of the rows in one neighbourhood."""
     lone_share: float
     """The share of the rows that are alone in their stratum."""
+    withheld: float
+    """What the counts would add if steps between ranks were no limit."""
     is_conditional: bool
 
 
@@ -36,9 +38,11 @@ def with_interval(counted: Counted) -> Information:
     value, centre = counted.gaussian + seen, counted.gaussian + counted.remainder
     # Ranks and ties blur even the Gaussian part.
     margin = Z_95 * math.sqrt(counted.variance) + math.sqrt(counted.neighbour_share) * max(value, 0) / 4
-    low = centre - margin - counted.lone_share
+    low = centre - margin - counted.lone_share - min(2 * counted.withheld, 1.0)
     if counted.is_conditional:  # What is left of a common cause passes for information.
         low += reach * min(counted.trend, 0) - radius**2 / 2
     faint_trend = max(counted.trend, 0) - clear_trend
     blurred = reach * faint_trend + radius * max(seen, 0) + 2 * counted.neighbour_share
-    return Information(value, low, centre + margin, reach * clear_trend + counted.lone_share, blurred)
+    return Information(
+        value, low, centre + margin, reach * clear_trend + counted.lone_share + 2 * counted.withheld, blurred
+    )

@@ -71,6 +71,12 @@ class Information(NamedTuple):
     def highest(self) -> float:
         return self.high + self.unseen + self.blurred
 
+    def at_most(self, ceiling: float) -> "Information":
+        """For a truth that cannot exceed `ceiling`."""
+        value, low, high = (min(each, ceiling) for each in self[:3])
+        unseen = min(self.unseen, ceiling - high)
+        return Information(value, low, high, unseen, min(self.blurred, ceiling - high - unseen))
+
 
 CANNOT_TELL = Information(0.0, 0.0, math.inf)
 
@@ -84,7 +90,7 @@ def add_up(estimates: Sequence[Information], weight: float = 1.0) -> Information
     """The weighted sum of estimates whose sampling errors are independent."""
     value, low, high, unseen, blurred = (weight * sum(field) for field in zip(*estimates, strict=True))
     if math.isinf(high):
-        return Information(value, 0.0, high)
+        return Information(value, low, high)
     centre, margin = (low + high) / 2, weight * math.hypot(*(each.margin for each in estimates))
     return Information(value, centre - margin, centre + margin, unseen, blurred)
 
@@ -104,7 +110,7 @@ def best_of(estimates: Sequence[Information]) -> Information:
 
 def why_unresolved(estimate: Information, columns: int) -> str:
     if math.isinf(estimate.highest):
-        return "these rows are too few to set an upper limit"
+        return "these rows are too few to tell"
     if columns > MOST_COLUMNS_RESOLVED:
         return f"in {columns} columns, structure can hide between the rows"
     return "the structure is finer than these rows can show" if estimate.unseen > estimate.margin else ""

@@ -56,6 +56,20 @@ def test_what_the_rows_cannot_show_is_called_a_lower_bound(generator):
     assert not itlviz.mutual_information(*paired(0.7).draw(generator, 500)).lower_bound
 
 
+@pytest.mark.parametrize("noise", [1e-2, 1e-3, 1e-4])
+def test_a_line_thinner_than_the_ranks_is_not_overstated(noise, generator):
+    x, error = generator.normal(size=(2, 2000))
+    found = itlviz.mutual_information(x, x + noise * error)
+    assert found.interval[0] < -np.log(noise) < found.interval[1]
+    assert 4 < found.value < 0.4 - np.log(noise)
+
+
+def test_labels_hold_no_more_than_the_log_of_their_number():
+    features, labels = load_breast_cancer(return_X_y=True)
+    found = itlviz.mutual_information(features, labels)
+    assert 0.5 < found.value < found.interval[1] <= np.log(2)
+
+
 def test_columns_derived_from_the_given_one_share_nothing(generator):
     z = generator.normal(size=1000)
     (pair,) = itlviz.survey({"square": z**2, "wave": np.sin(3 * z), "z": z}, given=["z"])
