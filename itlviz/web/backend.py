@@ -45,7 +45,7 @@ class RunRequest(Strict):
 
 
 T = TypeVar("T")
-RequestT = TypeVar("RequestT", bound=RunRequest)
+RequestT = TypeVar("RequestT", bound=Strict)
 
 
 def parse_request(kind: type[RequestT], content: bytes | str) -> RequestT:
