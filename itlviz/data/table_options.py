@@ -36,8 +36,6 @@ class Options:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        if text in ("auto", *CHOICES["decimal"]):  # Until its last callers have moved.
-            return cls().changed(decimal=text)
         try:
             values = json.loads(text or "{}")
         except (ValueError, RecursionError):

@@ -136,7 +136,11 @@ def uses_of_uploads():
 @pytest.mark.parametrize(("name", "settings"), list(uses_of_uploads()))
 def test_without_its_data_every_link_falls_back_on_built_in_data(api, name, settings):
     controls = find_experiment(name).settings_type.controls()
-    columns = {other: "private" for other, control in controls.items() if hasattr(control, "table")}
+    columns = {
+        other: '{"sheet": "private"}' if other.endswith("reading") else "private"
+        for other, control in controls.items()
+        if hasattr(control, "table")
+    }
     link = share(api, {"experiment": name, "settings": settings | columns})["link"]
     assert "private" not in link + unpacked(link)
     opened = follow(api, link)

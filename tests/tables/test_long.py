@@ -38,7 +38,11 @@ def understood(text):
         table = read_table(text)
     except InputError as error:
         return str(error)
-    return table.columns, table.notes, table.preview(table.rows), table.row_numbers.tolist()
+    # The numbers of a faulty column may be spelt anew, as 2 for 2.0.
+    cells = [
+        [cell.removesuffix(",0").removesuffix(".0") for cell in row] for row in table.preview(table.rows)
+    ]
+    return table.columns, table.notes, cells, table.row_numbers.tolist()
 
 
 def in_blocks(text):

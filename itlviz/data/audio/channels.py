@@ -19,8 +19,6 @@ def read_channels(
 ) -> Recording:
     """Named audio files side by side, or one table's `columns`; with none given, its usual ones."""
 
-    options = Options.parse(options) if isinstance(options, str) else options  # Until its callers have moved.
-
     def read(name: str, source: bytes | Path) -> Recording:
         content = read_audio_or_table(source, name, options=options, progress=progress)
         if not isinstance(content, Table):

@@ -5,6 +5,4 @@ from itlviz.data.tables.columns import Column
 from itlviz.data.tables.reader import raw_rows, read_table
 from itlviz.data.tables.table import RawRow, Selection, Table
 
-DecimalMark = str  # Until its last callers have moved.
-
 __all__ = ["Column", "Options", "Question", "RawRow", "Selection", "Table", "raw_rows", "read_table"]

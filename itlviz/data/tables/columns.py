@@ -172,12 +172,13 @@ def _counts(values: NDArray[np.float64], is_named: bool) -> bool:
 def _describe_text(name: str, cells: Cells, found: Findings) -> tuple[Column, Values]:
     texts = pl.Series(cells.texts)
     absent = [label for label in MISSING_LABELS if label not in codes_for(name, found.given.real)]
-    # Only a short cell can spell a missing label, and few of those are different.
-    short = texts.filter(texts.str.len_bytes() <= 6).unique()
+    sample = texts[np.arange(0, len(texts), 1 + len(texts) // 1000)].unique()
+    # Among names or dates, which seldom repeat, only a short cell can spell a missing label.
+    short = (texts if len(sample) < _SAMPLE_LABELS else texts.filter(texts.str.len_bytes() <= 6)).unique()
     if len(spellings := short.filter(tidy_all(short).is_in(absent))):
         texts = texts.set(texts.is_in(spellings.implode()), None)
-    sample = pl.concat([texts.gather_every(1 + len(texts) // 1000), short]).drop_nulls().unique()
-    sample = tidy_all(sample.bottom_k(_SAMPLE_LABELS)).sort()
+    sample = tidy_all(pl.concat([sample, short]).drop_nulls()).unique()
+    sample = sample.filter(~sample.is_in(absent)).bottom_k(_SAMPLE_LABELS).sort()
     kind = "date" if 2 * sample.str.contains(DATE).sum() > len(sample) else "label"
     # Labels are never merged, as "i" and "I" can be two vowels, but a likely slip is pointed out.
     seen: dict[str, str] = {}
@@ -190,5 +191,5 @@ def _describe_text(name: str, cells: Cells, found: Findings) -> tuple[Column, Va
             )
             break
     chosen = found.given.kinds.get(name)
-    kind = "empty" if not texts.count() else chosen if chosen in ("label", "date") else kind
+    kind = "empty" if not texts.count() else chosen if chosen not in (None, "number") else kind
     return Column(name, kind, texts.null_count()), texts

@@ -2,9 +2,12 @@
 
 import codecs
 import re
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,12 +17,28 @@ from itlviz.data.table_options import SETTING, Options
 from itlviz.data.tables.cells import plain_numbers
 from itlviz.data.tables.grid import SAMPLE_ROWS, Grid, check_gaps, check_size
 from itlviz.data.tables.separators import SEPARATORS, suggest_separator
-from itlviz.data.tables.text import NEWLINE, QUOTE, RETURN, SPACE, TAB, count, text_blocks
+from itlviz.data.tables.text import NEWLINE, QUOTE, RETURN, count, text_blocks
 from itlviz.limits import InputError
 
 # Padding is first reduced to one character. With a separator that never occurs, each line is one cell.
 _CHARACTERS = {**SEPARATORS, "spaces": " ", "gaps": "\t", "none": "\x1f"}
 _SAMPLE_BYTES = 200_000
+
+
+class _Form(NamedTuple):
+    """`types` are those of the columns that the file's first block shows to be plain numbers throughout."""
+
+    name: str
+    quotes: bool
+    mark: str
+    width: int = 0
+    types: Mapping[str, pl.DataType] = {}
+
+
+class _Block(NamedTuple):
+    cells: pl.DataFrame
+    plain: pl.DataFrame
+    lengths: Sequence[int] = ()
 
 
 def read_text(data: bytes, given: Options) -> Grid:
@@ -28,78 +47,105 @@ def read_text(data: bytes, given: Options) -> Grid:
     first = next(blocks, b"")
     head = first[:_SAMPLE_BYTES].decode(errors="ignore")
     name = given.separator or suggest_separator(head, len(first) > _SAMPLE_BYTES, given)
-    separator, quotes = _CHARACTERS[name], given.quotes is not False
     # Either mark gives the same table, but the right one gives it sooner.
-    comma = name != "comma" and len(re.findall(",[0-9]", head)) > len(re.findall(r"\.[0-9]", head))
-    mark = given.decimal or ("comma" if comma else "point")
-    lengths: list[int] = []
-    parts: list[Future[tuple[pl.DataFrame, pl.DataFrame]]] = []
-    lines = width = 0
+    end = head[-5000:] if name != "comma" else ""
+    mark = given.decimal or ("comma" if end.count(",") > end.count(".") else "point")
+    form, lines = _Form(name, given.quotes is not False, mark), _lines(first)
+    top = _read_block(first, lines, form)
+    typed = form._replace(width=top.cells.width)
     with ThreadPoolExecutor(2) as parsers:
-        for block in chain([first], blocks):
-            lines += count(block, NEWLINE) + (not block.endswith(b"\n"))
-            check_size(lines, 1)
-            block = _without_padding(block, name) if name in ("spaces", "gaps") else block
-            if quotes and b'"' in block and not _quotes_enclose_cells(block, separator):
-                check_size(lines, count(block, ord(separator)) // lines)
-                block = _with_other_quotes_as_text(block, separator)
-            if not parts:
-                lengths = _row_lengths(block[:_SAMPLE_BYTES], separator, quotes)[:SAMPLE_ROWS].tolist()
-                width = max(lengths)
-                if block.endswith(b"\n") or len(block) > _SAMPLE_BYTES:
-                    lengths.pop()  # It may not be a whole row.
-            check_size(lines, width)
-            check_gaps(lines * width, len(data))
-            parts.append(parsers.submit(_read_block, block, separator, quotes, width, mark))
-    cells, plain = zip(*(part.result() for part in parts), strict=True)
+        parts = []
+        for index, (block, following) in enumerate(pairwise(chain(blocks, [b""]))):
+            if not index and not given.kinds and not given.missing:
+                typed = typed._replace(types=_types(top))
+            check_size(lines := lines + (more := _lines(block)), typed.width)
+            check_gaps(lines * typed.width, len(data))
+            parts.append(parsers.submit(_read_block, block, more, typed if following else form))
+    cells, plain, _ = zip(top, *(part.result() for part in parts), strict=True)
     height, width = sum(map(len, cells)), max(each.width for each in cells)
     check_size(height, width)
     check_gaps(height * width, len(data))
-    options = replace(given, separator=name, decimal=mark, quotes=quotes)
-    joined = (pl.concat(each, how="diagonal") for each in (cells, plain))
-    return Grid(*joined, np.arange(1, height + 1, dtype=np.int32), options, lengths, lines > height)
+    return Grid(
+        pl.concat(cells, how="diagonal"),
+        pl.concat(plain, how="diagonal"),
+        np.arange(1, height + 1, dtype=np.int32),
+        replace(given, separator=name, decimal=mark, quotes=form.quotes),
+        top.lengths,
+        has_joined_lines=lines > height,
+        has_comments=b"#" in data,
+        abridged=tuple(typed.types),
+    )
 
 
-def _read_block(
-    block: bytes, separator: str, quotes: bool, width: int, mark: str
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    try:
-        cells = pl.read_csv(
+def _lines(block: bytes) -> int:
+    return count(block, NEWLINE) + (not block.endswith(b"\n"))
+
+
+def _types(top: _Block) -> dict[str, pl.DataType]:
+    """Whole numbers are parsed faster as such. A leading zero, as in a postcode, is worth its text."""
+    rows = slice(len(top.cells) // 2, len(top.cells) // 2 + SAMPLE_ROWS)
+    fractions, padded = (
+        top.cells[rows].select(pl.all().str.contains(each).max()).row(0) for each in ("[^-0-9]", "^0[0-9]")
+    )
+    return {
+        numbers.name: pl.Float64() if has_fraction else pl.Int64()
+        for numbers, has_fraction, has_zeros in zip(top.plain[rows.start :], fractions, padded, strict=True)
+        if not numbers.has_nulls() and not has_zeros
+    }
+
+
+def _read_block(block: bytes, lines: int, form: _Form) -> _Block:
+    check_size(lines, 1)
+    separator, has_quotes = _CHARACTERS[form.name], form.quotes and b'"' in block
+    if form.name in ("spaces", "gaps"):
+        from itlviz.data.tables.padding import without_padding  # Numba is slow to import.
+
+        block = without_padding(block, in_phrases=form.name == "gaps")
+
+    def parse(width: int, types: Mapping[str, pl.DataType]) -> pl.DataFrame:
+        check_size(lines, width)
+        check_gaps(lines * width, len(block))
+        return pl.read_csv(
             codecs.BOM_UTF8 + block if block.startswith(b"x") else block,  # polars takes "x^" for zlib.
             has_header=False,
             separator=separator,
-            quote_char='"' if quotes else None,
-            schema={str(index): pl.String for index in range(width)},
+            quote_char='"' if has_quotes else None,
+            decimal_comma=bool(types) and form.mark == "comma",
+            schema={str(index): types.get(str(index), pl.String) for index in range(width)},
             missing_columns="insert",
             raise_if_empty=False,
         )
-    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError) as error:
-        lengths = _row_lengths(block, separator, quotes)
-        if (longest := int(lengths.max())) <= width:
-            raise InputError("The file mixes encodings. Save it again as CSV in UTF-8.", SETTING) from error
-        check_size(len(lengths), longest)
-        check_gaps(len(lengths) * longest, len(block))
-        return _read_block(block, separator, quotes, longest, mark)
-    return cells, cells.select(plain_numbers(pl.all(), mark, has_points=b"." in block))
+
+    # Nearly every block of a long file is like the first, and is spared making text of its numbers.
+    if form.types and (form.mark == "point" or (b"." not in block and separator != ",")):
+        with suppress(pl.exceptions.PolarsError):
+            frame = parse(form.width, form.types)
+            if frame.height == lines and not any(frame[name].has_nulls() for name in form.types):
+                zeros, marks = pl.repeat("0", lines, eager=True), (form.mark, False)
+                cells = pl.DataFrame(
+                    [zeros.alias(each.name) if each.name in form.types else each for each in frame]
+                )
+                plain = frame.with_columns(
+                    plain_numbers(pl.col(pl.String), *marks), pl.col(pl.Int64).cast(float)
+                )
+                return _Block(cells, plain)
+    if has_quotes and not _quotes_enclose_cells(block, separator):
+        check_size(lines, count(block, ord(separator)) // lines)
+        block = _with_other_quotes_as_text(block, separator)
+    lengths = _row_lengths(block, separator, has_quotes)[:lines]
+    try:
+        cells = parse(int(lengths.max()), {})
+    except pl.exceptions.ComputeError as error:
+        raise InputError("The file mixes encodings. Save it again as CSV in UTF-8.", SETTING) from error
+    plain = cells.select(plain_numbers(pl.all(), form.mark, has_points=b"." in block))
+    return _Block(cells, plain, lengths[: min(SAMPLE_ROWS, cells.height)].tolist())
 
 
 def _row_lengths(text: bytes, separator: str, quotes: bool) -> NDArray[np.intp]:
     codes = np.frombuffer(text, np.uint8)
-    unquoted = ~np.logical_xor.accumulate((codes == QUOTE) & quotes)
-    breaks = codes[unquoted & ((codes == NEWLINE) | (codes == ord(separator)))]
+    is_break = (codes == NEWLINE) | (codes == ord(separator))
+    breaks = codes.compress(is_break & ~np.logical_xor.accumulate(codes == QUOTE) if quotes else is_break)
     return np.diff(np.flatnonzero(breaks == NEWLINE), prepend=-1, append=len(breaks))
-
-
-def _without_padding(text: bytes, name: str) -> bytes:
-    """One space after each word or, for gaps, one tab after each phrase."""
-    # The mark of a comment, or of a header as NumPy writes it, is no cell of its own.
-    text = re.sub(rb"(?m)^# +", "#\xa0".encode(), text) if b"#" in text else text
-    codes = np.frombuffer(text.replace(b"\t", b"  "), np.uint8)
-    if name == "gaps":
-        codes = np.where((codes == SPACE) & np.append(codes[1:] == SPACE, True), np.uint8(TAB), codes)
-    kept = codes > SPACE
-    kept[1:] |= kept[:-1]
-    return codes.compress(kept | (codes == NEWLINE)).tobytes()
 
 
 def _quotes_enclose_cells(text: bytes, separator: str) -> bool:

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from itlviz.data.table_options import Options
+from itlviz.data.tables.cells import write_numbers
 from itlviz.limits import MAX_ABSENT_CELLS, MAX_TABLE_CELLS, MAX_TABLE_COLUMNS, MAX_TABLE_ROWS, InputError
 
 # How many rows at the top of a file suggest its separator and header.
@@ -22,6 +23,7 @@ class Grid:
     row_numbers: where each row is in the file, counted from 1 as a spreadsheet would show it.
     options: those that it was read with.
     lengths: how many cells the file's first rows have, in formats where rows can differ.
+    abridged: the columns of a long file whose text is kept only near its ends and its odd cells.
     """
 
     cells: pl.DataFrame
@@ -30,7 +32,19 @@ class Grid:
     options: Options
     lengths: Sequence[int] = ()
     has_joined_lines: bool = False
+    has_comments: bool = True
+    abridged: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+
+    def texts(self, index: int) -> pl.Series:
+        """A whole column as text."""
+        cells, plain = self.cells[:, index], self.plain[:, index]
+        if cells.name not in self.abridged:
+            return cells
+        written = write_numbers(plain)
+        return (
+            written.str.replace(".", ",", literal=True) if self.options.decimal == "comma" else written
+        ).fill_null(cells)
 
     def __len__(self) -> int:
         return len(self.row_numbers)

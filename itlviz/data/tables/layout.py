@@ -21,7 +21,7 @@ ROW_NAMES = "row name"
 _FILLER = r"^(|```.*|\"?sep=.?|:?[-=_+]{3,}[-=_+ :]*)$"
 _COMMENT = r"^#(\s+[^0-9\s]|\s.*\s|$)"  # A label like "# 5" or "#ff0000" is data.
 _KEY_NAME = re.compile(r"(?i)(.*[ _])?(id|name)|index|subject|sample|gene|year|day|date|time|step")
-_SAMPLE_CELLS, _FOOTER_ROWS = 40_000, 100
+_SAMPLE_CELLS, _FOOTER_ROWS = 40_000, 60
 
 
 def find_table(grid: Grid, found: Findings) -> tuple[list[str], Grid]:
@@ -44,7 +44,9 @@ def find_table(grid: Grid, found: Findings) -> tuple[list[str], Grid]:
     is_data[: top + start] = False
     tail = sample_rows(grid[max(top + start, len(grid) - min(size, _FOOTER_ROWS)) :])
     is_data[len(grid) - _footer_length(tail, header, pattern, found) :] = False
-    remarks = _rows_like(grid, [_COMMENT])
+    remarks = np.zeros(len(grid), bool)
+    if grid.has_comments:
+        remarks |= grid.cells.to_series().str.contains(_COMMENT).fill_null(False).to_numpy()
     if header and pattern.texts(header):  # Joined files repeat it.
         remarks |= _rows_like(grid, [f"^{pl.escape_regex(name)}$" for name in header.cells])
     kept = found.is_kept(grid.row_numbers) & (grid.row_numbers != found.used.header)
@@ -58,9 +60,7 @@ def find_table(grid: Grid, found: Findings) -> tuple[list[str], Grid]:
 def _rows_like(grid: Grid, patterns: list[str]) -> NDArray[np.bool_]:
     """The rows whose first cells match. Only those lacking a number in the most numeric column can."""
     found, numbers = np.zeros(len(grid), bool), min(grid.plain, key=pl.Series.null_count)
-    rows = positions(
-        grid.cells.to_series().str.starts_with("#") if patterns == [_COMMENT] else numbers.is_null()
-    )
+    rows = positions(numbers.is_null())
     for cells, pattern in zip(grid.cells, patterns, strict=False):
         if len(rows):
             rows = rows[tidy_all(cells.gather(rows)).str.contains(pattern).to_numpy()]
@@ -157,7 +157,7 @@ def _first_filled(cells: pl.Series) -> int | None:
 
 def _has_row_names(body: Grid, first_name: str, row: int, found: Findings) -> bool:
     """Whether a header that is one name short lacks the first, as from R's write.table, or the last."""
-    cells, numbers = body.cells.to_series(), body.plain.to_series()
+    cells, numbers = body.texts(0), body.plain.to_series()
     could_be = cells.n_unique() == len(cells) and (numbers == numbers.floor()).all()
     is_certain = could_be and body.options.separator != "comma" and not _KEY_NAME.fullmatch(first_name)
     if found.given.row_names is None and not is_certain:

@@ -83,14 +83,17 @@ def read_numbers(names: list[str], body: Grid, found: Findings) -> list[Cells]:
         doubt = doubt or ("" if common == "comma" or found.given.decimal else lists[index])
         mark = mark or "point"
         if mark != body.options.decimal and not body.sheets:
-            plain = pl.select(plain_numbers(pl.lit(texts), mark)).to_series()
-        columns.append(Cells(texts, *_to_numbers(texts, plain, mark), mark, doubt, notes))
+            plain = pl.select(plain_numbers(pl.lit(texts := body.texts(index)), mark)).to_series()
+        numbers, stray = _to_numbers(texts, plain, mark)
+        texts = texts if stray is None and not doubt else body.texts(index)
+        columns.append(Cells(texts, numbers, stray, mark, doubt, notes))
     return columns
 
 
 def _sample(cells: pl.Series, plain: pl.Series, body: Grid) -> dict[str, list[str]]:
     """Some cells, the unusual ones first, each with the marks under which it is a number."""
-    sample = cells.gather_every(1 + len(cells) // _SAMPLE_CELLS).to_list()
+    spread = cells.head(_SAMPLE_CELLS**2) if cells.name in body.abridged else cells
+    sample = spread[np.arange(0, len(spread), 1 + len(spread) // _SAMPLE_CELLS)].to_list()
     is_text = not plain.count() and any(re.match(r"[^\W\d]{5}|[-0-9]{10}", cell or "") for cell in sample)
     others = []
     if plain.null_count() > cells.null_count() and not is_text:

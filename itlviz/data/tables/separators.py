@@ -9,16 +9,16 @@ from itlviz.data.tables.grid import SAMPLE_ROWS
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
 _PADDED = {"spaces": r"^# +[^ \t]+|[^ \t]+", "gaps": r"[^ \t]+(?: [^ \t]+)*"}
-_SAMPLE_CHARACTERS = 8_000
+_SAMPLE_CHARACTERS = 2_500
 
 
 def suggest_separator(head: str, is_cut: bool, given: Options) -> str:
     if declared := re.match(r'(?i)"?sep=([\t;|,])', head):
         return next(name for name, mark in SEPARATORS.items() if mark == declared[1])
-    lines = head.replace("\r", "").split("\n")
+    lines = head.replace("\r", "").split("\n", SAMPLE_ROWS)
     lines = lines[: -1 if is_cut and len(lines) > 2 else None][:SAMPLE_ROWS]
     # Quoted text says nothing about the separator, but a quoted number is still a value.
-    lines = [re.sub('"([^"]*)"', lambda cell: "0.0" if marks_of(cell[1]) else "a", line) for line in lines]
+    lines = [re.sub('"[^"]*"', "a", re.sub(r'"[-+]?[0-9][0-9.,eE+-]*"', "0.0", line)) for line in lines]
     filled = [line for line in lines if _is_filled(line)] or lines
     data = [line for line in filled if re.search("[0-9]", line)] or filled
     data = data[len(data) // 3 :]  # The last lines are the furthest from titles and export details.
@@ -53,7 +53,7 @@ def _is_filled(line: str) -> bool:
 
 def _digits_in_values(rows: list[list[str]]) -> int:
     """How much of the sample a way of splitting explains; a wrong one leaves cells like "5;2"."""
-    cells = (tidy(cell) for row in rows for cell in row[:_SAMPLE_CHARACTERS])
+    cells = (tidy(cell) for row in rows for cell in row[:500])
     return sum(sum(map(str.isdigit, cell)) for cell in cells if shape_of(cell) in ("number", "date"))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from itlviz.data.tables.cells import quote, tidy_all
+from itlviz.data.tables.cells import quote, shape_of, tidy, tidy_all
 from itlviz.data.tables.findings import Findings, and_more
 from itlviz.data.tables.grid import Grid, positions
 from itlviz.data.tables.numbers import Cells
@@ -59,7 +59,9 @@ def _skip_totals(
 ) -> NDArray[np.intp]:
     """Clears `is_data` for the rows named as totals that sum their neighbours, and returns the doubtful."""
     first, named = body.cells.to_series(), np.empty(0, np.intp)
-    if body.plain.to_series().has_nulls():
+    # Times of one length, which are slow to search, leave no room for the word.
+    is_time = shape_of(tidy(first[0])) == "date" and first.str.len_bytes().std() == 0
+    if body.plain.to_series().has_nulls() and not (is_time and str(first.max())[0].isdigit()):
         first = _labels(body) if first.has_nulls() else first
         named = positions(first.str.contains_any(["total", "sum", "gesamt"], ascii_case_insensitive=True))
         named = named[tidy_all(first.gather(named)).str.contains(_SUM).to_numpy() & ~kept[named]]

@@ -4,6 +4,7 @@ import codecs
 import math
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from typing import Any
 
 import charset_normalizer
@@ -11,8 +12,8 @@ import numpy as np
 
 from itlviz.limits import InputError
 
-NEWLINE, RETURN, QUOTE, SPACE, TAB = b'\n\r" \t'
-_BLOCK_BYTES, _SAMPLE_BYTES = 1 << 21, 1 << 15
+NEWLINE, RETURN, QUOTE = b'\n\r"'
+_BLOCK_BYTES, _SAMPLE_BYTES = 1 << 22, 1 << 15
 # The first that fits is taken. Judging by more than one character mistakes units such as °C for garbage.
 _ENCODINGS: dict[str, Any] = {
     "cp_isolation": ["utf_8", "utf_16", "cp1252", "latin_1"],
@@ -49,8 +50,9 @@ def text_blocks(data: bytes) -> Iterator[bytes]:
     for name, start in _OTHER_FORMATS.items():
         if re.match(start, head.removeprefix(codecs.BOM_UTF8)):
             raise InputError(f"This is {name}, not a table that can be read. Save it as CSV, XLSX or NPY.")
-    starts = range(3 * data.startswith(codecs.BOM_UTF8), len(data), _BLOCK_BYTES)
-    pieces: Iterable[bytes] = (data[start : start + _BLOCK_BYTES] for start in starts)
+    size = 1 + len(data) // (1 + len(data) // _BLOCK_BYTES)  # The last block is as long as any.
+    starts = range(3 * data.startswith(codecs.BOM_UTF8), len(data), size)
+    pieces: Iterable[bytes] = (data[start : start + size] for start in starts)
     if encoding != "utf_8":
         pieces = map(str.encode, codecs.iterdecode(pieces, encoding, "backslashreplace"))
     for block in _whole_rows(pieces):
@@ -72,10 +74,10 @@ def _encoding(data: bytes) -> str:
 
 def _whole_rows(pieces: Iterable[bytes]) -> Iterator[bytes]:
     held, quotes = [b""], 0
-    for piece in pieces:
+    for piece, following in pairwise(chain(pieces, [b""])):
         end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -2) + 1
         quotes += count(piece, QUOTE) if b'"' in piece else 0
-        if len(piece) > _SAMPLE_BYTES and end and (quotes - piece.count(b'"', end)) % 2 == 0:
+        if following and end and (quotes - piece.count(b'"', end)) % 2 == 0:
             yield b"".join([*held, memoryview(piece)[:end]])
             held, piece = [], piece[end:]
         held.append(piece)

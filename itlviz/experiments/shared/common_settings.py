@@ -6,14 +6,6 @@ from itlviz.experiments.shared.settings import Choice, Number, Reading, Toggle, 
 
 UPLOADED = {"data": ["table"]}
 SEED = Number("Seed", "The same seed gives the same run.", 0, 2**32 - 1, None, effect="restart")
-DECIMAL = Choice(  # Until its last callers have moved.
-    "Decimal mark",
-    "Settles whether the table's 1,234 is a fraction or a thousand.",
-    {"auto": "Detect", "point": "Point", "comma": "Comma"},
-    buttons=True,
-    effect="restart",
-    when=UPLOADED,
-)
 READING = Reading(
     "How it is read",
     "Your answers and choices about the table's header, rows, numbers and missing values.",

@@ -143,7 +143,7 @@ class Run:
         sheet, settings = self.experiment.sheet(name, moment.state, moment.settings), vars(moment.settings)
         if settings.get("data") == "table" and "row" in dict(sheet):
             return with_identifiers(
-                sheet, self._resources.table(settings["table"], settings.get("reading", ""))
+                sheet, self._resources.table(settings["table"], settings["reading"])
             )
         return sheet
 
