@@ -29,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.command(options)
     except InputError as error:
-        print(f"itlviz: {as_flags(error) if isinstance(error, Question) else error}", file=sys.stderr)
+        message = as_flags(error, options) if isinstance(error, Question) else error
+        print(f"itlviz: {message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -2,12 +2,15 @@
 
 import argparse
 import csv
+import shlex
 
 from itlviz.data.table_options import CHOICES, Options, Question
 
 
 def add_table_options(parser: argparse.ArgumentParser, usual_columns: str) -> None:
-    parser.add_argument("--columns", type=column_names, default=[], metavar="A,B", help=f"default: {usual_columns}")
+    parser.add_argument(
+        "--columns", type=column_names, default=[], metavar="A,B", help=f"default: {usual_columns}"
+    )
     add = parser.add_argument_group("reading a table", "Each overrules what the file suggests.").add_argument
     switch = argparse.BooleanOptionalAction
     add("--separator", metavar="NAME", help=", ".join(CHOICES["separator"]))
@@ -29,8 +32,13 @@ def table_options(arguments: argparse.Namespace) -> Options:
     return Options().changed(**values)
 
 
-def as_flags(question: Question) -> str:
-    return "\n".join([question.cause, *(f"  {each.label}: add {each.flags}" for each in question.answers)])
+def as_flags(question: Question, arguments: argparse.Namespace) -> str:
+    """The question, with what to add to this command for each answer. `run` takes them as a setting."""
+    lines = [question.cause]
+    for answer in question.answers:
+        setting = f"--set {shlex.quote(f'{question.setting}={answer.options.text}')}"
+        lines.append(f"  {answer.label}: add {answer.flags if 'kinds' in arguments else setting}")
+    return "\n".join(lines)
 
 
 def column_names(text: str) -> list[str]:

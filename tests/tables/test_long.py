@@ -47,8 +47,8 @@ def understood(text):
 
 def in_blocks(text):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("itlviz.data.tables.text._BLOCK_BYTES", 9001)
-        patch.setattr("itlviz.data.tables.text._SAMPLE_BYTES", 1000)
+        patch.setattr("itlviz.data.tables.text._BLOCK_BYTES", 2001)
+        patch.setattr("itlviz.data.tables.text._EDGE_BYTES", 7500)
         return understood(text)
 
 

@@ -26,7 +26,7 @@ _SAMPLE_BYTES = 200_000
 
 
 class _Form(NamedTuple):
-    """`types` are those of the columns that the file's first block shows to be plain numbers throughout."""
+    """`types` has the columns in which the file's first block shows only plain numbers, or none."""
 
     name: str
     quotes: bool
@@ -73,7 +73,7 @@ def read_text(data: bytes, given: Options) -> Grid:
         top.lengths,
         has_joined_lines=lines > height,
         has_comments=b"#" in data,
-        abridged=tuple(typed.types),
+        abridged=tuple(name for name, kind in typed.types.items() if kind.is_numeric()),
     )
 
 
@@ -83,15 +83,13 @@ def _lines(block: bytes) -> int:
 
 def _types(top: _Block) -> dict[str, pl.DataType]:
     """Whole numbers are parsed faster as such. A leading zero, as in a postcode, is worth its text."""
-    rows = slice(len(top.cells) // 2, len(top.cells) // 2 + SAMPLE_ROWS)
-    fractions, padded = (
-        top.cells[rows].select(pl.all().str.contains(each).max()).row(0) for each in ("[^-0-9]", "^0[0-9]")
-    )
-    return {
-        numbers.name: pl.Float64() if has_fraction else pl.Int64()
-        for numbers, has_fraction, has_zeros in zip(top.plain[rows.start :], fractions, padded, strict=True)
-        if not numbers.has_nulls() and not has_zeros
-    }
+    types: dict[str, pl.DataType] = {}
+    for cells, plain in zip(top.cells[-SAMPLE_ROWS // 2 :], top.plain[-SAMPLE_ROWS // 2 :], strict=True):
+        if not plain.count():
+            types[cells.name] = pl.String()
+        elif not plain.has_nulls() and not cells.str.contains("^0[0-9]").any():
+            types[cells.name] = pl.Float64() if cells.str.contains("[^-0-9]").any() else pl.Int64()
+    return types if len(top.cells) >= SAMPLE_ROWS else {}
 
 
 def _read_block(block: bytes, lines: int, form: _Form) -> _Block:
@@ -120,15 +118,8 @@ def _read_block(block: bytes, lines: int, form: _Form) -> _Block:
     if form.types and (form.mark == "point" or (b"." not in block and separator != ",")):
         with suppress(pl.exceptions.PolarsError):
             frame = parse(form.width, form.types)
-            if frame.height == lines and not any(frame[name].has_nulls() for name in form.types):
-                zeros, marks = pl.repeat("0", lines, eager=True), (form.mark, False)
-                cells = pl.DataFrame(
-                    [zeros.alias(each.name) if each.name in form.types else each for each in frame]
-                )
-                plain = frame.with_columns(
-                    plain_numbers(pl.col(pl.String), *marks), pl.col(pl.Int64).cast(float)
-                )
-                return _Block(cells, plain)
+            if len(frame) == lines and not any(each.has_nulls() for each in frame if each.dtype.is_numeric()):
+                return _abridged(frame, form)
     if has_quotes and not _quotes_enclose_cells(block, separator):
         check_size(lines, count(block, ord(separator)) // lines)
         block = _with_other_quotes_as_text(block, separator)
@@ -139,6 +130,20 @@ def _read_block(block: bytes, lines: int, form: _Form) -> _Block:
         raise InputError("The file mixes encodings. Save it again as CSV in UTF-8.", SETTING) from error
     plain = cells.select(plain_numbers(pl.all(), form.mark, has_points=b"." in block))
     return _Block(cells, plain, lengths[: min(SAMPLE_ROWS, cells.height)].tolist())
+
+
+def _abridged(frame: pl.DataFrame, form: _Form) -> _Block:
+    """Each column that was parsed as numbers shares one text, which shows only that its cells are filled."""
+    zeros, cells, plain = pl.repeat("0", len(frame), eager=True), [], []
+    for each in frame:
+        cells.append(zeros.alias(each.name) if each.dtype.is_numeric() else each)
+        if each.name not in form.types:
+            plain.append(pl.select(plain_numbers(pl.lit(each), form.mark).alias(each.name)).to_series())
+        else:
+            plain.append(
+                each.cast(pl.Float64) if each.dtype.is_numeric() else each[:0].cast(float).clear(len(each))
+            )
+    return _Block(pl.DataFrame(cells), pl.DataFrame(plain))
 
 
 def _row_lengths(text: bytes, separator: str, quotes: bool) -> NDArray[np.intp]:

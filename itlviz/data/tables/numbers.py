@@ -14,6 +14,7 @@ from itlviz.data.tables.cells import (
     parse_numbers,
     plain_numbers,
     quote,
+    shape_of,
     tidy,
     tidy_all,
 )
@@ -94,10 +95,14 @@ def _sample(cells: pl.Series, plain: pl.Series, body: Grid) -> dict[str, list[st
     """Some cells, the unusual ones first, each with the marks under which it is a number."""
     spread = cells.head(_SAMPLE_CELLS**2) if cells.name in body.abridged else cells
     sample = spread[np.arange(0, len(spread), 1 + len(spread) // _SAMPLE_CELLS)].to_list()
-    is_text = not plain.count() and any(re.match(r"[^\W\d]{5}|[-0-9]{10}", cell or "") for cell in sample)
+    shapes = set() if plain.count() else {shape_of(tidy(cell)) for cell in sample}
+    is_text = "number" not in shapes and shapes & {"text", "date"}
     others = []
     if plain.null_count() > cells.null_count() and not is_text:
-        others = cells.filter(plain.is_null()).unique(maintain_order=True).head(_SAMPLE_CELLS).to_list()
+        unread = cells.filter(plain.is_null())
+        first = unread.head(10 * _SAMPLE_CELLS)
+        distinct = (first if first.n_unique() >= _SAMPLE_CELLS else unread).unique(maintain_order=True)
+        others = distinct.head(_SAMPLE_CELLS).to_list()
     # A workbook's true numbers say nothing about those that it stores as text.
     return {cell: marks_of(cell) for cell in map(tidy, others + ([] if body.sheets else sample))}
 

@@ -63,7 +63,11 @@ def _skip_totals(
     is_time = shape_of(tidy(first[0])) == "date" and first.str.len_bytes().std() == 0
     if body.plain.to_series().has_nulls() and not (is_time and str(first.max())[0].isdigit()):
         first = _labels(body) if first.has_nulls() else first
-        named = positions(first.str.contains_any(["total", "sum", "gesamt"], ascii_case_insensitive=True))
+        rows = positions(body.plain.to_series().is_null())
+        texts = first if len(rows) == len(first) else first.gather(rows)
+        named = rows[
+            positions(texts.str.contains_any(["total", "sum", "gesamt"], ascii_case_insensitive=True))
+        ]
         named = named[tidy_all(first.gather(named)).str.contains(_SUM).to_numpy() & ~kept[named]]
     if not 0 < len(named) <= min(len(body) / 2, _MOST_SUBTOTALS):
         return named[:0]

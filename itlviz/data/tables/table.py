@@ -89,11 +89,6 @@ class Table:
         """The variables to use as series. One that never falls is usually the time, unless none does."""
         return tuple(name for name in self.variables if not self._never_falls(name)) or self.variables
 
-    @property
-    def left_out_notes(self) -> list[str]:
-        """Until its last callers have moved."""
-        return [note for note in self.select().notes if "so left out" in note]
-
     def questions(self, names: Collection[str] | None = None) -> list[Question]:
         """What has to be answered before these columns, or all, are used as numbers."""
         wanted = self._columns.keys() if names is None else set(names)
@@ -228,7 +223,11 @@ class Table:
         usual = {each.name for each in self.columns if each.kind == "number"} if gaps else set(self.variables)
         if labels:
             texts = (each for each in self.columns if each.kind == "label")
-            usual |= {each.name for each in texts if 2 <= len(self.labels(each.name)[1]) <= self.rows / 2}
+            usual |= {
+                each.name
+                for each in texts
+                if 2 <= len(self.labels(each.name)[1]) <= (self.rows - each.missing) / 2
+            }
         left: dict[str, list[str]] = {}
         for column in self.columns:
             if column.name not in usual and column.name not in taken:
@@ -254,13 +253,37 @@ class Table:
         for reason, group in passed.items():
             if least <= len(rest := [name for name in names if name not in group]) < len(names):
                 left[f"Left out for {reason}"], names = [name for name in names if name in group], rest
-        left["Not in use"] = names[len(names[:most]) :]
+        names, left["Not in use"] = names[:most], names[len(names[:most]) :]
+        if not gaps:
+            spoilers = self._spoilers(names, [name for name in taken if name], len(names) - least)
+            left["Left out for gaps, or as constant in the complete rows"] = spoilers
+            names = [name for name in names if name not in spoilers]
         for reason, group in left.items():
             more = f" and {len(group) - _MOST_NAMED:,} more" * (len(group) > _MOST_NAMED)
             notes += [f"{reason}: {', '.join(name[:40] for name in group[:_MOST_NAMED])}{more}."] * bool(
                 group
             )
-        return names[:most]
+        return names
+
+    def _spoilers(self, names: list[str], taken: list[str], most: int) -> list[str]:
+        """At most `most` columns that would leave under a quarter of the rows, or never vary in the rest."""
+        columns = sorted(map(self._find, names), key=lambda pair: pair[0].missing)
+        if most < 1 or not any(self._find(name)[0].missing for name in (*names, *taken)):
+            return []
+        complete, spoilers = np.ones(self.rows, bool), []
+        for column, values in [*map(self._find, taken), *columns]:
+            filled = ~np.isnan(values) if isinstance(values, np.ndarray) else values.is_not_null().to_numpy()
+            if column.name in names and 4 * np.count_nonzero(complete & filled) < self.rows:
+                spoilers.insert(0, column.name)
+            else:
+                complete &= filled
+        numbers = (
+            (each.name, values[complete]) for each, values in columns if isinstance(values, np.ndarray)
+        )
+        spoilers += [
+            name for name, values in numbers if len(values) > 1 and is_constant(values.min(), values.max())
+        ]
+        return list(dict.fromkeys(spoilers))[:most]
 
     def _never_falls(self, name: str) -> bool:
         values = self._find(name)[1]

@@ -13,7 +13,7 @@ import numpy as np
 from itlviz.limits import InputError
 
 NEWLINE, RETURN, QUOTE = b'\n\r"'
-_BLOCK_BYTES, _SAMPLE_BYTES = 1 << 22, 1 << 15
+_BLOCK_BYTES, _EDGE_BYTES, _SAMPLE_BYTES = 1 << 22, 1 << 19, 1 << 15
 # The first that fits is taken. Judging by more than one character mistakes units such as °C for garbage.
 _ENCODINGS: dict[str, Any] = {
     "cp_isolation": ["utf_8", "utf_16", "cp1252", "latin_1"],
@@ -50,9 +50,10 @@ def text_blocks(data: bytes) -> Iterator[bytes]:
     for name, start in _OTHER_FORMATS.items():
         if re.match(start, head.removeprefix(codecs.BOM_UTF8)):
             raise InputError(f"This is {name}, not a table that can be read. Save it as CSV, XLSX or NPY.")
-    size = 1 + len(data) // (1 + len(data) // _BLOCK_BYTES)  # The last block is as long as any.
-    starts = range(3 * data.startswith(codecs.BOM_UTF8), len(data), size)
-    pieces: Iterable[bytes] = (data[start : start + size] for start in starts)
+    # The first and last blocks are short, as only there is every cell kept as text.
+    middle = range(_EDGE_BYTES, len(data) - _EDGE_BYTES, _BLOCK_BYTES)
+    edges = [3 * data.startswith(codecs.BOM_UTF8), *middle, *[middle.stop] * bool(middle), len(data)]
+    pieces: Iterable[bytes] = (data[start:end] for start, end in pairwise(edges))
     if encoding != "utf_8":
         pieces = map(str.encode, codecs.iterdecode(pieces, encoding, "backslashreplace"))
     for block in _whole_rows(pieces):

@@ -18,7 +18,7 @@ from itlviz.limits import MAX_CLASSES, MAX_NETWORK_INPUTS, MAX_TRAINING_ROWS, In
 
 
 def uploaded(settings: NetworkSettings, resources: Resources, rng: np.random.Generator) -> Source:
-    table = open_table(resources, "table", settings.table, vars(settings).get("reading", ""))
+    table = open_table(resources, "table", settings.table, settings.reading)
     series = settings.task in SERIES_TASKS or (settings.task == "layerwise" and settings.taps > 1)
     with blaming("target"):
         target, notes = _target(table, settings)

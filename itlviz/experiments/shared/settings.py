@@ -1,6 +1,5 @@
 """The settings model. One annotated field gives a setting's control, check, link parameter and cache key."""
 
-import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -153,7 +152,7 @@ class Reading(Control):
     table: str
 
     def parse(self, value: Any) -> Value:
-        return Options.parse(json.dumps(value) if isinstance(value, Mapping) else str(value)).text
+        return Options.parse(str(value)).text
 
 
 @dataclass(frozen=True, eq=False)
