@@ -10,6 +10,9 @@ import pytest
 from itlviz import replay
 from itlviz.cli import main
 from itlviz.data.tables import Question
+from itlviz.experiments.shared.resources import UploadedFile
+from itlviz.scenes.file import write_scene
+from itlviz.scenes.scene import Scene
 
 RNG = np.random.default_rng(0)
 X, GROUPS = RNG.normal(20, 3, 90).round(2), RNG.choice(["a", "b", "c"], 90)
@@ -68,8 +71,11 @@ def test_a_target_of_text_gives_way_in_a_task_that_needs_numbers(file):
     assert "y" in sheet("networks", "outputs", file, task="regression", inputs="x", target="group")[0]
 
 
-@pytest.mark.parametrize("command", ["measure {} --columns x,y", "run particles --step 0 --file table={}"])
+@pytest.mark.parametrize("command", ["measure {} --columns x,y", "run {}.itlviz"])
 def test_a_command_prints_the_flag_that_answers_its_question(file, command, capsys):
+    files = {"table": [UploadedFile("", file.read_bytes())]}
+    scene = Scene.checked({"experiment": "particles", "settings": {"data": "table"}, "files": files})
+    file.with_suffix(".csv.itlviz").write_bytes(write_scene(scene))
     arguments = shlex.split(command.format(file))
     assert main(arguments) == 1
     flags = capsys.readouterr().err.split("\n")[1].partition(": add ")[2]

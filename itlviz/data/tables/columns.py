@@ -103,7 +103,7 @@ def _as_decided(name: str, cells: Cells, found: Findings) -> Cells:
     numbers, others = cells.numbers[~np.isnan(cells.numbers)], texts.filter(stray)
     is_text = len(others) > len(numbers) and others.n_unique() >= len(np.unique(numbers))
     has_other_mark = marks_of(tidy(others[0])) and cells.mark not in marks_of(tidy(others[0]))
-    is_text = (is_text and not has_other_mark) or chosen == "identifier" or _ROW_NAMES.fullmatch(name)
+    is_text = (is_text and not has_other_mark) or chosen == "identifier" or bool(_ROW_NAMES.fullmatch(name))
     return Cells(texts) if is_text else replace(cells, texts=texts, stray=stray)
 
 

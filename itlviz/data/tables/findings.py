@@ -27,15 +27,15 @@ class Findings:
     ) -> None:
         self.questions.append((Question.of(cause, self.given, answers), columns))
 
-    def is_kept(self, rows: NDArray[np.int32]) -> NDArray[np.bool_]:
-        return among(rows, self.given.keep)
+    def is_kept(self, row: int) -> bool:
+        return any(low <= row <= high for low, high in row_spans(self.given.keep))
 
 
 def among(rows: NDArray[np.int32], spans: str) -> NDArray[np.bool_]:
     """Which of these rising numbers are in a text such as "3,32-34"."""
     found = np.zeros(len(rows), bool)
     for low, high in row_spans(spans):
-        found[slice(*np.searchsorted(rows, np.int32([low, high + 1])))] = True
+        found[slice(*np.searchsorted(rows, np.array([low, high + 1], np.int32)))] = True
     return found
 
 

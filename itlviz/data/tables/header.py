@@ -110,7 +110,7 @@ def find_header(head: list[Row], pattern: Pattern, found: Findings) -> tuple[Row
     elif "number" in wide[-1].shapes and chosen is None:
         found.notes.append(f"Row {wide[-1].number} was taken as the header, although it holds numbers.")
     others = [row for row in head[:start] if row.number not in used]
-    if skipped := [row for row in others if not found.is_kept(np.int32([row.number]))[0]]:
+    if skipped := [row for row in others if not found.is_kept(row.number)]:
         more = f"{and_more(len(skipped))} above the data were" if skipped[1:] else " was"
         found.notes.append(f"Row {skipped[0].number} ({skipped[0].label}){more} skipped.")
     return wide[-1] if wide else None, start
@@ -154,7 +154,7 @@ def _continues_data(head: list[Row], index: int, pattern: Pattern) -> bool:
 def _names_by_numbers(rows: list[Row], above: list[Row], pattern: Pattern, found: Findings) -> bool:
     """Whether a first row of numbers is a header. Two signs that it is unlike the others settle it."""
     columns = [index for index in pattern.values if rows and rows[0].shapes[index] == "number"]
-    if len(rows) < 3 or not columns or found.is_kept(np.int32([rows[0].number]))[0]:
+    if len(rows) < 3 or not columns or found.is_kept(rows[0].number):
         return False
     texts = [[row.cells[index] for index in columns] for row in rows]
     whole_over_fractions = all(map(str.isdigit, texts[0])) and all(
@@ -172,7 +172,7 @@ def _names_by_numbers(rows: list[Row], above: list[Row], pattern: Pattern, found
     is_ordered = (steps > 0).all(axis=1) | (steps < 0).all(axis=1)
     even, ordered = (
         bool(each[0] and each[1:].mean() <= (0.1 if len(first) > 7 else 0.5))
-        for each in (is_even, is_ordered)
+        for each in np.array([is_even, is_ordered])
     )
     low, high = np.fmin.reduce(numbers[1:]), np.fmax.reduce(numbers[1:])
     apart = (np.maximum(low - first, first - high) > high - low).mean() > 1 / 2

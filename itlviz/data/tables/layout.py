@@ -49,7 +49,7 @@ def find_table(grid: Grid, found: Findings) -> tuple[list[str], Grid]:
         remarks |= grid.cells.to_series().str.contains(_COMMENT).fill_null(False).to_numpy()
     if header and pattern.texts(header):  # Joined files repeat it.
         remarks |= _rows_like(grid, [f"^{pl.escape_regex(name)}$" for name in header.cells])
-    kept = found.is_kept(grid.row_numbers) & (grid.row_numbers != found.used.header)
+    kept = among(grid.row_numbers, found.given.keep) & (grid.row_numbers != found.used.header)
     if len(rows := grid.row_numbers[remarks & is_data & ~kept]):
         found.notes.append(f"A comment or repeated header was skipped in row {rows[0]}{and_more(len(rows))}.")
     if not len(body := grid.where((is_data & ~remarks) | kept)):
@@ -97,11 +97,11 @@ def _footer_length(tail: list[Row], header: Row | None, pattern: Pattern, found:
             is_remark and all(map(pattern.is_prose, below))
         ):
             end = index
-        elif is_apart and not label.startswith("#") and not found.is_kept(np.int32([row.number]))[0]:
+        elif is_apart and not label.startswith("#") and not found.is_kept(row.number):
             answers = {"Skip all from there": f"{row.number}-{tail[-1].number}", "Skip that row": row.number}
             cause = f"After an empty row, row {row.number} ({row.label}) could begin a second table."
             found.ask(cause, {label: {"skip": rows} for label, rows in answers.items()})
-    if end < len(tail) and not found.is_kept(np.int32([tail[end].number]))[0]:
+    if end < len(tail) and not found.is_kept(tail[end].number):
         found.notes.append(f"The footer from row {tail[end].number} ({tail[end].label}) was skipped.")
     return len(tail) - end
 

@@ -40,9 +40,12 @@ class Cells:
     notes: list[str] = field(default_factory=list)
 
     def where(self, wanted: NDArray[np.bool_]) -> "Cells":
-        numbers, stray = (None if each is None else each[wanted] for each in (self.numbers, self.stray))
-        texts = None if self.texts is None else self.texts.filter(wanted)
-        return replace(self, texts=texts, numbers=numbers, stray=stray)
+        return replace(
+            self,
+            texts=None if self.texts is None else self.texts.filter(wanted),
+            numbers=None if self.numbers is None else self.numbers[wanted],
+            stray=None if self.stray is None else self.stray[wanted],
+        )
 
 
 def read_numbers(names: list[str], body: Grid, found: Findings) -> list[Cells]:

@@ -41,9 +41,10 @@ def read_table(source: bytes | str | Path, options: Options | None = None, /, **
         raise InputError("Text is read as the table itself. To open a file, give a pathlib.Path.")
     source = source.encode(errors="replace") if isinstance(source, str) else source
     data = load_bytes(source, "The file", MAX_TABLE_BYTES)
+    sheets: tuple[str, ...] = ()
     if data.startswith(_ARRAY):
         header, fields = read_array(data)
-        found, sheets, names = Findings(given, given), (), unique_names(header)
+        found, names = Findings(given, given), unique_names(header)
         columns = [Cells(each) if isinstance(each, pl.Series) else Cells(None, each) for each in fields]
         rows = np.arange(1, len(fields[0]) + 1, dtype=np.int32)
         positions = list(range(len(names)))

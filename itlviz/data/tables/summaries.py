@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from itlviz.data.tables.cells import quote, shape_of, tidy, tidy_all
-from itlviz.data.tables.findings import Findings, and_more
+from itlviz.data.tables.findings import Findings, among, and_more
 from itlviz.data.tables.grid import Grid, positions
 from itlviz.data.tables.numbers import Cells
 
@@ -25,7 +25,7 @@ _Row = list[tuple[_Values, float]]
 def find_data_rows(body: Grid, columns: list[Cells], found: Findings) -> NDArray[np.bool_]:
     """What arithmetic proves is skipped. A row that only has a total's name and size is asked about."""
     numbers = [each.numbers for each in columns if each.numbers is not None]
-    is_data, kept = np.ones(len(body), bool), found.is_kept(body.row_numbers)
+    is_data, kept = np.ones(len(body), bool), among(body.row_numbers, found.given.keep)
     if not numbers:
         return is_data
     doubtful = _skip_totals(body, columns, is_data, kept, found)
@@ -43,10 +43,10 @@ def find_data_rows(body: Grid, columns: list[Cells], found: Findings) -> NDArray
     elif len(rows):
         doubtful = np.union1d(doubtful, rows)
     if len(doubtful := doubtful[is_data[doubtful]]):
-        rows = ",".join(map(str, body.row_numbers[doubtful]))
+        listed = ",".join(map(str, body.row_numbers[doubtful]))
         place = f"Row {body.row_numbers[doubtful[0]]} ({quote(_labels(body[doubtful[:1]])[0])})"
         cause = f"{place}{and_more(len(doubtful))} could be a summary of other rows, or data."
-        found.ask(cause, {"It is a summary": {"skip": rows}, "It is data": {"keep": rows}})
+        found.ask(cause, {"It is a summary": {"skip": listed}, "It is data": {"keep": listed}})
     return is_data
 
 

@@ -270,7 +270,8 @@ class Table:
         columns = sorted(map(self._find, names), key=lambda pair: pair[0].missing)
         if most < 1 or not any(self._find(name)[0].missing for name in (*names, *taken)):
             return []
-        complete, spoilers = np.ones(self.rows, bool), []
+        complete = np.ones(self.rows, bool)
+        spoilers: list[str] = []
         for column, values in [*map(self._find, taken), *columns]:
             filled = ~np.isnan(values) if isinstance(values, np.ndarray) else values.is_not_null().to_numpy()
             if column.name in names and 4 * np.count_nonzero(complete & filled) < self.rows:

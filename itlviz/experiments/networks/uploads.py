@@ -84,7 +84,7 @@ def _indicators(
     selection: Selection, names: Sequence[str], kept: IntArray, room: int
 ) -> dict[str, FloatArray]:
     """An input of 0 or 1 for each class of a column of text. Of two classes, one says it all."""
-    indicators = {}
+    indicators: dict[str, FloatArray] = {}
     for name in filter(selection.classes.__contains__, names):
         codes, classes = selection.values[kept, names.index(name)], selection.classes[name]
         present = np.unique(codes).astype(int)
