@@ -105,6 +105,10 @@ def test_a_stray_click_changes_nothing_and_a_changed_set_up_is_named(lab):
 def test_a_phone_has_the_control_the_stage_and_the_number_on_one_screen(new_lab, step, parts):
     lab = new_lab(viewport={"width": 390, "height": 664}, has_touch=True).open(f"/lessons/{step}")
     expect(lab.page.locator(parts[-1]).first).to_be_visible()
+    # The cards grow as their formulas and charts arrive.
+    expect(lab.page.locator("#formula .line:not(:has(mjx-container))")).to_have_count(0)
+    expect(lab.page.locator("#formula mjx-container").first).to_be_attached()
+    expect(lab.page.locator("#report section:not(:has(.main-svg))")).to_have_count(0)
     lab.page.locator("[data-answer]").first.click()
     floor = lab.page.locator(".transport").bounding_box()["y"]
     for selector in [*parts, ".panel"]:

@@ -26,6 +26,20 @@ def test_every_panel_of_rows_draws_each_once_with_its_number_and_counts_the_far_
         assert frame["panels"][panel]["beyond"] == 1
 
 
+@pytest.mark.parametrize("task", ["classify", "regression"])
+def test_the_networks_page_numbers_its_dots_and_counts_the_far_one(api, task):
+    a, b, c = np.random.default_rng(0).uniform(size=(3, 60))
+    a[40] = 500
+    settings = uploaded(api, a=a, b=b, c=c, kind=np.where(b > 0.5, "high", "low"))
+    settings |= {"task": task, "inputs": "a\nb" if task == "classify" else "a"}
+    frame = api.frame("networks", settings=settings)
+    dots = [mark for mark in marks(frame, "Points", "inputs") if len(mark["xy"])]
+    rows, xy = np.concatenate([mark["rows"] for mark in dots]), np.vstack([*map(positions, dots)])
+    assert sorted(rows) == list(range(2, 62))
+    assert rows[xy[:, 0].argmax()] == 42
+    assert frame["panels"]["inputs"]["beyond"] == 1
+
+
 @given(st.lists(st.text("ab", max_size=3), unique=True, max_size=12), st.integers(0, 40), st.integers(0, 40))
 def test_shortened_names_stay_distinct(middles, before, after):
     short = short_names([f"{'x' * before}{middle}{'y' * after}" for middle in middles])

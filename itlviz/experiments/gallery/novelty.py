@@ -64,7 +64,7 @@ MOST_LISTED = 8
 MOST_RINGED = 2000
 REACH = 4.5
 # A row beyond the axes has its number beside its pin.
-LABEL_REACH = np.array([4.9, 4.0])
+LABEL_REACH = np.array([4.9, 4.2])
 PRESETS = {
     "plane": "A plane in 5-D",
     "line": "A line in 2-D",
@@ -202,7 +202,7 @@ def edge_on(problem: Problem, direction: FloatArray, flags: Flags, title: str, m
         marks.append(replace(plain, xy=rings.xy[unlearnt], rows=flags.rows[ringed][unlearnt], glides=False))
         places = rings.xy[: MOST_LISTED * main].clip(-LABEL_REACH, LABEL_REACH).tolist()
         marks += [
-            Text(x, y + 0.3, f"row {row}", colour=FORCE)
+            Text(x, y - np.copysign(0.35, y), f"row {row}", colour=FORCE)
             for (x, y), row in zip(places, flags.rows, strict=False)
         ]
     x, y = Axis("a direction across the filter" * main, -5.5, 5.5), Axis("output y − median", -REACH, REACH)
