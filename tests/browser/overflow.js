@@ -34,14 +34,15 @@ function textsOnPage() {
   return texts;
 }
 
-/** Text may end in an ellipsis, or lie in a lesson's strip that scrolls sideways. */
+/** Text may end in an ellipsis, or scroll sideways in a lesson's strip of cards or a table's grid. */
 function isCut({ element, box }) {
   const inChart = element.closest("svg");
   for (let around = inChart ?? element; around; around = around.parentElement) {
     const { display, overflowX, textOverflow } = getComputedStyle(around);
     if (display === "contents") continue;
-    if (textOverflow === "ellipsis" && overflowX !== "visible") return around.scrollWidth > around.clientWidth && /^[\d\s.,e+−-]+$/.test(element.textContent);
-    if (overflowX === "auto" && around.matches(".guided .readouts")) return false;
+    if (textOverflow === "ellipsis" && overflowX !== "visible")
+      return around.scrollWidth > around.clientWidth && /^[\d\s.,e+−-]+$/.test(element.textContent);
+    if (overflowX === "auto" && around.matches(".guided .readouts, .grid")) return false;
     if (overflowX === "visible" && !around.matches("section, button, td, th, body")) continue;
     const { left, right, top, bottom } = around.getBoundingClientRect();
     if (box.left < left - 1 || box.right > right + 1) return true;
@@ -57,7 +58,9 @@ function overlap(first, second) {
 
 window.overflowFaults = () => {
   const texts = textsOnPage();
-  const labels = texts.filter(({ element }) => element.closest(".js-plotly-plot"));
+  // The boxes of slanted labels overlap though their letters do not.
+  const isLevel = (label) => label && Math.abs(label.getCTM().a * label.getCTM().b) < 0.01;
+  const labels = texts.filter(({ element }) => isLevel(element.closest(".js-plotly-plot text")));
   const together = (one, other) => one.element.closest(".js-plotly-plot").contains(other.element);
   const overprinted = labels.flatMap((one, index) =>
     labels

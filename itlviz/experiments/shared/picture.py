@@ -315,10 +315,10 @@ def column_vector(values: FloatArray) -> str:
     return "\n".join(number(value) for value in values)
 
 
-def short_names(names: Sequence[str]) -> list[str]:
+def short_names(names: Sequence[str], longest: int = NAME_LENGTH) -> list[str]:
     """Names that fit a legend and still differ. Long ones lose their middle, and any twins are numbered."""
-    half = NAME_LENGTH // 2
-    short = [name if len(name) <= NAME_LENGTH else f"{name[:half]}…{name[1 - half :]}" for name in names]
+    half = longest // 2
+    short = [name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}" for name in names]
     return [f"{name} ({place})" if short.count(name) > 1 else name for place, name in enumerate(short, 1)]
 
 
