@@ -29,7 +29,6 @@ SEEDS = range(5000, 5010)
 SIGNAL_MIXTURES = 40  # Single mixtures differ by several dB, more than the methods do.
 MATRIX = np.array([[1, 0.6], [0.5, 1]])
 UNMIXERS = {"itlviz": lambda x: ICA().fit(x).components_, "FastICA": cases.fastica, "Picard": cases.picard}
-CODECS = {"MP3": ("mp3", "libmp3lame"), "AAC": ("ipod", "aac"), "Opus": ("webm", "libopus")}
 # The frame length, and the frames that cover each instant.
 ILRMA_SETTINGS = ((4096, 2), (4096, 4), (5120, 4))
 
@@ -58,16 +57,6 @@ def instant_rows(pool: list[Recording], goals: Goals) -> Iterator[list]:
         ]  # fmt: skip
     goals.at_least("Speech and music: dB above FastICA and Picard", 12, np.array(gains)[:, 0])
     goals.at_least("Speech and music: times Picard's speed", 2, np.array(gains)[:, 1])
-
-
-def codec_rows(pool: list[Recording]) -> Iterator[list]:
-    mixtures = [cases.instant_mixture(pool, 2, 0, seed) for seed in SEEDS]
-    for (name, form), kilobits in product(CODECS.items(), (128, 64)):
-        trips = ((cases.compressed(each, *form, kilobits), each.matrix) for each in mixtures)
-        sirs = [
-            [cases.matrix_sir(f(samples), matrix) for f in UNMIXERS.values()] for samples, matrix in trips
-        ]
-        yield [name, kilobits, *np.median(sirs, axis=0).round(1)]
 
 
 def method_rows(pool: list[Recording]) -> Iterator[list]:
@@ -139,17 +128,6 @@ def room_rows(pool: list[Recording], goals: Goals) -> Iterator[list]:
     goals.at_least("Rooms: times ILRMA's speed", 2, np.array(gains)[:, 1])
 
 
-def verdict_rows(pool: list[Recording]) -> Iterator[list]:
-    for count in (2, 3):
-        texts = []
-        for seed, reverberation in enumerate((0.15, 0.25, 0.4) * 16, SEEDS[0]):
-            recording = cases.room_mixture(pool, count, reverberation, seed).recording
-            texts.append(separate(Recording(recording.samples[:, :2], recording.rate)).verdict.text)
-        claims = [text for text in texts if text.startswith("Separated")]
-        hedged = sum("not cleanly" in text for text in claims)
-        yield [count, len(claims) - hedged, hedged, len(texts) - len(claims)]
-
-
 def nonlinear_rows() -> Iterator[list]:
     for real in (False, True) if cases.data_folder() else (False,):
         sdrs = []
@@ -214,7 +192,14 @@ def public_rows() -> Iterator[list]:
                 f"{score(samples @ f(samples).T, truth).sir.mean():.0f}" for f in UNMIXERS.values()
             )
         shared = f"{result.before.shared:.0%} to {result.after.shared:.0%}"
-        yield [pattern.split("/")[0], result.mixing, shared, result.verdict.reason, sirs]
+        yield [
+            pattern.split("/")[0],
+            result.mixing,
+            result.sources.shape[1],
+            shared,
+            result.verdict.reason,
+            sirs,
+        ]
 
 
 def long_rows() -> Iterator[list]:
@@ -237,9 +222,6 @@ def main() -> None:
         f"Instant mixtures of 8 s of {origin} speech and music: median SIR in dB over {len(SEEDS)} mixtures",
         ["Sources", "Sensor noise", *names, "Lead", "Smallest lead", *times, "Times Picard's speed"],
         instant_rows(pool, goals),
-    )
-    print_table(
-        "Two sources after lossy compression: median SIR in dB", ["Codec", "kbit/s", *names], codec_rows(pool)
     )
     print_table(
         "Each method on 5 s without noise: median SIR in dB",
@@ -266,11 +248,6 @@ def main() -> None:
         room_rows(pool, goals),
     )  # fmt: skip
     print_table(
-        "The verdict on 48 rooms with two microphones, which cannot separate three sounds",
-        ["Sounds", "Separated", "Separated, but not cleanly", "Not separated"],
-        verdict_rows(pool),
-    )
-    print_table(
         "The post-nonlinear demo: median SDR in dB",
         ["Sounds", "Pairs", "Linear", "Network", "Gain"],
         nonlinear_rows(),
@@ -295,7 +272,14 @@ def main() -> None:
         growth_rows(goals),
     )
     if cases.data_folder():
-        header = ["Recording", "Mixing", "Shared detail", "Verdict", f"SIR in dB: {', '.join(names)}"]
+        header = [
+            "Recording",
+            "Mixing",
+            "Sounds",
+            "Shared detail",
+            "Verdict",
+            f"SIR in dB: {', '.join(names)}",
+        ]
         print_table("Published recordings", header, public_rows())
     print_table("48 kHz stereo, whole separation in ms", ["Mixing", "8 s", "2 min", "10 min"], long_rows())
     goals.print()

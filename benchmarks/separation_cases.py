@@ -152,9 +152,9 @@ def encode(samples: np.ndarray, rate: int, container: str, codec: str, **options
     return file.getvalue()
 
 
-def compressed(mixture: Mixture, container: str, codec: str, kilobits: int) -> np.ndarray:
-    """The channels at 48 kHz, after a trip through a lossy codec."""
-    data = encode(resample(mixture.recording, 48_000).samples, 48_000, container, codec, b=f"{kilobits}k")
+def compressed(mixture: Mixture, container: str, codec: str, kilobits: int, rate: int = 48_000) -> np.ndarray:
+    """The channels at `rate`, after a trip through a lossy codec."""
+    data = encode(resample(mixture.recording, rate).samples, rate, container, codec, b=f"{kilobits}k")
     return read_audio(data).samples.astype(float)
 
 
@@ -185,11 +185,11 @@ def fastica(samples: np.ndarray) -> np.ndarray:
         return FastICA(random_state=0, tol=1e-7, max_iter=500).fit(samples).components_
 
 
-def picard(samples: np.ndarray) -> np.ndarray:
+def picard(samples: np.ndarray, ortho: bool = False) -> np.ndarray:
     import picard
 
     with warnings.catch_warnings(action="ignore"):
-        whitening, unmixing, _ = picard.picard(samples.T, ortho=False, extended=True, random_state=0)
+        whitening, unmixing, _ = picard.picard(samples.T, ortho=ortho, extended=True, random_state=0)
     return unmixing @ whitening
 
 

@@ -12,8 +12,10 @@ from itlviz.separation.excerpts import thin
 from itlviz.separation.likelihood import fit_rotation
 from itlviz.separation.newton import moved, newton_step
 
-_SEARCH_ROWS_PER_CHANNEL = 200
+_SEARCH_ROWS_PER_CHANNEL = 600
 _MOST_SWEPT = 24
+_WIDEST = 0.45  # A wider window gains nothing more.
+_CHANCE = 4.0  # The nats of negentropy, over all the samples, that Gaussian ones show.
 _MOST_STEPS, _MOST_RETREATS = 100, 4
 _FLATTEST = 0.05
 _ROUGH, _FINE = 0.1, 0.00075  # Where descents stop. Chance alone offers ½ nat for each entry of the matrix.
@@ -75,6 +77,8 @@ def minimise_entropies(
     rough, path = Information(search, np.full(channels, float(wide))), [np.eye(channels)]
     if channels > 2:  # Descent moves all the pairs at once, and leaves the sweeps little to do.
         path += fit_rotation(search, part(tick, 0, 0.3))
+        if not sigma:
+            rough.sigmas = np.maximum(_windows(path[-1] @ search, search.shape[1]), wide)
         path += rough.descend(path[-1], _ROUGH * channels, part(tick, 0.3, 0.4))
         left, _, right = np.linalg.svd(path[-1])
         path.append(left @ right)
@@ -84,9 +88,26 @@ def minimise_entropies(
     for rows in sweep_pairs(turned, search, path[-1][swept], part(tick, 0.4, 0.6)):
         path.append(path[-1].copy())
         path[-1][swept] = rows
-    sigmas = rough.sigmas if sigma else _fineness(path[-1] @ search) * signals.shape[1] ** -0.2
+    sigmas = rough.sigmas if sigma else _windows(path[-1] @ search, signals.shape[1])
     fine = Information(signals, sigmas)
     return path + fine.descend(path[-1], _FINE * channels**2, part(tick, 0.6, 1)), fine
+
+
+def _windows(outputs: FloatArray, count: int) -> FloatArray:
+    """Each output's σ for `count` samples.
+
+    Chance disturbs the forces in proportion to 1/(Nσ³), which would swamp those of a nearly Gaussian output,
+    so a smooth one is widened until its negentropy outweighs that. Only heavy tails are: a wide window
+    favours them, and would hide slightly light ones.
+    """
+    factors = _fineness(outputs)
+    sigmas = factors * count**-0.2
+    variances = 1 + 2 * sigmas**2
+    gaussian = (np.log(2 * np.pi * variances) + 1 / variances) / 2
+    nats = count * (gaussian - Histograms(outputs, sigmas.min()).entropies(outputs, sigmas)[0])
+    is_heavy = np.abs(outputs).mean(axis=1) < (2 / np.pi) ** 0.5
+    needed = np.minimum(np.cbrt(_CHANCE / np.maximum(nats, _CHANCE)), _WIDEST)
+    return np.maximum(sigmas, is_heavy * np.minimum(factors, 1) ** 3 * needed)
 
 
 def _fineness(outputs: FloatArray) -> FloatArray:

@@ -3,7 +3,17 @@ import pytest
 
 from benchmarks import separation_cases as cases
 from itlviz import ICA
-from itlviz.data.audio import Recording, Room, from_table, join, mix_nonlinear, mix_room, read_audio, resample
+from itlviz.data.audio import (
+    Recording,
+    Room,
+    from_table,
+    join,
+    mix_instant,
+    mix_nonlinear,
+    mix_room,
+    read_audio,
+    resample,
+)
 from itlviz.data.tables import read_table
 from itlviz.separation import METHODS, amari_error, score, separate, separate_nonlinear
 from tests.separation.mixtures import MATRIX, instant, room, sound, sounds
@@ -20,8 +30,6 @@ def pool(request):
 @pytest.mark.parametrize("count", [2, 3, 4])
 @pytest.mark.parametrize("peer", ["fastica", "picard"])
 def test_the_default_is_12_db_ahead_of_its_peers(peer, count, noise, pool):
-    if peer == "picard":
-        pytest.importorskip("picard")
     ours, theirs = [], []
     for seed in range(1000, 1005):
         mixture = cases.instant_mixture(pool, count, noise, seed, seconds=4)
@@ -152,13 +160,54 @@ def test_a_codecs_errors_in_the_quiet_cells_do_not_mislead(pool):
     assert np.mean(leads) > 3
 
 
+@pytest.mark.parametrize(
+    ("container", "codec", "kilobits"),
+    [("ipod", "aac", 64), ("ipod", "aac", 128), ("ipod", "aac", 256), ("mp3", "libmp3lame", 48)],
+)
+def test_a_voice_with_music_keeps_up_with_the_peers_after_a_codec(container, codec, kilobits, pool):
+    leads = []
+    for voice in pool[:3]:
+        pair = [sound(each.samples[16_000:80_000]) for each in (voice, pool[5 if len(pool) > 6 else 3])]
+        mixture = mix_instant(pair, MATRIX)
+        samples = cases.compressed(mixture, container, codec, kilobits, rate=22_050)
+        unmixings = (ICA().fit(samples).components_, cases.fastica(samples), cases.picard(samples))
+        ours, *theirs = (cases.matrix_sir(each, mixture.matrix) for each in unmixings)
+        assert ours > 33
+        leads.append(ours - max(theirs))
+    assert np.median(leads) > 0
+
+
+def test_clipping_does_not_cost_the_lead():
+    samples = instant().recording.samples.clip(-0.4, 0.4)
+    assert cases.matrix_sir(ICA().fit(samples).components_, instant().matrix) > 60
+
+
+@pytest.mark.parametrize(
+    ("laws", "rows"),
+    [(8 * "b", 400), (32 * "c", 1600), (10 * "bcdeg", 2500), (64 * "b", 20_000)],
+    ids=lambda value: str(value)[:5],
+)
+def test_many_channels_are_level_with_picard(laws, rows):
+    samples, matrix = cases.law_mixture(laws, rows, np.random.default_rng(rows))
+    ours, theirs = ICA().fit(samples).components_, cases.picard(samples)
+    assert cases.matrix_sir(ours, matrix) > max(cases.matrix_sir(theirs, matrix) - 0.5, 14)
+
+
+def test_a_table_of_128_channels_and_50_rows_for_each():
+    samples, matrix = cases.law_mixture(128 * "b", 6400, np.random.default_rng(0))
+    result = separate(Recording(samples, 1, is_sound=False))
+    powers = np.square(result.learning.unmixing @ matrix)
+    assert sorted(powers.argmax(axis=1)) == list(range(128))
+    assert (powers.max(axis=1) > 0.9 * powers.sum(axis=1)).all()
+    assert result.verdict.separated
+
+
 def test_three_sounds_at_three_microphones():
     mixture = mix_room(sounds("cori", "john", "drums"), Room(0.15))
     assert mixture.score(separate(mixture.recording).sources).sdr.mean() > 10
 
 
 def test_rooms_come_out_at_least_as_well_as_from_ilrma(pool):
-    pytest.importorskip("pyroomacoustics")
     gains = []
     for seed, reverberation in enumerate((0.15, 0.2, 0.3), 1000):
         mixture = cases.room_mixture(pool, 2, reverberation, seed)

@@ -119,6 +119,15 @@ def test_the_descent_on_cells_ends_where_the_cost_is_flat(rng):
     assert np.abs(slopes(cells.cost, end)).max() < 1e-2 * np.abs(slopes(cells.cost, start)).max()
 
 
+def test_the_cells_give_the_outputs_own_covariances(rng):
+    signals, unmixing = rng.normal(size=(5, 4096)), rng.normal(size=(5, 5))
+    cells = Cells(signals)
+    outputs = cosine_transform(unmixing @ signals).reshape(5, -1, cells.size)
+    expected = np.einsum("ikl,jkl->ijk", outputs, outputs) / cells.size
+    np.testing.assert_allclose(cells.turned(unmixing), expected, atol=1e-10)
+    np.testing.assert_allclose(cells.variances(unmixing, 0), expected.diagonal().T)
+
+
 def test_packed_products_give_the_powers_and_covariances_of_the_spectra(rng):
     spectra, unmixing = (rng.normal(size=(*shape, 2)) @ [1, 1j] for shape in ((3, 40, 5), (3, 3, 5)))
     bins, precisions = Bins(spectra, ignore), rng.uniform(1, 2, (3, 5, 40)).astype(np.float32)
