@@ -106,9 +106,10 @@ export class Player {
     const { history, step, shown, view } = work;
     const { run, undoable, redoable } = history;
     this.controls.forgetRefused();
-    // In one group with the scene, so that both stand or fall together.
-    this.open({ ...run, step, shown, view });
-    this.session.submit("open", () => {
+    const scene = { ...run, step, shown, view };
+    this.pause();
+    this.#submit("open", ["open", scene], () => {
+      this.#replaceRun(scene, Symbol("continue"));
       Object.assign(this.log, { undoable: [...this.log.undoable, ...undoable], redoable });
     });
     this.saving.redo(work);
