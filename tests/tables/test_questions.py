@@ -42,6 +42,7 @@ AMBIGUOUS = {
     "a mean that does not add up": (text(LINES, "Mean,15,15", "SD,3,3"), "Row 32 (“Mean”)", [30, 32]),
     "a numeric first row": (text(LINES, header="dose,500,300"), "Row 1 holds numbers", [30, 31]),
     "a stray quote": (text(LINES[:9], '"' + LINES[9], LINES[10:20], 's",1,2', LINES[20:]), "quote", [31, 20]),
+    "years under a title": ("Source,WDI\n\n" + text(LINES, header="land,2010,2015"), "Row 3 holds", [30, 31]),
     "a name short": (text(LINES, header="x,y"), "one name short", [30, 30]),
     "a second table": (text(LINES, "", "group,mean,sd", "a,20.5,2.5"), "second table", [30, 31]),
 }
@@ -83,6 +84,8 @@ def test_an_answer_spares_a_column_in_which_the_code_is_an_ordinary_value():
         ["", "Legend", "x,length in cm", "y,mass in g"],
         ["", "Codes", "1,first visit", "2,second visit"],
         ["* measured twice"],
+        [f"SD,{SD}"],
+        ["Min,{:.2f},{:.2f}".format(*XY.min(axis=0)), "Max,{:.2f},{:.2f}".format(*XY.max(axis=0))],
     ],
 )
 def test_a_footer_is_skipped_whole_with_a_note(below):
@@ -99,8 +102,19 @@ def test_a_name_alone_makes_no_summary(last, place):
     assert len(read_table(text(LINES[:place], last, LINES[place:])).select().rows) == 31
 
 
+@pytest.mark.parametrize(
+    "rows", [{"Subtotal": np.sum}, {"Zwischensumme": np.sum}, {"Mean": np.mean, "SD": np.std}]
+)
+def test_the_summaries_under_each_group_are_skipped(rows):
+    lines = []
+    for group in (slice(0, 10), slice(10, 30)):
+        summaries = ("{},{:.2f},{:.2f}".format(name, *each(XY[group], axis=0)) for name, each in rows.items())
+        lines += [f"g{group.start},{line}" for line in (*LINES[group], *summaries)]
+    assert read_table(text(lines, header="group,who,x,y")).select().values.tolist() == XY.tolist()
+
+
 def test_every_suggestion_can_be_overruled():
-    source = text(LINES, "t,-999,21", f"Mean,{MEAN}").replace("Mean,", "Total,").replace(MEAN, "0,0")
+    source = text(LINES, "t,-999,21", "u,19,22")
     assert read_table(source).columns[1].missing == 1
     assert read_table(source, real=-999).numbers("x")[30] == -999
     assert read_table(source, skip="2-11, 33").rows == 21

@@ -81,7 +81,7 @@ def _suspects(values: _Values) -> Iterator[tuple[float, bool]]:
         is_fill = any(abs(abs(code) / fill - 1) < 1e-3 for fill in _FILL_VALUES)
         is_nines, count = bool(_NINES.fullmatch(f"{code:.15g}")), np.count_nonzero(values == code)
         is_short = float(f"{code:.6g}") == code or code % 1 == 0
-        if not (is_fill or (is_nines and count) or (is_short and count >= _LEAST_REPEATS)):
+        if not (is_fill or (is_nines and count) or (is_short and count >= _LEAST_REPEATS - (code < -9))):
             continue
         if np.isinf(code) or len(rest := values[np.isfinite(values) & (values != code)]) < _LEAST_VALUES:
             continue

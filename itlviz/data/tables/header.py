@@ -90,7 +90,7 @@ def find_header(head: list[Row], pattern: Pattern, found: Findings) -> tuple[Row
     if chosen is None and _names_by_numbers(head[start:], wide[-1:], pattern, found):
         wide, start = [*wide, head[start]], start + 1
     elif chosen == 0 and wide and not pattern.is_header(wide[-1]):
-        wide, start = [], start - (wide[-1] is head[start - 1])
+        wide, start = [], start - any(row.number == wide[-1].number + 1 for row in head[start : start + 1])
     elif chosen is not None:
         wide = [row for row in head if row.number <= chosen and (row in wide or row.number == chosen)]
         start = max(start, sum(row.number <= chosen for row in head))
@@ -160,7 +160,8 @@ def _names_by_numbers(rows: list[Row], above: list[Row], pattern: Pattern, found
     whole_over_fractions = all(map(str.isdigit, texts[0])) and all(
         re.search("[.,]", cell) for row in texts[1:] for cell in row if cell
     )
-    if above and above[0].filled > pattern.filled / 2:
+    is_title = above and above[0].filled < pattern.filled and above[0].number + 1 < rows[0].number
+    if above and above[0].filled > pattern.filled / 2 and not is_title:
         return whole_over_fractions and bool(_with_groups(rows[0], above[0]))
     cells = pl.Series([cell.replace(",", ".") for row in texts for cell in row])
     numbers = cells.cast(pl.Float64, strict=False).to_numpy().reshape(len(rows), -1)

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,11 @@ from itlviz.data.tables.findings import Findings, among, and_more
 from itlviz.data.tables.grid import Grid, positions
 from itlviz.data.tables.numbers import Cells
 
-_SUM = r"(?i)(^|[ _-])(sub-?)?totals?\W*$|^(sub-?)?total |^(sum|summe|gesamt)\W*$"
+_SUM = r"(?i)(^|[ _-])(sub-?)?totals?\W*$|^(sub-?)?total |^(sum|\w*summe|gesamt\w*)\W*$"
 _MEAN = r"(?i)^(mean|average|avg|median|mittelwert)\W*$"
 _SPREAD = r"(?i)^(n|count|cv|sd|sem?|std|st\.? ?dev|var|variance|min|max|minimum|maximum|range)\W*$"
-_MOST_ROWS, _MOST_SUBTOTALS, _MOST_CHANCE = 8, 2_000, 1e-4
+_WORDS = ["total", "sum", "gesamt", "mean", "average", "median", "sd", "std"]  # a quick first search
+_MOST_ROWS, _MOST_SUBTOTALS, _LONG_TABLE, _MOST_CHANCE = 8, 2_000, 100_000, 1e-4
 _Values = NDArray[np.float64]
 # For each column that a row fills, the data and the row's number.
 _Row = list[tuple[_Values, float]]
@@ -54,46 +56,59 @@ def _labels(body: Grid) -> pl.Series:
     return tidy_all(body.cells.select(pl.coalesce(body.cells.columns[:3])).to_series())
 
 
+def _named_rows(body: Grid, columns: list[Cells]) -> dict[int, str]:
+    """The rows named as totals and, where their name repeats as under each group, as other statistics."""
+    found: dict[int, str] = {}
+    for index in range(min(len(columns), 3 if len(body) < _LONG_TABLE else 1)):
+        texts, rows = body.cells[:, index], positions(body.plain[:, index].is_null())
+        # Times of one length, which are slow to search, leave no room for a word.
+        is_time = shape_of(tidy(texts[0])) == "date" and texts.str.len_bytes().std() == 0
+        if len(rows) and not (is_time and str(texts.max())[0].isdigit()):
+            texts = texts if len(rows) == len(texts) else texts.gather(rows)
+            hits = positions(texts.str.contains_any(_WORDS, ascii_case_insensitive=True))
+            names = tidy_all(texts.gather(hits))
+            is_named = names.str.contains(_SUM) | (
+                names.str.contains(f"{_MEAN}|{_SPREAD}") & names.is_duplicated()
+            )
+            if is_named.sum() <= min(len(body) / 2, _MOST_SUBTOTALS):
+                found |= zip(rows[hits[is_named.to_numpy()]].tolist(), names.filter(is_named), strict=True)
+    return dict(sorted(found.items()))
+
+
 def _skip_totals(
     body: Grid, columns: list[Cells], is_data: NDArray[np.bool_], kept: NDArray[np.bool_], found: Findings
 ) -> NDArray[np.intp]:
-    """Clears `is_data` for the rows named as totals that sum their neighbours, and returns the doubtful."""
-    first, named = body.cells.to_series(), np.empty(0, np.intp)
-    # Times of one length, which are slow to search, leave no room for the word.
-    is_time = shape_of(tidy(first[0])) == "date" and first.str.len_bytes().std() == 0
-    if body.plain.to_series().has_nulls() and not (is_time and str(first.max())[0].isdigit()):
-        first = _labels(body) if first.has_nulls() else first
-        rows = positions(body.plain.to_series().is_null())
-        texts = first if len(rows) == len(first) else first.gather(rows)
-        named = rows[
-            positions(texts.str.contains_any(["total", "sum", "gesamt"], ascii_case_insensitive=True))
-        ]
-        named = named[tidy_all(first.gather(named)).str.contains(_SUM).to_numpy() & ~kept[named]]
-    if not 0 < len(named) <= min(len(body) / 2, _MOST_SUBTOTALS):
-        return named[:0]
+    """Clears `is_data` for the named rows that sum up their neighbours, and returns the doubtful ones."""
+    names = {row: name for row, name in _named_rows(body, columns).items() if not kept[row]}
+    if not len(named := np.array(list(names), np.intp)):
+        return named
     others = np.delete(np.arange(len(body)), named)
     numbers = [(each.numbers, each.numbers[others]) for each in columns if each.numbers is not None]
-    edges = [0, *np.searchsorted(others, named), len(others)]
+    edges = np.unique([0, *np.searchsorted(others, named), len(others)])
     # Text where the data has numbers is no datum, whatever the arithmetic.
-    proven = np.zeros(len(named), bool) if columns[0].stray is None else columns[0].stray[named]
-    proven &= columns[0].stray is not None and columns[0].stray.mean() < 1 / 2
+    stray = columns[0].stray
+    proven = stray[named] if stray is not None and stray.mean() < 1 / 2 else np.zeros(len(named), bool)
     large = proven.copy()
-    for index, row in enumerate(named):
-        above, here, below = edges[index : index + 3]
-        whole = [slice(None)] * (index in (0, len(named) - 1))
-        for run in [slice(above, here), slice(here, below), *whole]:
+    for index, (row, name) in enumerate(names.items()):
+        here = np.searchsorted(edges, row - index)
+        runs = [slice(*pair) for pair in pairwise(edges[max(here - 1, 0) : here + 2])]
+        for run in runs + [slice(None)] * (index in (0, len(named) - 1)):
             cells = _cells([(rest[run], values[row]) for values, rest in numbers])
+            if not re.search(_SUM, name):
+                proven[index] |= _is_exact_statistic(cells)
+                continue
             sums = [
                 _rounds_to(data.sum(), cell, len(data) ** 0.5) and cell > data.max() for data, cell in cells
             ]
             proven[index] |= any(sums) and 2 * sum(sums) >= len(cells) - 1
             large[index] |= 2 * sum(abs(cell) > 1.5 * abs(data).max() for data, cell in cells) > len(cells)
     # Rows that share a name share their fate, as they may be a class.
-    labels = first.gather(named).rank("dense").to_numpy() - 1
+    labels = np.unique(list(names.values()), return_inverse=True)[1]
     proven, large = (np.bincount(labels, each) / np.bincount(labels) for each in (proven, proven | large))
     if len(rows := named[proven[labels] == 1]):
         is_data[rows] = False
-        found.notes.append(f"A total was skipped in row {body.row_numbers[rows[0]]}{and_more(len(rows))}.")
+        kind = "total" if re.search(_SUM, names[int(rows[0])]) else "statistic"
+        found.notes.append(f"A {kind} was skipped in row {body.row_numbers[rows[0]]}{and_more(len(rows))}.")
     return named[(proven[labels] < 1) & (large[labels] > 1 / 2)]
 
 
@@ -115,6 +130,8 @@ def _footer(numbers: list[_Values], labels: list[str], below_total: int) -> tupl
         if _is_proof(row(back, count), named[back - 1])
     )
     count = next(proofs, 0)
+    if not count and most > 0 and spread[0] and len(row(1, 1)) > 1 and _is_exact_statistic(row(1, 1)):
+        count = 1
     if count < below_total <= most and all(is_known(back + 1, below_total) for back in range(below_total)):
         count = below_total
     if not count:
@@ -123,7 +140,7 @@ def _footer(numbers: list[_Values], labels: list[str], below_total: int) -> tupl
             abs(cell - data.mean()) <= data.std() / 10 for data, cell in row(count, count)
         )
         return count * bool(is_near or (count > 1 and any(spread[:count]))), False
-    while count < most and (_is_statistic(row(count + 1, count + 1)) or spread[count]):
+    while count < most and is_known(count + 1, count + 1):
         count += 1
     return count, 2 * sum(is_known(back, count) for back in range(1, count + 1)) > count
 
@@ -169,6 +186,11 @@ def _is_statistic(row: _Row) -> bool:
 
     matches = [[_rounds_to(each, cell) for each in statistics(data)] for data, cell in row]
     return bool(row) and bool(np.all(matches, axis=0).any())
+
+
+def _is_exact_statistic(row: _Row) -> bool:
+    """Whole numbers match one statistic or another too easily."""
+    return any(cell % 1 for _, cell in row) and _is_statistic(row)
 
 
 def _is_proof(row: _Row, is_named: bool) -> bool:
