@@ -22,7 +22,7 @@ from itlviz.separation.spectra import frame_length, stft
 
 Kind = Literal["instant", "room"]
 
-_ROOM_SHARE = 0.1
+_ROOM_SHARE, _PANNED_SHARE = 0.1, 0.15  # Out of phase: the least in a room, and the most in a song.
 _NOTHING_SHARED = 0.015
 _MOST_FRAMES, _MOST_BINS = 400, 2**19
 
@@ -41,7 +41,6 @@ def detect(prepared: Prepared, rate: float, is_sound: bool, tick: Tick) -> Detec
         return Detection("instant", f"Taken as an instant mixture, because {why}.")
     share = phase_share(signals, rate)
     phase = f"{share:.0%} of the channels' coherence is out of phase"
-    why = f"and delays or echoes give more than {_ROOM_SHARE:.0%}"
     tick(0.3)
 
     def left_by_matrix() -> float:
@@ -52,15 +51,20 @@ def detect(prepared: Prepared, rate: float, is_sound: bool, tick: Tick) -> Detec
         return float(shared_detail(unmixing @ sample, rate, part(tick, 0.7, 0.9)).max())
 
     # Instruments that hold the same note keep a steady phase, or make a peak, so see if one matrix is enough.
-    if share > _ROOM_SHARE:
-        if left_by_matrix() > MOST_SHARED:
-            return Detection(
-                "room", f"This looks like a room recording: {phase}, and no single matrix unmixes it."
-            )
-        why = "yet one matrix unmixes it"
-    directions = find_directions(signals, prepared.whitening, rate) if len(signals) == 2 else None
+    may_be_panned = len(signals) == 2 and share <= _PANNED_SHARE
+    directions = find_directions(signals, prepared.whitening, rate) if may_be_panned else None
     if directions and directions.count > 2 and left_by_matrix() < _NOTHING_SHARED:
         directions = replace(directions, count=2)
+    if share <= _ROOM_SHARE:
+        why = f"and delays or echoes give more than {_ROOM_SHARE:.0%}"
+    elif directions and directions.count > 2:
+        why = "yet each sound comes from one sharp direction"
+    elif left_by_matrix() <= MOST_SHARED:
+        why = "yet one matrix unmixes it"
+    else:
+        return Detection(
+            "room", f"This looks like a room recording: {phase}, and no single matrix unmixes it."
+        )
     return Detection("instant", f"This looks like an instant mixture: {phase}, {why}.", directions)
 
 

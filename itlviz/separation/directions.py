@@ -21,11 +21,11 @@ ANGLES = np.arange(-45, 135, 0.5) + 0.25
 
 _FRAME_SECONDS = (0.032, 0.128)  # Drums are alone in short frames, and notes in long ones.
 _BINS = 1800
-_MONO_HZ, _NEAR_MIDDLE = 4000, 6  # The second is in degrees.
 _BLUR, _REACH = 10, 30  # In bins: the smoothing, and how far from a peak its cells lie.
 _PURE, _PUREST = 0.015, 0.002  # The share of a cell's power that lies off its main direction.
 # A sound's peak stands this many times above the valley beside it, and holds this share of the power.
 _PROMINENCE, _LEAST_SHARE = 3, 0.0025
+_LEAST_LOUD_SHARE = 0.0008
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +58,10 @@ def find_directions(white: FloatArray, whitening: Whitening, rate: float) -> Dir
     )
     peaks, prominences = (peaks + lowest) % _BINS, about["prominences"]
     around = (peaks[:, None] + np.arange(-_REACH, _REACH + 1)) % _BINS
-    # Codecs save bits by making high frequencies mono, which looks like a sound in the very middle.
-    is_middle = np.abs(angles[peaks] % 90 - 45) < 0.5
     # A sound shows in both lengths of frame. Two that hold the same note for a while show in only one.
-    held = np.sqrt(
-        np.prod(
-            [
-                (low[around] + high[around] * ~is_middle[:, None]).sum(axis=1)
-                for _, low, high in (short, long)
-            ],
-            axis=0,
-        )
-    )
+    held, held_loud = np.sqrt(short[1:, around].sum(axis=2) * long[1:, around].sum(axis=2))
     clear = (prominences > np.log(_PROMINENCE)) & (held > _LEAST_SHARE)
-    # They also pull the quiet cells of a sound that is near the middle right into it.
-    clear &= ~(is_middle & (clear & ~is_middle & (np.abs(angles[peaks] % 90 - 45) < _NEAR_MIDDLE)).any())
+    clear &= ~_made_by_codec(angles[peaks], heights[peaks], held_loud, clear)
     chosen = list(peaks[np.lexsort((-prominences * held, ~clear))][:MAX_STEREO_SOUNDS])
     while len(chosen) < MAX_STEREO_SOUNDS:  # For a caller who asks for more sounds than there are peaks.
         edges = np.sort(chosen or [0])
@@ -85,10 +74,30 @@ def find_directions(white: FloatArray, whitening: Whitening, rate: float) -> Dir
     return Directions(shown / (shown.max() or 1), columns[:, chosen], angles[chosen], count)
 
 
+def _made_by_codec(
+    angles: FloatArray, heights: FloatArray, loud: FloatArray, clear: np.ndarray
+) -> np.ndarray:
+    """The peaks that joint-stereo coding makes, given log heights and loud cells' shares of the power."""
+
+    def apart(first: FloatArray, second: FloatArray) -> FloatArray:
+        return np.abs((first[:, None] - second + 90) % 180 - 90)
+
+    # Quiet cells are moved to a side or the middle, and louder ones too if they are near it.
+    offsets = apart(angles, np.array([0.0, 45, 90, 135]))
+    at = (offsets < 0.5) & (offsets == offsets.min(axis=0, initial=np.inf))
+    is_pulling = (clear[:, None] & (offsets > 1) & (offsets < 6)).any(axis=0)
+    moved = (at & (is_pulling | (loud < _LEAST_LOUD_SHARE)[:, None])).any(axis=1)
+    # A sound's direction is rounded in some cells, and in others one channel's sign is lost.
+    lower, span = heights - heights[:, None], apart(angles[clear], angles[clear]).max(initial=0)
+    rounded = (apart(angles, angles) < min(span / 15, 2.5)) & (lower > 0)
+    mirrored = (apart(angles, -angles) < 0.5) & (lower > np.log(5))
+    return moved | ((rounded | mirrored) & clear).any(axis=1)
+
+
 def _histograms(white: Samples, rate: float, seconds: float) -> FloatArray:
     """By direction: the cells' amplitudes weighted by purity, and the pure cells' share of the power.
 
-    The share comes in two rows, for low and for high frequencies.
+    The share comes in two rows: for all the cells, and for the loud ones.
     """
     length = frame_length(seconds, max(rate, 4000), white.shape[1] / 16)
     products = stokes(stft(white, length, length // 2))[:3]
@@ -98,6 +107,6 @@ def _histograms(white: Samples, rate: float, seconds: float) -> FloatArray:
     places = np.floor(np.arctan2(along, across) * (_BINS / 2 / np.pi)).astype(np.intp) % _BINS
     amplitudes = np.sqrt(total)
     shares = total * (impurity < _PURE) / total.sum()
-    high = np.tile(np.arange(products.shape[2]) * rate / length > _MONO_HZ, products.shape[1])
-    weights = amplitudes / (impurity + _PUREST) / amplitudes.sum(), shares * ~high, shares * high
+    loudness = (total / (total + 5 * total.mean())) ** 3
+    weights = amplitudes / (impurity + _PUREST) / amplitudes.sum(), shares, shares * loudness
     return np.array([np.bincount(places, each, _BINS) for each in weights])

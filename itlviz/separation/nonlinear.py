@@ -86,7 +86,9 @@ def separate_nonlinear(
 ) -> NonlinearSeparation:
     """Separate two channels linearly, then let the network improve on that if it can."""
     tick = stage(progress, "Unmixing linearly", 0, 0.2)
-    linear = separate(recording, mixing="instant", seed=seed, progress=lambda fraction, _: tick(fraction))
+    linear = separate(
+        recording, sources=2, mixing="instant", seed=seed, progress=lambda fraction, _: tick(fraction)
+    )
     unmixing = linear.learning.unmixing
     if unmixing is None or unmixing.shape != (2, 2):
         raise InputError(f"The nonlinear unmixer takes two channels, not {recording.channels}.", "sounds")

@@ -8,14 +8,15 @@ from itlviz.limits import MAX_STEREO_SOUNDS, MIN_ROOM_SAMPLES, InputError
 from itlviz.progress import Progress, part, stage
 from itlviz.separation.dependence import judged, measure_dependence
 from itlviz.separation.detection import Kind, detect
-from itlviz.separation.directions import find_directions
+from itlviz.separation.directions import Directions, find_directions
 from itlviz.separation.excerpts import without
 from itlviz.separation.instant import check_settings
 from itlviz.separation.preparation import Prepared, prepare
 from itlviz.separation.recording import Recording
-from itlviz.separation.results import Separation, set_level
+from itlviz.separation.results import Learning, Separation, set_level
+from itlviz.separation.scores import amari_error
 from itlviz.separation.unmixers import Unmixer
-from itlviz.separation.verdict import Signals, judge, judge_count
+from itlviz.separation.verdict import Context, Signals, judge, judge_count
 
 Mixing = Literal["auto", "instant", "room"]
 
@@ -81,7 +82,10 @@ def separate(
         verdict = judge_count(len(found), located)
     else:
         advice = _advice(kind, detection.kind, is_default, is_sound, whitening.rank, len(found))
-        verdict = judge(before, after, recording, kind, advice, sources is not None, part(tick, 0.6, 0.9))
+        context = Context(
+            kind, advice, sources is not None, _cancels_peaks(unmixed.learning, directions, prepared)
+        )
+        verdict = judge(before, after, recording, context, part(tick, 0.6, 0.9))
     set_level(found, is_sound, part(tick, 0.9, 1))
     tick(1)
     return Separation(
@@ -103,6 +107,12 @@ def _check_count(sources: int | None, prepared: Prepared, is_sound: bool) -> Non
         raise InputError(
             f"{rank} different channels give at most {most} sources, not {sources}.{why}", "sources"
         )
+
+
+def _cancels_peaks(learning: Learning, directions: Directions | None, prepared: Prepared) -> bool:
+    if learning.unmixing is None or directions is None or not len(learning.unmixing) == directions.count == 2:
+        return False
+    return amari_error(learning.unmixing, prepared.whitening.inverse @ directions.columns[:, :2]) < 0.1
 
 
 def _advice(kind: Kind, detected: Kind, is_default: bool, is_sound: bool, rank: int, count: int) -> str:

@@ -23,7 +23,8 @@ from itlviz.separation.spectra import filter_frames
 _MOST_STEPS_SHOWN = 60
 _ROOM_FRAMES = 100  # Side by side. More would add little to the filters.
 _ROOM_PRODUCTS = 2**25  # Rows times channels squared, which sets the memory that a room takes.
-_SOME_EVIDENCE, _CLEAR_EVIDENCE = 0.005, 0.009  # Of `Clusters`.
+# Of `Clusters.evidence`: what shows a third sound, what shows a later one, and what parts the sounds well.
+_THIRD_HEARD, _LATER_HEARD, _WELL_APART = 0.009, 0.001, 0.018
 _SUSPECT_ONSETS = 0.055  # With fewer shared, two outputs are not worth searching for a third sound.
 _NO_DESCENT = Learning("", np.empty(0))
 
@@ -106,15 +107,18 @@ class Unmixer:
             count = 3
             del sources
         clusters = learn_clusters(white, microphones, count, rate, part(tick, 0.75, 0.85))
-        sources = self._filtered(clusters, count, part(tick, 0.85, 1))
-        located = count if clusters.evidence > _SOME_EVIDENCE else 0
+        sources = self._filtered(clusters, count, part(tick, 0.85, 0.95))
+        located = 0
+        if clusters.evidence > _WELL_APART:
+            more = learn_clusters(white, microphones, count + 1, rate, part(tick, 0.95, 1), whole=False)
+            located = count + (more.evidence > _LATER_HEARD)
         return Unmixed(_loudest_first(sources, np.ones(count)), _NO_DESCENT, located)
 
     def _hears_three(self, outputs: Samples, white: FloatArray, microphones: FloatArray) -> bool:
         rate, tick = self.recording.rate, part(self.tick, 0.7, 0.75)
         if shared_onsets(spread(outputs), rate).max() <= _SUSPECT_ONSETS:
             return False
-        return learn_clusters(white, microphones, 3, rate, tick, whole=False).evidence > _CLEAR_EVIDENCE
+        return learn_clusters(white, microphones, 3, rate, tick, whole=False).evidence > _THIRD_HEARD
 
     def _empty(self, count: int) -> Samples:
         return np.empty(

@@ -20,9 +20,9 @@ Reason = Literal["separated", "single", "unchanged", "dependent", "gaussian"]
 
 # In a room: the `shared_onsets` of a clean separation, and of any. Chance alone gives about 0.04.
 _CLEAN_ONSETS, _MOST_ONSETS = 0.07, 0.085
-_AUDIBLE_ECHO = 0.25  # Of shared detail.
+_AUDIBLE_ECHO, _SHARED_NOISE = 0.25, 0.3  # Of shared detail.
 _TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
-_SAME, _SIMILAR = 0.999, 0.9  # Correlations of an output with a channel.
+_SAME, _CLOSE, _SIMILAR = 0.999, 0.99, 0.9  # Correlations of an output with a channel.
 _CHANCE_SHARED = 0.05  # The detail that unrelated voices can share in a few seconds.
 _MOST_NAMED = 8
 
@@ -49,6 +49,15 @@ class Signals(NamedTuple):
     dependence: Dependence
 
 
+class Context(NamedTuple):
+    kind: Kind
+    advice: str
+    """What to try if the outputs are still mixed."""
+    is_count_given: bool
+    cancels_peaks: bool
+    """Whether the directions show just two sounds and each output cancels one, so that the rest is noise."""
+
+
 def judge_count(count: int, located: int) -> Verdict:
     """For two channels that hold or give more than two sounds, of which `located` have places of their own.
 
@@ -56,8 +65,8 @@ def judge_count(count: int, located: int) -> Verdict:
     """
     every = tuple(range(count))
     if located < count:
-        text = f"Not separated: there is no clear sign of {count} sounds in different places."
-        return Verdict("dependent", f"{text} Try fewer sources.", every)
+        text = f"Not separated: {count} sounds cannot be told apart by where they come from."
+        return Verdict("dependent", f"{text} Try fewer sources, or a recording with less echo.", every)
     if located > count:
         text = f"Not separated: there seem to be {located} sounds, not {count}."
         return Verdict("dependent", f"{text} Set the number of sources to that.", every)
@@ -66,23 +75,19 @@ def judge_count(count: int, located: int) -> Verdict:
 
 
 def judge(
-    before: Signals,
-    after: Signals,
-    recording: Recording,
-    kind: Kind,
-    advice: str,
-    is_count_given: bool,
-    tick: Tick = ignore,
+    before: Signals, after: Signals, recording: Recording, context: Context, tick: Tick = ignore
 ) -> Verdict:
-    """For at most as many outputs as channels. `advice` says what to try if they are still mixed."""
-    outputs, count = after.rows, len(after.rows)
+    """For at most as many outputs as channels."""
+    outputs, count, kind = after.rows, len(after.rows), context.kind
     if count == 1:
         text = (
             "Not separated: the channels seem to hold one sound, and differ only by noise, echo or "
             "compression. If you hear more, set the number of sources."
         )
         return Verdict(
-            "single", "Not separated: only one source was asked for." if is_count_given else text, (0,)
+            "single",
+            "Not separated: only one source was asked for." if context.is_count_given else text,
+            (0,),
         )
     alike = _alike(outputs, kind)
     gaussian = np.array([alike[k].any() and looks_gaussian(outputs[k]) for k in range(count)])
@@ -90,14 +95,12 @@ def judge(
     details, is_clean = [], True
     if kind == "room":
         onsets = shared_onsets(outputs, recording.rate) * ~hopeless
-        dependent = onsets > _MOST_ONSETS
+        dependent = (onsets > _MOST_ONSETS) & (after.dependence.pair_shared > MOST_SHARED)
         is_clean = onsets.max() <= _CLEAN_ONSETS and after.dependence.shared <= _AUDIBLE_ECHO
-        details.append(
-            f"{onsets.max():.1%} of onsets come in two outputs at once. Up to {_CLEAN_ONSETS:.1%} counts as "
-            f"clean, and over {_MOST_ONSETS:.1%} as still mixed."
-        )
+        details.append(f"{onsets.max():.1%} of onsets come in two outputs at once. Chance gives 2% to 4%.")
     else:
-        dependent = after.dependence.pair_shared > MOST_SHARED
+        dependent = after.dependence.pair_shared > (_SHARED_NOISE if context.cancels_peaks else MOST_SHARED)
+        is_clean = not context.cancels_peaks or after.dependence.shared <= MOST_SHARED
         # The samples decide where spectrograms say little, or mislead because a table's rows may be sorted.
         # Elsewhere they would blame voices for pausing together.
         unsure = (alike & ~dependent if recording.is_sound else alike | dependent) & ~hopeless
@@ -114,25 +117,25 @@ def judge(
         )
     if noisy.any():
         details.append(f"Every rotation of {_named(noisy)} is equally independent, as they look Gaussian.")
-    unchanged = _unchanged(before, after, is_noise_like=kind == "instant" and bool(alike.any()))
+    unchanged = _unchanged(before, after, kind, by_samples=not recording.is_sound or bool(alike.any()))
     doubtful = mixed | noisy | unchanged
     reason: Reason
     if (recording.unrelated and doubtful.any()) or (unchanged.all() and not (mixed | noisy).any()):
         reason, doubtful = "unchanged", np.ones(count, np.bool_)
-        why = "the results are the same as the channels, which are unrelated or already apart"
+        why = "the channels are unrelated or already apart, so there was nothing to unmix"
         if recording.unrelated:
             why = f"no sound in {' or '.join(recording.unrelated)} was found in the other files"
         text = f"Not separated: {why}. Use recordings of the same sounds, made at the same time."
     elif not doubtful.any():
         reason = "separated"
         text = f"Separated into {count} sources" + (
-            "." if is_clean else ", but not cleanly: each keeps traces of another."
+            "." if is_clean else ", but not cleanly: they share some echo, noise or traces of each other."
         )
     else:
         worst = next(each for each in (mixed, noisy, unchanged) if each.any())
         opening, which = ("Not", "the results") if doubtful.all() else ("Partly", _named(worst))
         if mixed.any():
-            reason, text = "dependent", f"{opening} separated: {which} are still mixed. {advice}"
+            reason, text = "dependent", f"{opening} separated: {which} are still mixed. {context.advice}"
         elif noisy.any():
             reason = "gaussian"
             text = (
@@ -168,19 +171,22 @@ def _fail_test(signals: Signals, pairs: np.ndarray, tick: Tick = ignore) -> np.n
     return failed
 
 
-def _unchanged(before: Signals, after: Signals, is_noise_like: bool) -> np.ndarray:
-    """The outputs that are a channel: all of them exactly, or any roughly if it had nothing to lose."""
+def _unchanged(before: Signals, after: Signals, kind: Kind, by_samples: bool) -> np.ndarray:
+    """The outputs that gained nothing: all are exactly the channels, or a channel had nothing to lose."""
     count = after.rows.shape[1]
     likeness = np.abs(after.rows @ before.rows.T) / count
     best, nearest = likeness.max(axis=1), likeness.argmax(axis=1)
     if (best > _SAME).all():
         return best > _SAME
+    linked = before.dependence.pair_shared > _CHANCE_SHARED
+    if kind == "room" and not linked.any():
+        return np.ones(len(best), np.bool_)
     correlations = np.abs(before.rows @ before.rows.T) / count * (1 - np.eye(len(before.rows)))
-    linked = (before.dependence.pair_shared > _CHANCE_SHARED) | (correlations > max(0.05, 4 / np.sqrt(count)))
-    if is_noise_like:  # A turn of white noises leaves them uncorrelated.
+    linked |= correlations > max(0.05, 4 / np.sqrt(count))
+    if kind == "instant" and by_samples:  # A turn of white noises leaves them uncorrelated.
         suspects = np.isin(range(len(linked)), nearest[best > _SIMILAR]) & ~linked.any(axis=1)
         linked |= _fail_test(before, suspects | suspects[:, None])
-    return (best > _SIMILAR) & ~linked.any(axis=1)[nearest]
+    return (best > (_SIMILAR if by_samples or kind == "room" else _CLOSE)) & ~linked.any(axis=1)[nearest]
 
 
 def _named(chosen: ArrayLike) -> str:

@@ -50,6 +50,19 @@ def test_dragging_the_matrix_remixes(lab):
     expect(lab.page.locator("#score")).to_contain_text("Separated")
 
 
+def test_panning_moves_a_peak_and_the_count_can_be_overridden(lab):
+    lab.open("/separation").choose("data", "Panned in stereo")
+    lab.wait("itlviz.frame.panels.directions?.title === 'Directions: 3 peaks'")
+    lab.click(32, -2.6, panel(lab, "mixer")).wait("Math.abs(itlviz.frame.settings.pan3 - 32) < 2")
+    score = lab.page.locator("#score")
+    expect(score.get_by_text("The directions of sounds")).to_be_hidden()
+    score.get_by_text("Details").click()
+    expect(score.get_by_text(f"15°, {lab.read('frame.settings.pan3'):.0f}°, 75°")).to_be_visible()
+    lab.press("♪ Listen").press("Result 3").wait(f"{HEARD}.audio.src.includes('source-3.wav')")
+    lab.type("sources", "2")
+    expect(score).to_contain_text("there seem to be 3 sounds")
+
+
 def test_files_from_two_microphones_are_added_one_by_one_and_downloaded(lab):
     lab.open("/separation").upload(encode_wav(SOURCES @ [0.5, 0.4], 16_000), "left.wav", "recording")
     expect(lab.message("recording")).to_contain_text("Add the file from another microphone")

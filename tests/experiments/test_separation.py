@@ -90,6 +90,34 @@ def test_a_room_is_detected_and_defeats_fastica_and_the_override(api):
     assert forced["lines"][0].startswith("Not separated")
 
 
+def test_panned_sounds_show_a_peak_each_and_can_be_heard(api):
+    settings = {"data": "panned", "pan3": 40}
+    frame = api.frame("separation", settings=settings, step=LAST_STEP)
+    (peaks,) = marks(frame, "Points", "directions")
+    assert np.sort(peaks["xy"][::2]) == pytest.approx([15, 40, 75], abs=0.5)
+    assert (frame["chosen"]["sources"], len(frame["files"])) == (3, 3)
+    assert len(marks(frame, "Handle", "mixer")) == 3
+    truth = np.hstack([demo_sound(name).samples for name in ("ljspeech", "john", "guitar")])
+    heard = [likeness(read_wav(fetch(api, f"source-{k}.wav", settings).data)[0], truth) for k in (1, 2, 3)]
+    assert np.max(heard, axis=0).min() > 0.95
+
+
+@pytest.mark.parametrize("sources", [1, 2])
+def test_the_count_can_be_overridden(api, sources):
+    frame = api.frame("separation", settings={"data": "panned", "sources": sources}, step=LAST_STEP)
+    assert len(frame["files"]) == sources
+    assert frame["score"]["lines"][0].startswith("Not separated")
+
+
+def test_too_many_sources_are_refused_at_their_control(api):
+    assert refusal(api, {"count": 3, "sources": 4})["setting"] == "sources"
+
+
+def test_one_clean_channel_does_not_sway_the_mixture_s_score(api):
+    score = api.frame("separation", settings={"a12": 0, "a21": 1, "a22": 1})["score"]
+    assert row(score, "SIR (dB)")[0] == pytest.approx(3, abs=0.2)
+
+
 def test_the_nonlinear_demo_reports_both_results(api):
     settings = {"data": "nonlinear"}
     score = api.frame("separation", settings=settings)["score"]
@@ -124,6 +152,7 @@ def test_two_files_come_back_at_full_length_and_can_be_streamed(api):
 def test_one_mono_file_asks_for_another_and_a_playlist_is_refused(api):
     mono = refusal(api, recording(api, ("one.wav", encode_wav(voices()[:, 0], 16_000))))
     assert (mono["setting"], mono["more"]) == ("recording", True)
+    assert "mono recording cannot be separated" in mono["message"]
     text = refusal(api, recording(api, ("list.wav", b"#EXTM3U\nother.wav\n")))
     assert (text["setting"], text["more"]) == ("recording", False)
 
@@ -149,3 +178,9 @@ def test_a_sound_too_many_is_said_to_be_left_out(api):
     ]
     notes = api.frame("separation", settings={"own": recording(api, *sounds)["recording"]})["notes"]
     assert notes[:2] == ["From cori, john.", "Left out, as 2 sounds are mixed: flute."]
+
+
+@pytest.mark.parametrize("rate", [8000, 48_000, 768_000])
+def test_the_shortest_file_is_drawn_at_any_rate(rate, api):
+    content = encode_wav(np.random.default_rng(0).laplace(0, 0.1, (32, 2)), rate)
+    assert marks(api.frame("separation", settings=recording(api, ("blip.wav", content))), "Lines")

@@ -7,9 +7,9 @@ import pytest
 from scipy.io import wavfile
 
 from itlviz.cli import main
-from itlviz.data.audio import encode_wav
+from itlviz.data.audio import encode_wav, mix_panned
 from itlviz.separation import METHODS, score
-from tests.separation.mixtures import instant, room
+from tests.separation.mixtures import instant, room, sounds
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "separation.md").read_text(encoding="utf-8")
 
@@ -44,6 +44,17 @@ def test_sources_are_written_at_full_length_and_rate(inputs, mixture, kind, leas
     output = capsys.readouterr().out
     assert kind in output
     assert "Separated into 2 sources" in output
+
+
+def test_a_song_gives_a_file_for_each_sound_unless_told_otherwise(capsys):
+    song = mix_panned(sounds("john", "guitar", "cori"), [15, 45, 75])
+    Path("song.wav").write_bytes(encode_wav(song.recording.samples, 16_000))
+    assert separate("song.wav --out all") == 0
+    assert song.score(written("all")).sdr.min() > 10
+    assert capsys.readouterr().out.startswith("Separated into 3 sources")
+    assert separate("song.wav --out two --sources 2") == 0
+    assert written("two").shape[1] == 2
+    assert capsys.readouterr().out.startswith("Not separated")
 
 
 def test_a_table_gives_a_table_too(capsys):
@@ -87,6 +98,7 @@ def test_an_input_is_never_overwritten(capsys):
         ("stereo.wav leads.csv --out out", "separated alone"),
         ("stereo.wav --out out --columns a,b", "is audio"),
         ("leads.csv --out out --columns chest,back", "no column"),
+        ("stereo.wav --out out --sources 0", "number of sources"),
         ("stereo.wav --out out --method pca", "method"),
         ("stereo.wav --out out --sigma nan", "sigma"),
     ],

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import separation_cases as cases
-from itlviz.data.audio import Recording, Room, mix_instant, mix_room, read_audio, resample
-from itlviz.data.audio.mixers import mix_panned
+from itlviz.data.audio import Recording, Room, mix_instant, mix_panned, mix_room, read_audio, resample
 from itlviz.separation import score, separate
 from itlviz.separation.dependence import judged, measure_dependence
 from itlviz.separation.spectra import stokes
@@ -56,7 +55,8 @@ def test_a_long_song_has_no_seams_and_keeps_its_silence_and_order():
 def test_joint_stereo_coding_adds_no_sound_in_the_middle(angles):
     mixture = mix_panned(short(*NAMES[: len(angles)], seconds=3), angles)
     samples = resample(mixture.recording, 44_100).samples
-    assert separate(read_audio(cases.encode(samples, 44_100, "ipod", "aac"))).count == len(angles)
+    result = separate(read_audio(cases.encode(samples, 44_100, "ipod", "aac")))
+    assert (result.count, result.verdict.separated) == (len(angles), True)
 
 
 def test_the_public_stereo_song_has_three_sounds(public_data):
@@ -68,7 +68,7 @@ def test_the_public_stereo_song_has_three_sounds(public_data):
 
 @pytest.mark.parametrize(
     ("true", "given", "words"),
-    [(3, 4, "no clear sign of 4"), (2, 3, "no clear sign of 3"), (4, 3, "4 sounds"), (3, 1, "only one")],
+    [(3, 4, "4 sounds cannot"), (2, 3, "3 sounds cannot"), (4, 3, "to be 4 sounds"), (3, 1, "only one")],
 )
 def test_a_wrong_count_is_obeyed_but_is_no_success(true, given, words):
     result = separate(mix_panned(short(*NAMES[:true]), np.linspace(10, 80, true)).recording, sources=given)

@@ -132,7 +132,7 @@ class SeparationLab(Experiment[SeparationSettings, State]):
             panels=panels,
             layout=[
                 *top,
-                *["mixture result"] * (3 if signals < 3 else 4 if "mixer" in panels else 7),
+                *["mixture result"] * (3 if signals < 3 else 4 if "mixer" in panels or signals < 5 else 7),
             ],
             narrow_layout=[name for name, rows in narrow.items() if name in panels for _ in range(rows)],
             formulas=[Formula(r"I_{CS}(y_1,y_2)\text{ on stage}", f"= {number(_dependence(outputs), 3)}")],
@@ -227,7 +227,7 @@ def _explanation(study: Study, settings: SeparationSettings) -> str:
     if study.summary.is_room:
         return "A room needs a matrix for each frequency, so no single turn separates it: try one by hand."
     if not study.summary.is_matrix:
-        return "Each sound is an arm of the cloud and a peak among the directions. No turn can part so many."
+        return "Each sound is a peak among the directions. No single turn can separate more than two."
     if settings.data == "nonlinear":
         return "The network bends each channel, then unmixes linearly. A turn alone leaves the arms curved."
     if study.channels > 2:

@@ -104,7 +104,8 @@ def _views(outcome: Outcome, features: FloatArray, turning: bool) -> FloatArray:
         stops.append(results[order] * np.where(match[[0, 1], order] < 0, -1, 1)[:, None])
 
     def standardised(views: FloatArray) -> FloatArray:
-        return views / np.maximum((views @ features).std(axis=-1, keepdims=True), 1e-300)
+        sizes = (views @ features).std(axis=-1, keepdims=True)
+        return views / np.where(sizes > 0, sizes, 1)
 
     whitened = _glide(standardised(np.array([start, stops[0]])), features, WHITENING_STEPS)
     turned = _glide(standardised(np.array(stops)), features, TURNING_STEPS)

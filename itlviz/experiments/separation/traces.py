@@ -37,7 +37,7 @@ class Traces:
             outlines.append(np.column_stack([np.append(starts, starts[::-1]) / rate, heights]))
         frame = frame_length(max(0.03, 64 / rate), rate, length / 2)
         frames = stft(samples.T, frame, max((length - frame) // FRAMES, 1))
-        bins = min(frames.shape[2], int(HIGHEST_HZ * frame / rate))
+        bins = min(frames.shape[2], max(int(HIGHEST_HZ * frame / rate), 2))
         bands = np.linspace(1, bins, min(ROWS // count, bins - 1), endpoint=False).astype(np.intp)
         power = np.add.reduceat(np.abs(frames[..., :bins]).astype(np.float64) ** 2, bands, axis=2) + 1e-300
         decibels = 10 * np.log10(power / power.max(axis=(1, 2), keepdims=True))

@@ -10,11 +10,11 @@ from itlviz.data.audio import (
     demo_sound,
     mix_instant,
     mix_nonlinear,
+    mix_panned,
     mix_room,
     read_audio,
 )
 from itlviz.data.audio.channels import read_channels
-from itlviz.data.audio.mixers import mix_panned
 from itlviz.data.tables import Options
 from itlviz.experiments.separation.settings import SeparationSettings
 from itlviz.experiments.shared.resources import NeedsMore, Resources, UploadedFile
