@@ -147,11 +147,11 @@ def test_the_buttons_open_runs_on_the_table_as_it_is_read(api, up, pages):
         assert up in (frame["chosen"].get("y"), frame["chosen"].get("target"))
 
 
-def test_networks_gets_the_strongest_of_too_many_columns(api):
+def test_networks_gets_the_strongest_of_too_many_columns_labels_included(api):
     noise = {f"n{k}": RNG.normal(size=200).round(3) for k in range(MAX_NETWORK_INPUTS + 5)}
-    choices, _ = ranked(api, as_file({**noise, "x": X, "square": SQUARE}), target="square")
+    choices, _ = ranked(api, as_file({**noise, "x": X, "square": SQUARE, "side": SIDE}), target="x")
     scene = json.loads(getattr(marked(api.callbacks.table.show_pair(choices), "scene")[-1], "data-scene"))
-    assert api.frame("networks", settings=scene["settings"])["chosen"]["inputs"].startswith("x\n")
+    assert api.frame("networks", settings=scene["settings"])["chosen"]["inputs"].startswith("square\nside\n")
 
 
 def test_the_sheet_shows_both_ends_with_skipped_rows_marked(api):

@@ -5,12 +5,12 @@ import json
 from dash import html
 from dash.development.base_component import Component
 
+from itlviz.data.tables import Table
 from itlviz.experiments import find_experiment
 from itlviz.experiments.shared.picture import View
-from itlviz.experiments.shared.settings import Value
 from itlviz.limits import MAX_CLASSES, MAX_NETWORK_INPUTS
 from itlviz.web.pages.controls import data
-from itlviz.web.pages.table.study import Choices, Ranking, axes_of
+from itlviz.web.pages.table.study import Choices, Ranking, axes_of, is_related
 
 
 def information_button(ranking: Ranking, across: str, up: str, choices: Choices) -> Component:
@@ -20,19 +20,31 @@ def information_button(ranking: Ranking, across: str, up: str, choices: Choices)
     return _button(label, "information", {"x": across, "y": up}, choices)
 
 
-def networks_button(ranking: Ranking, target: str, choices: Choices) -> Component:
+def networks_button(ranking: Ranking, table: Table, target: str, choices: Choices) -> Component:
     label, classes = f"Networks: predict {target}", ranking.class_counts.get(target, 0)
     if classes > MAX_CLASSES:
         return html.Button(label, disabled=True, title=f"That page takes at most {MAX_CLASSES} classes.")
-    settings: dict[str, Value] = {"task": "classify" if classes else "regression", "target": target}
-    ranked = (axes_of(pair, target)[0] for pair in ranking.pairs if target in pair.columns)
-    numbers = [name for name in (*choices.given, *ranked) if name not in ranking.class_counts]
-    if len(numbers) > MAX_NETWORK_INPUTS:  # That page would take the first columns, not the strongest.
-        settings["inputs"] = "\n".join(numbers[:MAX_NETWORK_INPUTS])
+    inputs = "\n".join(_inputs(ranking, table, target, choices))
+    settings = {"task": "classify" if classes else "regression", "target": target, "inputs": inputs}
     return _button(label, "networks", settings, choices)
 
 
-def _button(label: str, page: str, settings: dict[str, Value], choices: Choices) -> Component:
+def _inputs(ranking: Ranking, table: Table, target: str, choices: Choices) -> list[str]:
+    """As many as fit, strongest first. That page would take the first columns, and no labels."""
+    usual, names = set(table.variables), list(choices.given)
+    for pair in (each for each in ranking.pairs if target in each.columns):
+        name = axes_of(pair, target)[0]
+        if name in usual or (name in ranking.class_counts and is_related(pair)):
+            names.append(name)
+    inputs, room = [], MAX_NETWORK_INPUTS
+    for name in names:
+        if (width := ranking.class_counts.get(name, 1)) <= min(room, MAX_CLASSES):
+            inputs.append(name)
+            room -= width
+    return inputs
+
+
+def _button(label: str, page: str, settings: dict[str, str], choices: Choices) -> Component:
     settings = {"data": "table", "table": choices.table, "reading": choices.reading, **settings}
     scene = {
         "experiment": page,

@@ -126,7 +126,7 @@ def pair_view(ranking: Ranking, table: Table, choices: Choices) -> list[Componen
 
     axes = [axis("Across", across, up), *[axis("Up", up, across)] * (not choices.target)]
     figure = scatter_figure(table, across, up, next(iter(choices.given), ""))
-    onward = [information_button(ranking, across, up, choices), networks_button(ranking, up, choices)]
+    onward = [information_button(ranking, across, up, choices), networks_button(ranking, table, up, choices)]
     content = [
         html.Div(axes, className="options"),
         _graph(figure, f"A scatter plot of {up} against {across}"),
