@@ -128,6 +128,7 @@ def test_the_scatter_plot_has_the_chosen_pairs_rows_and_plain_labels(api):
     (points,) = figure["data"]
     assert points["y"] == pytest.approx(X)
     assert np.array_equal(np.round(points["x"]), SIDE == "<i>right")
+    assert abs(np.corrcoef(points["x"] - np.round(points["x"]), X)[0, 1]) < 0.25
     assert points["customdata"] == list(range(2, 202))
     assert figure["layout"]["xaxis"]["ticktext"] == ["&#36;left&#36;", "&lt;i&gt;right"]
     assert figure["layout"]["yaxis"]["title"]["text"] == "&lt;b&gt;x&lt;/b&gt;"

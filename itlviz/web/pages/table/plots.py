@@ -1,17 +1,28 @@
 """The matrix of all pairs, and the scatter plot of one."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from itlviz.data.tables import Table
-from itlviz.experiments.shared.picture import CLASS_COLOURS, FORCE, GUIDE, REAL, REAL_SHADES, VIRTUAL
+from itlviz.experiments.shared.picture import (
+    CLASS_COLOURS,
+    FORCE,
+    GUIDE,
+    REAL,
+    REAL_SHADES,
+    VIRTUAL,
+    short_names,
+)
 from itlviz.experiments.shared.sources import at_most
 from itlviz.web.pages.figures import BASE_LAYOUT, FONT, plain
 from itlviz.web.pages.table.study import Ranking
 
 MOST_POINTS = 2_000
 MOST_NAMED_TICKS = 24
+# With a usual seed, the spread of labels could repeat the draws of simulated data, and show a false pattern.
+_SPREAD_SEED = 736_190_542
 _AXIS = {"fixedrange": True, "zeroline": False, "automargin": True, "exponentformat": "SI"}
 _LAYOUT = {
     **BASE_LAYOUT,
@@ -26,7 +37,7 @@ def matrix_figure(ranking: Ranking) -> dict[str, Any]:
     count, place = len(ranking.names), {name: index for index, name in enumerate(ranking.names)}
     values: list[list[float | None]] = [[None] * count for _ in range(count)]
     hints = [[""] * count for _ in range(count)]
-    short, missed = [_label(name, 30) for name in ranking.names], []
+    short, missed = _labels(ranking.names, 30), []
     for pair in ranking.pairs:
         column, row = sorted(place[name] for name in pair.columns)
         values[row][column] = round(pair.information.value, 3)
@@ -83,14 +94,14 @@ def scatter_figure(table: Table, across: str, up: str, colour: str) -> dict[str,
         return selection.values[:, selection.names.index(name)]
 
     complete = ~np.isnan(selection.values).any(axis=1)
-    rows, rng = at_most(np.flatnonzero(complete), MOST_POINTS), np.random.default_rng(0)
+    rows, rng = at_most(np.flatnonzero(complete), MOST_POINTS), np.random.default_rng(_SPREAD_SEED)
     points: dict[str, Any] = {}
     layout = dict(_LAYOUT)
-    for letter, name in (("x", across), ("y", up)):
+    for letter, name, title in zip("xy", (across, up), _labels((across, up), 26), strict=True):
         classes = selection.classes.get(name)
         points[letter] = (column(name)[rows] + (rng.uniform(-0.3, 0.3, len(rows)) if classes else 0)).tolist()
         ticks = {**_named_ticks(classes), "showgrid": False} if classes else {"gridcolor": "#66748c24"}
-        layout[f"{letter}axis"] = {**_AXIS, **ticks, "title": {"text": _label(name, 50), "standoff": 6}}
+        layout[f"{letter}axis"] = {**_AXIS, **ticks, "title": {"text": title, "standoff": 6}}
     marker = {"size": 6 if len(rows) <= 600 else 4, "opacity": 0.6, "color": REAL}
     if colour:
         marker |= _colours(column(colour)[rows], colour, selection.classes.get(colour))
@@ -105,7 +116,7 @@ def scatter_figure(table: Table, across: str, up: str, colour: str) -> dict[str,
 
 
 def _colours(values: np.ndarray, name: str, classes: tuple[str, ...] | None) -> dict[str, Any]:
-    bar = {"thickness": 8, "outlinewidth": 0, "title": {"text": _label(name, 30), "side": "right"}}
+    bar = {"thickness": 8, "outlinewidth": 0, "title": {"text": _labels([name], 26)[0], "side": "right"}}
     if not classes:
         return {
             "color": values.tolist(),
@@ -123,8 +134,8 @@ def _colours(values: np.ndarray, name: str, classes: tuple[str, ...] | None) -> 
 
 def _named_ticks(names: tuple[str, ...]) -> dict[str, Any]:
     places = range(0, len(names), -(-len(names) // MOST_NAMED_TICKS))
-    return {"tickvals": list(places), "ticktext": [_label(names[place], 18) for place in places]}
+    return {"tickvals": list(places), "ticktext": _labels(names[:: places.step], 18)}
 
 
-def _label(name: str, longest: int) -> str:
-    return plain(name if len(name) <= longest else f"{name[: longest - 1]}…")
+def _labels(names: Sequence[str], longest: int) -> list[str]:
+    return [plain(name) for name in short_names(names, longest)]
