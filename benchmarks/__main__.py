@@ -12,6 +12,7 @@ NAMES = (
     "networks",
     "separation",
     "tables",
+    "recordings",
     "table_page",
     "load",
     "exports",

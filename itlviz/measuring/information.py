@@ -37,8 +37,8 @@ def mutual_information(x: Any, y: Any, given: Any = None) -> Measurement:
     numbers, ratings with ties, or labels. Text and categorical columns are labels.
 
     >>> x, noise = np.random.default_rng(0).normal(size=(2, 5000))
-    >>> round(mutual_information(x, x + noise).value, 1)  # The truth is log(2) / 2.
-    0.3
+    >>> round(mutual_information(x, x + noise / 2).value, 1)  # The truth is log(5) / 2.
+    0.8
     """
     arguments = {"x": x, "y": y} if given is None else {"x": x, "y": y, "given": given}
     variables = {name: as_columns(values, name) for name, values in arguments.items()}
@@ -64,7 +64,8 @@ def total_correlation(variables: Sequence[Variable], given: Variable = ()) -> In
     halves = variables[: len(variables) // 2], variables[len(variables) // 2 :]
     first, second = ([column for variable in half for column in variable] for half in halves)
     within = [total_correlation(half, given) for half in halves if len(half) > 1]
-    return add_up([information(first, second, given), *within])
+    between = information(first, second, given)
+    return add_up([between, *within]) if within else between
 
 
 def information(x: Variable, y: Variable, given: Variable = ()) -> Information:

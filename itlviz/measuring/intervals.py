@@ -30,7 +30,7 @@ class Counted(NamedTuple):
 
 def with_interval(counted: Counted) -> Information:
     dimensions = max(counted.dimensions, 2)
-    radius = counted.neighbour_share ** (1 / dimensions)
+    radius = counted.neighbour_share ** (1 / max(counted.dimensions, 1))
     # The bias is two thirds of the trend on a smooth density in a plane, and this many times it at an edge.
     reach = dimensions * math.sqrt(0.5)
     clear_trend = max(beyond_noise(counted.trend, 3 * counted.trend_noise), 0)
@@ -42,7 +42,8 @@ def with_interval(counted: Counted) -> Information:
     if counted.is_conditional:  # What is left of a common cause passes for information.
         low += reach * min(counted.trend, 0) - radius**2 / 2
     faint_trend = max(counted.trend, 0) - clear_trend
-    blurred = reach * faint_trend + radius * max(seen, 0) + 2 * counted.neighbour_share
+    # With only a dozen neighbourhoods in all, a whole pattern can pass for noise.
+    blurred = reach * faint_trend + radius * max(seen, 0) + (5 * counted.neighbour_share) ** 2
     return Information(
         value, low, centre + margin, reach * clear_trend + counted.lone_share + 2 * counted.withheld, blurred
     )

@@ -59,9 +59,7 @@ def test_any_columns_give_a_sound_symmetric_result_that_the_survey_shares(count,
     assert found.value < np.inf
     assert mutual_information(y, x, condition) == found
     (pair,) = itlviz.survey({"x": x, "y": y, **held}, given=list(held))
-    assert (pair.information.value, *pair.information.interval) == pytest.approx(
-        (found.value, *found.interval)
-    )
+    assert pair.information == found
     assert 0 <= pair.p_value <= 1
 
 

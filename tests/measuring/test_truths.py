@@ -34,7 +34,7 @@ def test_intervals_cover_the_truth_and_are_not_idle(name, generator):
         [itlviz.mutual_information(*law.draw(generator, 400)).interval for _ in range(100)]
     )
     assert np.mean((low <= law.truth) & (law.truth <= high)) >= 0.9
-    assert np.median(high - low) < 0.08 + 0.25 * law.truth
+    assert np.median(high - low) < 0.1 + 0.25 * law.truth
 
 
 def test_what_the_rows_cannot_show_is_called_a_lower_bound(generator):
