@@ -1,4 +1,4 @@
-"""Whether an estimator ever loses badly to the plain alternative, by three-fold cross-validation."""
+"""Whether the estimators or the networks page, under their defaults, lose badly to the plain alternative."""
 
 import warnings
 from collections.abc import Iterator
@@ -18,8 +18,12 @@ from benchmarks import estimator_cases
 from benchmarks.goals import Goals
 from benchmarks.timing import print_table
 from itlviz import MEERegressor, QMIProjection
+from itlviz.experiments.networks import EXPERIMENT
+from itlviz.experiments.shared.run import Run
+from tests.networks.paintings import painting
 
 COMPONENTS, FOLDS = (1, 2, 10), 3
+PAINTINGS = range(1_000, 1_100)  # Seeds that played no part in choosing the defaults.
 
 
 class PartialLeastSquares(PLSSVD):
@@ -65,6 +69,21 @@ def regression_rows(goals: Goals) -> Iterator[list]:
     goals.at_most("MEERegressor: times the RMSE of least squares", 1.1, ratios)
 
 
+def painting_rows(goals: Goals) -> Iterator[list]:
+    """A painting is learnt if 95% of its points, training and held out together, get their class."""
+    shares = []
+    for name, late in (("Two to four classes", False), ("The last class added in mid-run", True)):
+        learnt = np.zeros(4)
+        for seed in PAINTINGS:
+            state = Run(EXPERIMENT, {"data": "paint"}, painting(seed, late)).to_end().state
+            sizes = len(state.problem.shown), len(state.problem.held)
+            results = state.assessment.result, *map(state.rivals.get, ("Cross-entropy", "LDA", "PCA"))
+            learnt += [np.average(result.score, weights=sizes) >= 95 for result in results]
+        shares.append(100 * learnt[0] / len(PAINTINGS))
+        yield [name, *(f"{count:.0f}" for count in learnt)]
+    goals.at_least("Paintings learnt by QMI, %", 95, shares)
+
+
 def main() -> None:
     goals, counts = Goals(), " / ".join(map(str, COMPONENTS))
     with warnings.catch_warnings(action="ignore"):  # The peers' failures to converge show in their scores.
@@ -75,6 +94,8 @@ def main() -> None:
         print_table(f"R² in %, with {counts} components", header, projection_rows(goals, labelled=False))
         header = ["Data", "QMIProjection", "NCA", "LDA", "PCA"]
         print_table(f"Accuracy in %, with {counts} components", header, projection_rows(goals, labelled=True))
+    header = ["Paintings", "QMI", "Cross-entropy", "LDA", "PCA"]
+    print_table(f"Random paintings learnt, of {len(PAINTINGS)}", header, painting_rows(goals))
     goals.print()
 
 

@@ -1,4 +1,4 @@
-"""Mappers with weights: networks, orthonormal projections, and two ways to wrap them.
+"""Mappers with weights: networks, orthonormal projections, and three ways to wrap them.
 
 Weights are one flat vector, so that an optimiser need not know whose they are.
 """
@@ -183,6 +183,29 @@ class Whitened:
 
     def constrain(self, weights: FloatArray) -> FloatArray:
         return self.mapper.constrain(weights)
+
+
+@dataclass(frozen=True)
+class Unsaturated:
+    """A network with tanh outputs, whose net inputs z are drawn to zero by a penalty of `strength` z² / 2.
+
+    A criterion that parts its outputs gains without end by driving them into tanh's flat ends. There no force
+    can move them again, so two classes that reach one corner stay merged.
+    """
+
+    network: Network
+    strength: float
+
+    def forward(self, weights: FloatArray, inputs: FloatArray) -> tuple[FloatArray, Backward]:
+        *hidden, last = self.network.layers
+        net, backward = Network(self.network.inputs, (*hidden, Layer(last.width, "linear"))).forward(
+            weights, inputs
+        )
+        outputs = np.tanh(net)
+        return outputs, lambda forces: backward(forces * (1 - outputs**2) - self.strength / len(net) * net)
+
+    def constrain(self, weights: FloatArray) -> FloatArray:
+        return weights
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from itlviz.criteria import Estimate, Kind, quadratic_mi, renyi_entropy
+from itlviz.criteria.mutual_information import balancing_weights
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 
 Objective = Callable[[FloatArray, Any, float], Estimate]
 
@@ -36,6 +38,21 @@ def qmi_with_signal(kind: Kind = "ed") -> Objective:
         groups = [range(own), range(own, own + other)]
         joint = quadratic_mi(np.hstack([outputs, signal]), sigma, kind, groups)
         return Estimate(joint.value, joint.gradient[:, :own], joint.sigma[:own])
+
+    return objective
+
+
+def cross_entropy(balanced: bool = False) -> Objective:
+    """Of the labels under a softmax of the outputs, of which there is one for each class."""
+
+    def objective(outputs: FloatArray, labels: IntArray, sigma: float) -> Estimate:
+        weights = balancing_weights(labels) if balanced else np.full(len(labels), 1 / len(labels))
+        logs = np.array(outputs.T, order="C")  # NumPy is slow over short rows.
+        logs -= logs.max(axis=0)
+        logs -= np.log(np.exp(logs).sum(axis=0))
+        wanted = np.arange(len(logs))[:, None] == labels
+        value = -float(weights @ (logs * wanted).sum(axis=0))
+        return Estimate(value, ((np.exp(logs) - wanted) * weights).T, np.zeros(1))
 
     return objective
 

@@ -19,14 +19,15 @@ from itlviz.limits import MAX_EXACT_BATCH, MAX_FAST_DIMENSIONS, MAX_WEIGHT
 
 @dataclass(frozen=True)
 class Schedule:
-    """A geometric fall from `start` to `end` over `steps`, and `end` from then on."""
+    """A geometric fall from `start` to `end` over `steps` from the step `first`, and `end` from then on."""
 
     start: float
     end: float
     steps: int
+    first: int = 0
 
     def at(self, step: int) -> float:
-        return self.end * (self.start / self.end) ** max(0.0, 1 - step / self.steps)
+        return self.end * (self.start / self.end) ** max(0.0, 1 - (step - self.first) / self.steps)
 
 
 def value_at(setting: float | Schedule, step: int) -> float:

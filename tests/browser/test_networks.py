@@ -25,6 +25,8 @@ def test_the_first_example_learns_fits_the_screen_and_replays(lab):
     lab.play_to_end()
     expect(lab.page.locator("#status")).to_have_text("Finished.")
     assert held_out(lab) > 95 > held_out(lab, 3)
+    expect(lab.page.locator("#score tr").nth(4)).to_contain_text("Cross-entropy")
+    assert held_out(lab, 4) > 95
     lab.page.wait_for_function("() => document.querySelector('#curves-2').data?.[1]?.y.length === 301")
     lab.page.locator("#curves-2").hover()
     expect(lab.page.locator("#curves-2 .hoverlayer")).to_contain_text("held out")
@@ -94,8 +96,22 @@ def test_a_table_with_chosen_columns_trains_and_downloads(lab):
     assert download.value.suggested_filename == "networks-outputs-step-300.csv"
     with open(download.value.path(), encoding="utf-8-sig") as file:
         outputs = list(csv.DictReader(file))
-    assert list(outputs[0]) == ["row", "part", "'=1+1", "height", "y (MEE)", "y (MSE)"]
+    assert list(outputs[0]) == ["row", "part", "'=1+1", "height", "y (MEE)", "y (MSE)", "side"]
     assert float(outputs[0]["y (MEE)"]) == pytest.approx(float(outputs[0]["height"]), abs=2)
+
+
+def test_a_text_input_and_the_target_stay_chosen_through_other_tasks(lab):
+    noise, site = np.random.default_rng(0).normal(size=(2, 90)), np.arange(90) % 3
+    rows = (f"{a:.3f},{9 * k + b / 9:.3f},{'xyz'[k]},{b:.3f}" for a, b, k in zip(*noise, site, strict=True))
+    lab.open("/networks?task=regression").upload("\n".join(["a,crop,site,b", *rows]).encode())
+    lab.expect("data", "table").choose("target", "crop")
+    lab.expect("target", "crop").choose("inputs", "site")
+    lab.page.keyboard.press("Escape")
+    lab.expect("inputs", "a\nb\nsite")
+    for label, task in (("Feature extraction", "features"), ("Regression", "regression")):
+        lab.choose("task", label)
+        lab.expect("task", task).expect("inputs", "a\nb\nsite").expect("target", "crop")
+    assert held_out(lab.play_to_end()) < 1
 
 
 def test_a_diverging_run_says_why(lab):

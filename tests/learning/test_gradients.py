@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import softmax
+from sklearn.metrics import log_loss
+from sklearn.utils.class_weight import compute_sample_weight
 
 from itlviz.experiments.networks.criteria import CRITERIA
-from itlviz.learning.mappers import ACTIVATIONS, Layer, Network, OneLayer, Projection, Whitened
-from itlviz.learning.objectives import squared_error
+from itlviz.learning.mappers import ACTIVATIONS, Layer, Network, OneLayer, Projection, Unsaturated, Whitened
+from itlviz.learning.objectives import cross_entropy, squared_error
 from itlviz.learning.training import Training
 
 DEEP = Network(3, (Layer(4, "tanh"), Layer(3, "sigmoid"), Layer(4, "relu"), Layer(2, "linear")))
@@ -69,6 +72,39 @@ def test_one_layer_gets_its_own_gradient_and_the_others_none(index):
     )
     np.testing.assert_allclose(pulls[index], expected[index], atol=1e-8)
     assert [block.any() for block in pulls] == [each == index for each in range(4)]
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_cross_entropy_is_scikit_learns_log_loss(balanced):
+    rng, network, labels = np.random.default_rng(3), Network.linear(2, 3), np.arange(30) % 5 % 3
+    inputs, weights = rng.normal(size=(30, 2)), network.initial(rng)
+    training = Training(
+        mapper=network, inputs=inputs, signal=labels, objective=cross_entropy(balanced), maximise=False
+    )
+    reading, rows = (
+        training.read(weights).reading,
+        compute_sample_weight("balanced" if balanced else None, labels),
+    )
+    assert reading.estimate.value == pytest.approx(
+        log_loss(labels, softmax(reading.outputs, axis=1), sample_weight=rows)
+    )
+    assert_pull_is_the_gradient(training, weights)
+
+
+def test_an_unsaturated_network_adds_the_gradient_of_its_penalty():
+    rng, network = np.random.default_rng(4), Network(3, (Layer(4), Layer(2)))
+    inputs, desired, weights = rng.normal(size=(20, 3)), rng.normal(size=(20, 2)), network.initial(rng)
+
+    def pull(mapper, signal):
+        training = Training(
+            mapper=mapper, inputs=inputs, signal=signal, objective=squared_error, maximise=False
+        )
+        return training.read(weights).reading.pull
+
+    squared_nets = pull(Network(3, (Layer(4), Layer(2, "linear"))), 0 * desired)
+    np.testing.assert_allclose(
+        pull(Unsaturated(network, 0.3), desired), pull(network, desired) + 0.15 * squared_nets
+    )
 
 
 def test_the_mesh_and_a_batch_keep_the_gradient():

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
+from sklearn.linear_model import LogisticRegression
 
 from itlviz.experiments.networks import EXPERIMENT
 from itlviz.experiments.networks.model import Model
@@ -72,7 +73,7 @@ def test_infomax_gets_more_through_the_noise_than_pca():
 )
 def test_classes_are_found_where_the_baselines_fail(query):
     ours, rivals = held_out(query)
-    assert ours.min() >= 94
+    assert min(ours.min(), rivals.pop("Cross-entropy", ours).min()) >= 94
     assert all((ours > scores).all() for scores in rivals.values())
 
 
@@ -105,6 +106,30 @@ def test_pursuit_starts_from_a_view_that_mixes_the_clusters():
 def test_the_twin_starts_from_the_same_weights():
     state = Run(EXPERIMENT, {"task": "regression"}).at(0).state
     np.testing.assert_array_equal(state.twin.weights, state.progress.weights)
+
+
+def test_a_linear_mapper_s_twin_is_logistic_regression():
+    (state,) = ends("data=overlap&mapper=linear&held_out=0.2&rate=0.1", seeds=[1])
+    rows, twin = state.problem.training, state.rivals["Cross-entropy"]
+    peer = LogisticRegression(C=np.inf).fit(rows.inputs, rows.labels)
+    np.testing.assert_allclose(
+        twin.shown[:, 1] - twin.shown[:, 0], peer.decision_function(rows.inputs), atol=0.05
+    )
+    assert twin.score.training == pytest.approx(100 * peer.score(rows.inputs, rows.labels), abs=0.5)
+
+
+def test_the_cross_entropy_twin_starts_from_the_same_hidden_layers():
+    moment = Run(EXPERIMENT, {}).at(0)
+    model, state = Model(moment.state.problem, moment.settings), moment.state
+    ours, theirs = model.network.blocks(state.weights), model.twin_network.blocks(state.twin_weights)
+    assert [np.array_equal(*pair) for pair in zip(ours, theirs, strict=True)] == [True, True, False]
+
+
+def test_annealing_lowers_the_entropy_while_the_curve_at_the_final_sigma_rises():
+    curves = Run(EXPERIMENT, {"task": "nonlinear-pca"}).to_end().curves
+    annealed, final = curves["H₂, training"], curves["H₂, at the final σ"]
+    assert annealed[-1] < max(annealed) - 0.1
+    assert annealed[-1] == final[-1] > max(final) - 0.01 > final[0] + 0.3
 
 
 def test_the_doubler_doubles():

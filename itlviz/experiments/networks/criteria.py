@@ -91,7 +91,7 @@ CRITERIA = {
         "CS-QMI",
         "QMI",
         "CS-QMI",
-        r"I_{CS}=\log(V_JV_M/V_C^2)",
+        r"I\!=\!\log(V_JV_M/V_C^2)",
         partial(_qmi, "cs"),
         True,
         balanced=qmi_with_labels("cs", balanced=True),

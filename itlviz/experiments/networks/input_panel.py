@@ -6,9 +6,9 @@ import numpy as np
 
 from itlviz.data.units import Units
 from itlviz.experiments.networks import marks as common
-from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.model import MSE, Model
 from itlviz.experiments.networks.scoring import shares
-from itlviz.experiments.networks.state import TWIN, State
+from itlviz.experiments.networks.state import State
 from itlviz.experiments.shared.marks import contours, scatter
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
@@ -97,8 +97,8 @@ def _answers(state: State, model: Model, across: FloatArray, inputs: FloatArray)
         return []
     ours = state.assessment.result.readout(model.outputs(state.weights, inputs))
     curves = [(ours, REAL, model.method, 2.6)]
-    if state.assessment.twin:
-        curves.insert(0, (model.outputs(state.twin_weights, inputs), VIRTUAL, TWIN, 2.0))
+    if state.assessment.twins:
+        curves.insert(0, (model.outputs(state.twin_weights, inputs), VIRTUAL, MSE, 2.0))
     return [
         Lines(np.column_stack([across, values]), width, colour=colour, label=label, glides=True)
         for values, colour, label, width in curves
@@ -155,7 +155,7 @@ def _against_desired(state: State, model: Model, target: Units) -> Drawing:
     results = {**state.rivals, model.method: state.assessment.result} if state.assessment else {}
     for name, result in results.items():
         xy = np.hstack([problem.shown.desired, result.shown])
-        dots = Points(xy, 2.2, colour=VIRTUAL if name == TWIN else REAL, opacity=0.7, glides=True)
+        dots = Points(xy, 2.2, colour=VIRTUAL if name == MSE else REAL, opacity=0.7, glides=True)
         marks.append(replace(dots, label=name, rows=common.table_rows(problem, problem.shown.numbers)))
         if model.settings.show_held:
             rows = common.table_rows(problem, problem.held.numbers)

@@ -46,7 +46,7 @@ class NetworkLab(Experiment[NetworkSettings, State]):
         problem = Problem.of(source, settings)
         if state.step == 0:
             return first_state(problem, settings)
-        return reread(replace(state, problem=problem), settings)
+        return reread(replace(state, problem=replace(problem, painted_at=state.step)), settings)
 
     def halt(self, state: State, settings: NetworkSettings) -> str:
         done = state.step - state.edited >= settings.steps

@@ -11,10 +11,12 @@ from itlviz.kernels import FloatArray
 from itlviz.learning.decay import Decay
 from itlviz.learning.linear import Affine
 from itlviz.learning.loop import Mapper
-from itlviz.learning.mappers import Layer, Network, OneLayer, Projection, Whitened
-from itlviz.learning.objectives import squared_error
+from itlviz.learning.mappers import Layer, Network, OneLayer, Projection, Unsaturated, Whitened
+from itlviz.learning.objectives import cross_entropy, squared_error
 from itlviz.learning.optimisers import OPTIMISERS
 from itlviz.learning.training import Schedule, Training, affordable_batch, value_at
+
+MSE, CROSS_ENTROPY = "MSE", "Cross-entropy"
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,20 @@ class Model:
         return CRITERIA[self.settings.criterion].method
 
     @property
-    def has_twin(self) -> bool:
-        return self.settings.job.target == "desired"
+    def twin(self) -> str:
+        """The ordinary criterion that trains the same network beside ours, if there is one."""
+        if self.settings.job.target == "labels" and self.settings.mapper != "projection":
+            return CROSS_ENTROPY
+        return MSE if self.settings.job.target == "desired" else ""
+
+    @property
+    def twin_network(self) -> Network | Projection:
+        """Cross-entropy needs an output for each class."""
+        network = self.network
+        if self.twin != CROSS_ENTROPY:
+            return network
+        classes = Layer(len(self.problem.source.class_names), "linear")
+        return Network(network.inputs, (*network.layers[:-1], classes))
 
     def layer_at(self, step: int) -> int:
         """The layer whose outputs feel the forces. Layer by layer, each has an equal share of the steps."""
@@ -66,15 +80,23 @@ class Model:
     def sigma_at(self, step: int) -> float:
         return value_at(self.training(step).sigma, step)
 
+    def final_sigma(self, step: int) -> float:
+        """Where annealing ends. Layer by layer, it grows with the root of the width, as distances do."""
+        width = self.network.layers[self.layer_at(step)].width if self.settings.task == "layerwise" else 1
+        return self.settings.sigma * width**0.5
+
     def training(self, step: int) -> Training:
         settings, network, index = self.settings, self.network, self.layer_at(step)
         criterion, width = CRITERIA[settings.criterion], network.layers[index].width
         signal = self.problem.signal(self.problem.training, settings)
         mapper: Mapper = Whitened(network) if self.whitens else network
-        sigma = settings.sigma
+        sigma = self.final_sigma(step)
         if settings.task == "layerwise" and isinstance(network, Network):
-            # Distances grow with the root of the number of units, and the kernel keeps up.
-            mapper, sigma = OneLayer(network, index), sigma * width**0.5
+            mapper = OneLayer(network, index)
+        # Newly painted classes must be gathered by a wide kernel too.
+        widest_at = self.problem.painted_at if settings.task == "classify" else 0
+        if self._restrains and isinstance(network, Network):
+            mapper = Unsaturated(network, settings.restraint)
         joint = width
         if settings.criterion.startswith("qmi") and signal is not None and signal.ndim == 2:
             joint += signal.shape[1]
@@ -84,18 +106,25 @@ class Model:
             signal=signal,
             objective=(self._balances and criterion.balanced) or criterion.objective,
             maximise=criterion.maximise,
-            sigma=Schedule(sigma * settings.anneal, sigma, settings.steps // 2),
+            sigma=Schedule(sigma * settings.anneal, sigma, settings.steps // 2, widest_at),
             optimiser=OPTIMISERS[settings.optimiser],
             rate=settings.rate * self._pace(sigma, joint),
             batch=affordable_batch(joint, self._batch),
-            decay=self._decay,
+            decay=self._decay(network),
             seed=settings.seed,
         )
 
     def twin_training(self) -> Training:
         """The same in all but the criterion."""
-        by_mse = replace(self.training(0), mapper=self.network, objective=squared_error, maximise=False)
-        return replace(by_mse, rate=self.settings.rate, batch=self._batch)
+        return replace(
+            self.training(0),
+            mapper=(network := self.twin_network),
+            objective=squared_error if self.twin == MSE else cross_entropy(self._balances),
+            maximise=False,
+            rate=self.settings.rate,
+            batch=self._batch,
+            decay=self._decay(network),
+        )
 
     def on(self, rows: Rows, step: int) -> Training:
         """The training of `step`, but over all of these rows."""
@@ -107,6 +136,9 @@ class Model:
 
     def outputs(self, weights: FloatArray, inputs: FloatArray) -> FloatArray:
         return self.responses(weights, inputs)[-1].T
+
+    def twin_outputs(self, weights: FloatArray, inputs: FloatArray) -> FloatArray:
+        return self.twin_network.responses(weights, self.problem.frame(inputs))[-1].T
 
     def whitening(self, weights: FloatArray) -> Affine:
         return Affine(*Whitened.frame(self.outputs(weights, self.problem.shown.inputs)))
@@ -124,14 +156,20 @@ class Model:
         )
 
     @property
-    def _balances(self) -> bool:
-        """A preset's classes are equal by design, until more are painted."""
-        has_classes = self.settings.switch == 3 and not self.problem.is_numeric
-        return has_classes and (self.settings.data == "table" or self.problem.has_rare_class)
+    def _restrains(self) -> bool:
+        settings = self.settings
+        return settings.task == "classify" and settings.criterion == "qmi-cs" and settings.restraint > 0
 
     @property
-    def _decay(self) -> Decay | None:
-        network, settings, rows = self.network, self.settings, self.problem.training
+    def _balances(self) -> bool:
+        """Of unequal classes, QMI would sooner scatter the largest than part the others."""
+        has_classes = self.settings.switch == 3 and not self.problem.is_numeric
+        return has_classes and (
+            self.settings.data == "table" or self._restrains or self.problem.has_rare_class
+        )
+
+    def _decay(self, network: Network | Projection) -> Decay | None:
+        settings, rows = self.settings, self.problem.training
         if not (settings.decay and settings.mapper == "mlp" and isinstance(network, Network) and len(rows)):
             return None
         if self.on_errors:

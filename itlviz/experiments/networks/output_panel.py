@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from itlviz.experiments.networks import marks as common
-from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.model import MSE, Model
 from itlviz.experiments.networks.rows import numbered
 from itlviz.experiments.networks.scoring import Result
-from itlviz.experiments.networks.state import TWIN, Assessment, State
+from itlviz.experiments.networks.state import Assessment, State
 from itlviz.experiments.shared.marks import box_outline, force_arrows, kernel_outline, rectangle, scatter
 from itlviz.experiments.shared.picture import (
     CLASS_COLOURS,
@@ -98,8 +98,8 @@ def _errors(state: State, model: Model, assessment: Assessment) -> Drawing:
     )
     sigma, desired = model.sigma_at(state.step), state.problem.shown.desired
     samples = [(assessment.result.shown - desired, REAL, model.method, 0.36, 0.3)]
-    if assessment.twin:
-        samples.insert(0, (assessment.twin.shown - desired, VIRTUAL, TWIN, 0.1, 0.14))
+    if assessment.twins:
+        samples.insert(0, (assessment.twins[MSE].shown - desired, VIRTUAL, MSE, 0.1, 0.14))
     marks = _density_curves([(errors, colour) for errors, colour, *_ in samples], x, sigma)
     rows = common.table_rows(state.problem, state.problem.shown.numbers)
     for errors, colour, label, centre, height in samples:

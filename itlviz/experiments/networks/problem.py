@@ -22,6 +22,7 @@ class Problem:
     """`frame` takes the stage's inputs to the mapper's, and `features` are the training rows' after it.
 
     shown, held: the training and held-out rows that are drawn and scored.
+    painted_at: the step at which the rows last changed.
     """
 
     source: Source
@@ -30,6 +31,7 @@ class Problem:
     features: FloatArray
     shown: Rows
     held: Rows
+    painted_at: int = 0
 
     @classmethod
     def of(cls, source: Source, settings: NetworkSettings) -> "Problem":

@@ -5,11 +5,13 @@ import numpy as np
 from itlviz.data.tables.cells import quote
 from itlviz.experiments.networks.criteria import CRITERIA
 from itlviz.experiments.networks.diagram import MOST_LINKS
-from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.model import CROSS_ENTROPY, MSE, Model
 from itlviz.experiments.networks.scoring import ACCURACY, RMSE, TRUE_RMSE, score_name, shares
-from itlviz.experiments.networks.state import TWIN, State
+from itlviz.experiments.networks.state import State
 from itlviz.experiments.shared.picture import (
     CROSS,
+    GUIDE,
+    INK,
     REAL,
     VIRTUAL,
     Curve,
@@ -19,15 +21,21 @@ from itlviz.experiments.shared.picture import (
     number,
 )
 
-RIVAL_COLOURS = {TWIN: VIRTUAL, "PCA": VIRTUAL, "LDA": CROSS}
+RIVAL_COLOURS = {MSE: VIRTUAL, CROSS_ENTROPY: INK, "PCA": VIRTUAL, "LDA": CROSS}
+SHORT_NAMES = {CROSS_ENTROPY: "CE"}
 PARTS = ("training", "held out")
+AT_FINAL_SIGMA = "at the final σ"
 
 
 def scores(state: State, model: Model) -> dict[str, float]:
     if state.assessment is None:
         return {}
+    symbol = CRITERIA[model.settings.criterion].symbol
+    annealed = (
+        {f"{symbol}, {AT_FINAL_SIGMA}": state.assessment.final_value} if model.settings.anneal > 1 else {}
+    )
     pairs = {
-        CRITERIA[model.settings.criterion].symbol: (
+        symbol: (
             state.assessment.reading.estimate.value,
             state.assessment.held_value,
         ),
@@ -40,7 +48,7 @@ def scores(state: State, model: Model) -> dict[str, float]:
         f"{name}, {part}": value
         for name, pair in pairs.items()
         for part, value in zip(PARTS, pair, strict=True)
-    }
+    } | annealed
 
 
 def _curve_of(model: Model, method: str) -> str:
@@ -54,12 +62,18 @@ def charts(state: State, model: Model) -> list[CurveChart]:
     symbol, name = CRITERIA[model.settings.criterion].symbol, score_name(model)
     held = len(state.problem.held) > 0
     rivals = [
-        Curve(f"{_curve_of(model, rival)}, {PARTS[held]}", rival, RIVAL_COLOURS[rival], held)
+        Curve(
+            f"{_curve_of(model, rival)}, {PARTS[held]}",
+            SHORT_NAMES.get(rival, rival),
+            RIVAL_COLOURS[rival],
+            held,
+        )
         for rival in state.rivals
     ]
+    annealed = [Curve(f"{symbol}, {AT_FINAL_SIGMA}", AT_FINAL_SIGMA, GUIDE)] * (model.settings.anneal > 1)
     return [
         CurveChart(name, [*both(_curve_of(model, "network")), *rivals], log_y=name == TRUE_RMSE),
-        CurveChart(f"Criterion: {symbol}", both(symbol)),
+        CurveChart(f"Criterion: {symbol}", [*both(symbol), *annealed]),
     ]
 
 
@@ -130,6 +144,10 @@ def notes(state: State, model: Model) -> list[str]:
         remarks.append(f"This start was chosen from {settings.starts}, after a short trial.")
     if (sigma := model.sigma_at(state.step)) != settings.sigma:
         remarks.append(f"σ is now {sigma:.2f}.")
+    if settings.anneal > 1:
+        remarks.append(
+            f"Shrinking σ itself moves the criterion. The curve “{AT_FINAL_SIGMA}” shows learning alone."
+        )
     if state.weights.size - sum(layer.width for layer in model.network.layers) > MOST_LINKS:
         remarks.append(f"The {MOST_LINKS} strongest weights are drawn.")
     return [remark for remark in remarks if remark]

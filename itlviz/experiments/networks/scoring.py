@@ -42,19 +42,30 @@ def score_name(model: Model) -> str:
     return ACCURACY if problem.source.class_names else NORMALITY
 
 
-def network_result(model: Model, weights: FloatArray, by_mse: bool = False) -> Result:
+def network_result(model: Model, weights: FloatArray) -> Result:
     problem = model.problem
     shown, held = (model.outputs(weights, rows.inputs) for rows in (problem.shown, problem.held))
     readout = Affine(np.zeros(shown.shape[1]), np.eye(shown.shape[1]))
-    if model.on_errors and not by_mse:
+    if model.on_errors:
         readout = Affine(np.array([error_centre(shown - problem.shown.desired)]), readout.matrix)
-    elif problem.is_numeric and not by_mse:
+    elif problem.is_numeric:
         gain, bias = line_through(shown, problem.shown.desired)
         gain = gain if abs(gain) > 1e-6 else 1e-6
         readout = Affine(np.array([-bias / gain]), np.array([[gain]]))
-    elif model.whitens and not by_mse:
+    elif model.whitens:
         readout = model.whitening(weights)
     return _result(model, readout, readout(shown), readout(held))
+
+
+def twin_result(model: Model, weights: FloatArray) -> Result:
+    """The twin's outputs need no read-out: they are its answer, or the largest names its class."""
+    parts = model.problem.shown, model.problem.held
+    shown, held = (model.twin_outputs(weights, rows.inputs) for rows in parts)
+    readout = Affine(np.zeros(shown.shape[1]), np.eye(shown.shape[1]))
+    if model.problem.is_numeric:
+        return _result(model, readout, shown, held)
+    hits = (each.argmax(axis=1) == rows.labels for each, rows in zip((shown, held), parts, strict=True))
+    return Result(readout, shown, held, Score(*(100 * each.mean() if each.size else np.nan for each in hits)))
 
 
 def baselines(model: Model) -> dict[str, Result]:

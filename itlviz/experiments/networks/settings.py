@@ -50,7 +50,7 @@ _DECAYED = {
     "criterion": ["mee", "mee-shannon", "qmi-cs"],
 }
 
-_TRAINING = ("sigma", "anneal", "rate", "steps", "starts", "decay")
+_TRAINING = ("sigma", "anneal", "rate", "steps", "starts", "decay", "restraint")
 _BY_DATA = ("criterion", "mapper", "layers", "outputs", "noise", "taps", "n", "held_out", *_TRAINING)
 _BY_TASK = ("data", *_BY_DATA)
 
@@ -178,6 +178,17 @@ class NetworkSettings(Settings):
             when=_DECAYED,
         ),
     ] = 0.0
+    restraint: Annotated[
+        float,
+        Number(
+            "Output restraint",
+            "How hard the outputs are kept out of tanh's flat ends, where merged classes can no longer part.",
+            0.0,
+            1.0,
+            section="More",
+            when={"task": ["classify"], "criterion": ["qmi-cs"]},
+        ),
+    ] = 0.0
     outputs: Annotated[
         int,
         _choice(
@@ -228,7 +239,11 @@ class NetworkSettings(Settings):
 
     @classmethod
     def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        return suggestions(given)
+        values = suggestions(given)
+        if given.keys() >= set(_TRAINING) - {"restraint"}:
+            # Scenes hold every setting, so one that lacks only this was run without it.
+            values["restraint"] = 0.0
+        return values
 
     def offered(self) -> dict[str, Collection[Value]]:
         return {

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.model import CROSS_ENTROPY, Model
 from itlviz.experiments.networks.rows import numbered
 from itlviz.experiments.networks.scoring import shares
-from itlviz.experiments.networks.state import TWIN, State
+from itlviz.experiments.networks.state import State
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import Affine
@@ -17,8 +17,7 @@ def _networks(state: State, model: Model) -> dict[str, tuple[FloatArray, Affine]
     if state.assessment is None:
         raise InputError(state.trouble)
     found = {model.method: (state.weights, state.assessment.result.readout)}
-    if state.assessment.twin:
-        found[TWIN] = (state.twin_weights, state.assessment.twin.readout)
+    found |= {name: (state.twin_weights, twin.readout) for name, twin in state.assessment.twins.items()}
     if target := state.problem.source.target:
         for name, (weights, readout) in found.items():
             matrix = readout.matrix * target.scale
@@ -33,7 +32,8 @@ def weights_sheet(state: State, model: Model) -> Sheet:
     origin = units.from_stage(frame.centre)
     records = []
     for method, (weights, readout) in _networks(state, model).items():
-        first, *rest = model.network.blocks(weights)
+        network = model.twin_network if method == model.twin else model.network
+        first, *rest = network.blocks(weights)
         slopes = first[:, :-1] @ entry.T
         blocks = [
             np.column_stack([slopes, first[:, -1] - slopes @ origin]),
@@ -41,7 +41,7 @@ def weights_sheet(state: State, model: Model) -> Sheet:
             np.column_stack([readout.matrix.T, -readout.centre @ readout.matrix]),
         ]
         sources = list(units.names)
-        activations = [*(layer.activation for layer in model.network.layers), "linear"]
+        activations = [*(layer.activation for layer in network.layers), "linear"]
         for layer, (block, activation) in enumerate(zip(blocks, activations, strict=True), 1):
             for unit, row in enumerate(block.tolist(), 1):
                 records += [
@@ -67,12 +67,14 @@ def outputs_sheet(state: State, model: Model) -> Sheet:
     elif len(classes) and model.settings.job.target != "none":
         sheet.append((source.columns.get("target") or "class", classes[rows.labels]))
     for method, (weights, readout) in _networks(state, model).items():
-        answers = readout(model.outputs(weights, rows.inputs))
+        respond = model.twin_outputs if method == model.twin else model.outputs
+        answers = readout(respond(weights, rows.inputs))
         sheet += zip(
             (f"{name} ({method})" for name in numbered("y", answers.shape[1])), answers.T, strict=True
         )
-    if state.assessment and model.settings.switch == 3 and not source.target:
-        sheet.append(
-            ("predicted class", classes[shares(model, state.assessment.result.shown, answers).argmax(axis=1)])
-        )
+        if method == CROSS_ENTROPY:
+            sheet.append((f"predicted class ({method})", classes[answers.argmax(axis=1)]))
+        elif state.assessment and model.settings.switch == 3 and not source.target:
+            likeliest = shares(model, state.assessment.result.shown, answers).argmax(axis=1)
+            sheet.append(("predicted class", classes[likeliest]))
     return sheet

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from itlviz.criteria import shannon_entropy
-from itlviz.experiments.networks.model import Model
+from itlviz.experiments.networks.model import CROSS_ENTROPY, Model
 from itlviz.kernels import FloatArray
 from itlviz.learning.linear import pca
 from itlviz.learning.loop import Diverged
@@ -36,6 +36,15 @@ def first_weights(model: Model) -> FloatArray:
         if task == "pursuit" and len(starts) > 1:
             return _furthest_good_view(model, starts)
     return _most_promising(model, starts, 0)
+
+
+def twin_weights(model: Model, weights: FloatArray) -> FloatArray:
+    """The same weights. An output layer for cross-entropy has another shape, and starts from zero."""
+    if model.twin != CROSS_ENTROPY:
+        return weights
+    *hidden, last = model.network.blocks(weights)
+    classes = model.twin_network.layers[-1].width
+    return np.concatenate([*(block.ravel() for block in hidden), np.zeros(classes * last.shape[1])])
 
 
 def next_layer(model: Model, weights: FloatArray, step: int) -> FloatArray:

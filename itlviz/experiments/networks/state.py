@@ -9,31 +9,34 @@ from itlviz.criteria import Estimate
 from itlviz.experiments.networks.model import Model
 from itlviz.experiments.networks.problem import Problem
 from itlviz.experiments.networks.rows import LEAST_ROWS
-from itlviz.experiments.networks.scoring import Result, baselines, linear_result, network_result
+from itlviz.experiments.networks.scoring import Result, baselines, linear_result, network_result, twin_result
 from itlviz.experiments.networks.settings import NetworkSettings
-from itlviz.experiments.networks.starting import first_weights, next_layer
+from itlviz.experiments.networks.starting import first_weights, next_layer, twin_weights
 from itlviz.kernels import FloatArray
 from itlviz.learning.loop import Diverged, Reading
 from itlviz.learning.particles import lengths
-from itlviz.learning.training import Progress, Training
+from itlviz.learning.training import Progress, Training, value_at
 from itlviz.limits import InputError
-
-TWIN = "MSE"
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """The criterion on the shown and held-out rows, and the network's answers there."""
+    """The criterion on the shown and held-out rows, and the network's answers there.
+
+    twins: the twin's answers by its name, if there is one.
+    final_value: the criterion on the shown rows at the σ that annealing ends on.
+    """
 
     reading: Reading[Estimate]
     held_value: float
     result: Result
-    twin: Result | None
+    twins: Mapping[str, Result]
+    final_value: float
 
 
 @dataclass(frozen=True)
 class State:
-    """`twin` is the same network under mean squared error.
+    """`twin` is the same network under mean squared error or cross-entropy.
 
     edited: the step of the last edit, from which the steps to train are counted.
     assessment: None where the criterion is undefined, which `trouble` explains.
@@ -55,13 +58,12 @@ class State:
 
     @property
     def rivals(self) -> dict[str, Result]:
-        twin = self.assessment and self.assessment.twin
-        return {**self.baselines, **({TWIN: twin} if twin else {})}
+        return {**self.baselines, **(self.assessment.twins if self.assessment else {})}
 
 
 def first_state(problem: Problem, settings: NetworkSettings) -> State:
-    weights = first_weights(Model(problem, settings))
-    return reread(State(problem, weights, weights), settings)
+    weights = first_weights(model := Model(problem, settings))
+    return reread(State(problem, weights, twin_weights(model, weights)), settings)
 
 
 def reread(state: State, settings: NetworkSettings) -> State:
@@ -82,7 +84,7 @@ def reread(state: State, settings: NetworkSettings) -> State:
         return replace(blank, trouble="Click or brush on the inputs to add points.")
     try:
         progress = model.training(state.step).read(state.weights, state.step)
-        twin = model.twin_training().read(state.twin_weights, state.step) if model.has_twin else None
+        twin = model.twin_training().read(state.twin_weights, state.step) if model.twin else None
         read = _assessed(replace(blank, progress=progress, twin=twin), model)
     except (Diverged, InputError) as error:
         return replace(blank, trouble=f"Cannot train from here: {error}. Try another seed or other layers.")
@@ -102,7 +104,7 @@ def advanced(state: State, settings: NetworkSettings) -> State:
             progress = model.training(step).read(next_layer(model, progress.weights, step), step)
         moved = replace(state, step=step, weights=progress.weights, progress=progress)
         if state.twin:
-            twin = _advance(model.twin_training(), state.twin, f"the {TWIN} network")
+            twin = _advance(model.twin_training(), state.twin, f"the {model.twin} network")
             moved = replace(moved, twin=twin, twin_weights=twin.weights)
         return _assessed(moved, model)
     except (Diverged, InputError) as error:
@@ -126,7 +128,11 @@ def _assessed(state: State, model: Model) -> State:
     held_value = np.nan
     if len(problem.held) >= LEAST_ROWS:
         held_value = model.on(problem.held, state.step).read(state.weights, state.step).reading.estimate.value
-    twin = network_result(model, state.twin_weights, by_mse=True) if state.twin else None
-    assessment = Assessment(reading, held_value, network_result(model, state.weights), twin)
+    twins = {model.twin: twin_result(model, state.twin_weights)} if state.twin else {}
+    final_value, training = reading.estimate.value, model.training(state.step)
+    if (final := model.final_sigma(state.step)) != value_at(training.sigma, state.step):
+        signal = problem.signal(problem.shown, model.settings)
+        final_value = training.objective(reading.outputs, signal, final).value
+    assessment = Assessment(reading, held_value, network_result(model, state.weights), twins, final_value)
     force = float(np.quantile(lengths(reading.forces[:, :2]), 0.9))
     return replace(state, assessment=assessment, strong_force=max(force, 0.995 * state.strong_force))

@@ -23,9 +23,6 @@ def suggestions(given: Mapping[str, Any]) -> dict[str, Value]:
     }
     if (name, data) == ("layerwise", "table"):
         values["taps"] = 1
-    if (name, data) == ("classify", "paint"):
-        # With the presets' narrow kernel, one end of a painted stroke can stick among the other class.
-        values["sigma"] = 0.8
     if (name, data) == ("classify", "table"):
         values["decay"] = 1.0
     if task.target == "desired" and data == "table":

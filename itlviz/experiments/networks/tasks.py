@@ -50,7 +50,14 @@ PRESETS = {
     "overlap": Preset(
         "Overlap (LDA wins)",
         datasets.gaussians(2),
-        {"n": 300, "held_out": 0.85, "sigma": 0.15, "layers": "10tanh-10tanh", "rate": 0.02},
+        {
+            "n": 300,
+            "held_out": 0.85,
+            "sigma": 0.15,
+            "layers": "10tanh-10tanh",
+            "anneal": 1.0,
+            "restraint": 0.0,
+        },
     ),
     "hidden-rings": Preset("Hidden rings", datasets.hidden(datasets.rings, 6)),
     "hidden-xor": Preset("Hidden XOR", datasets.hidden(datasets.xor, 6)),
@@ -124,7 +131,7 @@ TASKS = {
         ("arc", "band", "paint"),
         {"layers": "8tanh", "sigma": 0.1, "anneal": 5.0, "rate": 0.025, "outputs": 1},
         "One output with the most entropy follows the data round its bends. It starts as the first principal "
-        "component, since from random weights it folds.",
+        "component, since from random weights it folds. A shrinking σ blurs less, so entropy falls.",
     ),
     "pursuit": Task(
         "Projection pursuit",
@@ -155,9 +162,9 @@ TASKS = {
         ("qmi-cs", "qmi-ed"),
         ("mlp", "linear"),
         ("pinwheel", "rings", "moons", "spirals", "overlap", "paint"),
-        {"layers": "7tanh-5tanh", "sigma": 0.4, "rate": 0.02},
-        "No output is told where to go. Those of a class attract and the others repel, and the nearest class "
-        "centre gives the answer.",
+        # A wide kernel gathers each class, however it is scattered, and a narrow one then parts the classes.
+        {"layers": "7tanh-5tanh", "sigma": 0.4, "anneal": 3.0, "restraint": 0.1, "rate": 0.02},
+        "Outputs of one class attract and the others repel. The nearest class centre is the answer.",
     ),
     "features": Task(
         "Feature extraction",
