@@ -10,6 +10,7 @@ import pytest
 from itlviz import replay
 from itlviz.cli import main
 from itlviz.data.tables import Question
+from itlviz.experiments.networks.tasks import TASKS
 from itlviz.experiments.shared.resources import UploadedFile
 from itlviz.scenes.file import write_scene
 from itlviz.scenes.scene import Scene
@@ -80,3 +81,9 @@ def test_a_command_prints_the_flag_that_answers_its_question(file, command, caps
     assert main(arguments) == 1
     flags = capsys.readouterr().err.split("\n")[1].partition(": add ")[2]
     assert main([*arguments, *shlex.split(flags)]) == 0
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_column_of_text_is_an_input_in_every_task(file, task):
+    given = {"task": task, "inputs": "group\nx", "reading": '{"missing": [-200]}'}
+    assert np.isfinite(list(replay("networks", given, files={"table": file}, step=2).scores.values())).all()

@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -54,12 +54,13 @@ def read_text(data: bytes, given: Options) -> Grid:
     top = _read_block(first, lines, form)
     typed = form._replace(width=top.cells.width)
     with ThreadPoolExecutor(2) as parsers:
-        parts = []
+        parts: list[Future[_Block]] = []
         for index, (block, following) in enumerate(pairwise(chain(blocks, [b""]))):
             if not index and not given.kinds and not given.missing:
                 typed = typed._replace(types=_types(top))
             check_size(lines := lines + (more := _lines(block)), typed.width)
             check_gaps(lines * typed.width, len(data))
+            wait(parts[:-1])  # Blocks that queued would each take fresh memory.
             parts.append(parsers.submit(_read_block, block, more, typed if following else form))
     cells, plain, _ = zip(top, *(part.result() for part in parts), strict=True)
     height, width = sum(map(len, cells)), max(each.width for each in cells)

@@ -87,5 +87,6 @@ def _whole_rows(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def count(text: bytes, code: int) -> int:
-    """Several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == code))
+    """In parts that fit the processor's cache, this is several times as fast as `bytes.count`."""
+    parts = np.array_split(np.frombuffer(text, np.uint8), 1 + len(text) // _EDGE_BYTES)
+    return sum(int(np.count_nonzero(part == code)) for part in parts)
