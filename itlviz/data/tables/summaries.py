@@ -60,18 +60,20 @@ def _named_rows(body: Grid, columns: list[Cells]) -> dict[int, str]:
     """The rows named as totals and, where their name repeats as under each group, as other statistics."""
     found: dict[int, str] = {}
     for index in range(min(len(columns), 3 if len(body) < _LONG_TABLE else 1)):
-        texts, rows = body.cells[:, index], positions(body.plain[:, index].is_null())
+        texts, plain = body.cells[:, index], body.plain[:, index]
         # Times of one length, which are slow to search, leave no room for a word.
         is_time = shape_of(tidy(texts[0])) == "date" and texts.str.len_bytes().std() == 0
-        if len(rows) and not (is_time and str(texts.max())[0].isdigit()):
-            texts = texts if len(rows) == len(texts) else texts.gather(rows)
-            hits = positions(texts.str.contains_any(_WORDS, ascii_case_insensitive=True))
+        if plain.has_nulls() and not (is_time and str(texts.max())[0].isdigit()):
+            rows = positions(plain.is_null()) if plain.count() else None
+            some = texts if rows is None else texts.gather(rows)
+            hits = positions(some.str.contains_any(_WORDS, ascii_case_insensitive=True))
+            hits = hits if rows is None else rows[hits]
             names = tidy_all(texts.gather(hits))
             is_named = names.str.contains(_SUM) | (
                 names.str.contains(f"{_MEAN}|{_SPREAD}") & names.is_duplicated()
             )
             if is_named.sum() <= min(len(body) / 2, _MOST_SUBTOTALS):
-                found |= zip(rows[hits[is_named.to_numpy()]].tolist(), names.filter(is_named), strict=True)
+                found |= zip(hits[is_named.to_numpy()].tolist(), names.filter(is_named), strict=True)
     return dict(sorted(found.items()))
 
 
