@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from itlviz.experiments import all_experiments
+from tests.browser.test_table_page import drawn
 
 SIZES = [(1280, 720), (390, 844), (1920, 1080)]
 LONG = "temperature_of_the_cooling_water_at_the_"
@@ -83,6 +84,9 @@ def test_long_names_and_large_values_fit(watched):
         if "classify" in path or "bingo" in path:
             expect(watched.page.locator("#legend span", has_text="Pygoscelis")).to_have_count(3)
         faults |= faults_at_every_width(watched, path)
+    watched.page.get_by_role("link", name="Table", exact=True).click()
+    expect(drawn(watched).locator("#table-name")).to_have_text("table.csv")
+    faults |= faults_at_every_width(watched, "/table")
     assert faults == {}
 
 
