@@ -74,7 +74,8 @@ def _fit_by_stretches(sums: FloatArray, noise: FloatArray) -> tuple[FloatArray, 
 
 
 def _solved(normal: FloatArray, targets: FloatArray) -> FloatArray:
-    return np.linalg.solve(normal + (1e-9 * normal + 1e-300) * np.eye(normal.shape[-1]), targets)
+    ridge = (1e-9 * normal + 1e-300) * np.eye(normal.shape[-1])
+    return np.asarray(np.linalg.solve(normal + ridge, targets), np.float64)
 
 
 def _sums(

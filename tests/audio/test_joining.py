@@ -65,6 +65,17 @@ def test_an_instant_mixture_in_two_files_is_lined_up_to_the_sample(matrix):
     np.testing.assert_array_equal(joined.samples, samples[12_345:])
 
 
+def test_drift_alone_leaves_the_first_file_where_it_was():
+    joined = join([mono(LEFT), mono(cases.by_clock(RIGHT, 60))])
+    np.testing.assert_array_equal(joined.samples[:100_000, 0], LEFT[:100_000])
+    assert np.std(joined.samples[:100_000, 1] - RIGHT[:100_000]) < 0.05 * RIGHT.std()
+
+
+@pytest.mark.parametrize("gain", [1e-20, -1, 1e30])
+def test_the_level_of_a_file_does_not_matter(gain):
+    assert stated(join([mono(LEFT), mono(gain * RIGHT[4000:])]))[0] == pytest.approx(0.25, abs=0.002)
+
+
 def taking_turns():
     first, second = (each.samples for each in sounds("cori", "john"))
     early = np.arange(len(first))[:, None] < len(first) / 2

@@ -15,6 +15,7 @@ import scipy
 from itlviz.kernels import FloatArray
 from itlviz.limits import MAX_DRIFT_PPM, MAX_OFFSET_SECONDS
 from itlviz.progress import Tick, part
+from itlviz.separation.dependence import standardise
 from itlviz.separation.recording import Samples
 from itlviz.separation.spectra import Spectra, filter_frames, stft
 
@@ -40,10 +41,6 @@ class Timing(NamedTuple):
     lag: float
     drift: float
 
-    @property
-    def starts_together(self) -> bool:
-        return abs(self.lag) < _TRAVEL / RATE
-
 
 IN_STEP = Timing(0.0, 0.0)
 
@@ -52,8 +49,7 @@ class Signal:
     """One channel at `RATE`: `plain` at unit variance, and `flat` with all but its faintest cells as loud."""
 
     def __init__(self, samples: Samples, tick: Tick) -> None:
-        self.plain = samples - samples.mean()
-        self.plain /= self.plain.std() or 1
+        self.plain = standardise(samples[None].astype(np.float64))[0].astype(np.float32)
         flat = np.empty((1, len(samples)), np.float32)
         filter_frames(
             lambda rows: self.plain[None, rows], lambda cells: cells / (np.abs(cells) + 0.01), 512, flat, tick
@@ -75,7 +71,7 @@ def find_timing(reference: Signal, other: Signal, tick: Tick) -> Timing | None:
         if rival > max(0.9 * coherence, _CLEAR_COHERENCE):
             timing, coherence = unmoved, rival
     if coherence > _CLEAR_COHERENCE or (is_clear and coherence):
-        return IN_STEP if timing.starts_together and not timing.drift else timing
+        return timing._replace(lag=0.0) if abs(timing.lag) < _TRAVEL / RATE else timing
     # A few steady tones show no timing, but they are still the same tones.
     likeness = reference.plain @ other.plain[: len(reference.plain)] / len(reference.plain)
     return IN_STEP if abs(likeness) > _CLEAR_LIKENESS else None

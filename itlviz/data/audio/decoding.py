@@ -98,7 +98,7 @@ def _read_track(data: bytes, index: int, name: str, tick: Tick) -> Recording:
         stream = container.streams.audio[index]
         if stream.codec_context is None:
             raise NotAudio(f"{name} has no sound track that can be read. Use {_FORMATS}.")
-        if _header_is_too_long(stream):
+        if _header_is_too_long(container, stream):
             _confirm_length(data, index, name, tick)
         return _decode(stream, len(data), name, tick)
 
@@ -114,8 +114,8 @@ def _open(data: bytes, name: str) -> InputContainer:
     return container
 
 
-def _header_is_too_long(stream: av.AudioStream) -> bool:
-    codec, seconds = stream.codec_context, (stream.container.duration or np.inf) / av.time_base
+def _header_is_too_long(container: InputContainer, stream: av.AudioStream) -> bool:
+    codec, seconds = stream.codec_context, (container.duration or np.inf) / av.time_base
     return not seconds * max(codec.sample_rate * codec.channels, 1) <= MAX_AUDIO_SAMPLES
 
 
@@ -208,7 +208,7 @@ def _checked_form(frame: av.AudioFrame, name: str) -> tuple[int, int]:
 
 def _as_floats(frame: av.AudioFrame, channels: int) -> Samples:
     if frame.format.name == "s64":  # PyAV cannot convert it.
-        raw = np.frombuffer(frame.planes[0], np.int64, frame.samples * channels)
+        raw = np.frombuffer(cast(bytes, frame.planes[0]), np.int64, frame.samples * channels)
     else:
         raw = frame.to_ndarray()
     with np.errstate(over="ignore", invalid="ignore"):

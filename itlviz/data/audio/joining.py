@@ -59,12 +59,8 @@ def _timings(parts: list[Recording], tick: Tick) -> tuple[int, dict[int, Timing 
     """The first file that shares sound with another, and the others' timings against it."""
     signals = {}
     for index, each in enumerate(parts):
-        sizes = each.samples[:: len(each.samples) // 10**5 | 1].std(axis=0) if each.seconds else np.zeros(1)
-        if each.rate >= clocks.RATE / 2 and each.seconds >= clocks.SHORTEST_SECONDS and sizes.any():
-            report = part(tick, index / len(parts) / 2, (index + 1) / len(parts) / 2)
-            loudest = Recording(each.samples[:, sizes.argmax(), None].astype(np.float32), each.rate)
-            samples = resample(loudest, clocks.RATE, part(report, 0, 0.7)).samples[:, 0]
-            signals[index] = clocks.Signal(samples, part(report, 0.7, 1))
+        if signal := _comparable(each, part(tick, index / len(parts) / 2, (index + 1) / len(parts) / 2)):
+            signals[index] = signal
     order = list(signals)
     for done, reference in enumerate(order):
         timings: dict[int, Timing | None] = dict.fromkeys(order[:done])
@@ -74,6 +70,17 @@ def _timings(parts: list[Recording], tick: Tick) -> tuple[int, dict[int, Timing 
         if any(timings.values()):
             return reference, timings
     return min(order, default=0), dict.fromkeys(order[1:])
+
+
+def _comparable(recording: Recording, tick: Tick) -> clocks.Signal | None:
+    """Its loudest channel, unless that is silent or too short or slow to show any timing."""
+    if recording.rate < clocks.RATE / 2 or recording.seconds < clocks.SHORTEST_SECONDS:
+        return None
+    sizes = recording.samples[:: len(recording.samples) // 10**5 | 1].std(axis=0, dtype=np.float64)
+    loudest = Recording(recording.samples[:, sizes.argmax(), None], recording.rate)
+    if not 0 < float(loudest.samples.max()) - float(loudest.samples.min()) < np.inf:
+        return None
+    return clocks.Signal(resample(loudest, clocks.RATE, part(tick, 0, 0.7)).samples[:, 0], part(tick, 0.7, 1))
 
 
 def _label(recording: Recording, number: int) -> str:
@@ -90,7 +97,7 @@ def _described(timing: Timing | None, label: str, reference: str) -> str:
     start = f"{abs(timing.lag) / (1 + timing.drift):.3f} s {'before' if timing.lag > 0 else 'after'}"
     clock = f"{abs(timing.drift) * 1e6:.1f} ppm {'fast' if timing.drift > 0 else 'slow'}"
     return (
-        f"{label} started {'with' if timing.starts_together else start} {reference}"
+        f"{label} started {start if timing.lag else 'with'} {reference}"
         f"{f', and its clock ran {clock}' if timing.drift else ''}, so it was brought into step."
     )
 
