@@ -24,12 +24,14 @@ def stochastic_entropy(
     sample_size: int = 50,
     random_state: RandomState = None,
     *,
+    leave_one_out: bool = True,
     method: Method = "auto",
 ) -> Estimate:
     """-mean_{i∈A} log mean_{j∈B} G(y_i - y_j, σ²), for two random samples of rows with none in common.
 
     This is eq. I.14 of Schraudolph, 1995. A and B have `sample_size` rows each, or half of all
-    if there are too few. The other rows' gradient is zero.
+    if there are too few. The other rows' gradient is zero. `leave_one_out=False` counts each row of A's
+    own window too, so that one with no neighbour in B does not swamp the rest.
 
     >>> round(stochastic_entropy([0.0, 1.0], 0.5).value, 4)
     2.2258
@@ -41,9 +43,11 @@ def stochastic_entropy(
     probes, centres = as_generator(random_state).choice(len(samples), (2, size), replace=False)
     sums = LogSum(samples[centres], sigmas, targets=samples[probes], method=method)
     gradient = np.zeros_like(samples)
-    gradient[probes] = sums.slopes / -size
-    gradient[centres] = sums.source_gradient(np.full(size, -1 / size))
-    value = math.log(size) - log_peak(sigmas) - float(sums.logs.mean())
+    logs = sums.logs if leave_one_out else np.logaddexp(sums.logs, 0)
+    weights = np.exp(sums.logs - logs) / -size
+    gradient[probes] = sums.slopes * weights[:, None]
+    gradient[centres] = sums.source_gradient(weights)
+    value = math.log(size + (not leave_one_out)) - log_peak(sigmas) - float(logs.mean())
     return Estimate(value, gradient.reshape(shape), sigmas)
 
 
