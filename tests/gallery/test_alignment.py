@@ -113,6 +113,16 @@ def test_one_upload_is_aligned_with_a_copy_of_itself(api):
     np.testing.assert_allclose(end.learnt[0].weights, end.problem.truth, atol=0.5)
 
 
+def test_one_rare_shade_does_not_outweigh_the_other_pixels():
+    first, second = np.random.default_rng(0).normal(0, 0.3, (2, 400, 1))
+    usual = sampled_information(first + second, second, 0.25).value
+    for row in range(6):
+        rare = np.where(np.arange(400)[:, None] == row, 6, 0)
+        assert sampled_information(first + second + rare, second + rare, 0.25).value == pytest.approx(
+            usual, abs=0.03
+        )
+
+
 def test_a_missing_or_bad_picture_is_refused_beside_its_control(api):
     assert api.ask("alignment", settings={"data": "own"}).json["setting"] == "fixed"
     flat = upload(api, Image.new("L", (50, 50)))

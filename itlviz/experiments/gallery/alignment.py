@@ -107,8 +107,13 @@ Race = tuple[Progress, ...]
 
 
 def sampled_information(outputs: FloatArray, signal: FloatArray, sigma: float) -> Estimate:
-    """The batch is already drawn at random, so one fixed split of it serves all three entropies."""
-    entropy = partial(stochastic_entropy, sigma=sigma, sample_size=len(outputs), random_state=0)
+    """The batch is already drawn at random, so one fixed split of it serves all three entropies.
+
+    Without its own window, a rare shade with no neighbour in the other sample would outweigh all the rest.
+    """
+    entropy = partial(
+        stochastic_entropy, sigma=sigma, sample_size=len(outputs), random_state=0, leave_one_out=False
+    )
     moved, fixed, joint = entropy(outputs), entropy(signal), entropy(np.hstack([outputs, signal]))
     return Estimate(
         moved.value + fixed.value - joint.value, moved.gradient - joint.gradient[:, :1], moved.sigma
@@ -282,7 +287,7 @@ class Alignment(Exhibit[AlignmentSettings, Pair, Race]):
                 Formula(r"I = H(u) + H(v) - H(u, v)", f"= {number(self.criterion(trial.learnt), 3)} nats"),
                 Formula(
                     r"H \approx -\langle \log \langle G(a - b, \sigma^2) \rangle_{b} \rangle_{a}",
-                    f"means over two samples of {settings.sample} pixels",
+                    f"means over two samples of {settings.sample} pixels; b includes a",
                 ),
                 Formula(r"v = \text{picture 2, moved by}", pose),
             ],
