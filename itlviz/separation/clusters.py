@@ -28,7 +28,7 @@ _BAND_STEPS = ((32, 6), (128, 6))  # Frequencies that share their sounds' odds i
 _SHARPEST = np.float32(0.9995)  # Keeps a covariance invertible in single precision.
 _FLOOR = np.float32(1e-6)
 _ALONE = 0.9  # The share of a cell that makes it one sound's.
-_HIGHEST_HZ = 4000
+_HIGHEST_HZ = 3000
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from itlviz.separation.spectra import Spectra, blur, filter_blocks, filter_whole
 
 _FRAME_SECONDS = (0.128, 0.032, 0.256, 0.064)
 _LOOKS = 3  # The independent values that a blurred cell is worth.
-_SOFTENING = 0.85  # An exponent that keeps a sound's early losses from growing with each pass.
+_USUAL = 0.15
 _FLOOR = np.float32(1e-6)  # Of a cell's power.
 
 
@@ -56,7 +56,10 @@ class _Mixer:
         return self._wiener(cancelled, _shares(variances))
 
     def refined(self, sounds: Spectra) -> Spectra:
-        return self._wiener(_times(self.sines, sounds), _shares(blur(power(sounds), 1)) ** _SOFTENING)
+        powers = power(sounds)
+        # Leaning a little on each sound's usual spectrum keeps its early losses from growing with each pass.
+        usual = _shares(powers.mean(axis=1, keepdims=True)) ** _USUAL
+        return self._wiener(_times(self.sines, sounds), _shares(blur(powers, 1)) ** (1 - _USUAL) * usual)
 
     def _wiener(self, cancelled: Spectra, variances: Samples) -> Spectra:
         """V Aᵀ (A V Aᵀ)⁻¹ x, with the inverse written out as a sum over pairs of sounds."""
