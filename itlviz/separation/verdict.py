@@ -186,7 +186,7 @@ def _unchanged(before: Signals, after: Signals, kind: Kind, by_samples: bool) ->
     if kind == "instant" and by_samples:  # A turn of white noises leaves them uncorrelated.
         suspects = np.isin(range(len(linked)), nearest[best > _SIMILAR]) & ~linked.any(axis=1)
         linked |= _fail_test(before, suspects | suspects[:, None])
-    return (best > (_SIMILAR if by_samples or kind == "room" else _CLOSE)) & ~linked.any(axis=1)[nearest]
+    return (best > (_SIMILAR if by_samples or kind == "room" else _CLOSE)) & ~linked[nearest].any(axis=1)
 
 
 def _named(chosen: ArrayLike) -> str:

@@ -7,6 +7,11 @@ from itlviz.web.wire import pack
 
 SOURCES = np.hstack([demo_sound(name).samples for name in ("cori", "guitar")])
 HEARD = "itlviz.listening.sound"
+# At full speed, a sound could loop back to its start before a slow test had read its position.
+PLAY_SLOWLY = """
+    const { play } = HTMLMediaElement.prototype;
+    HTMLMediaElement.prototype.play = function () { this.playbackRate = 0.1; return play.call(this); };
+"""
 
 
 def panel(lab, name):
@@ -14,7 +19,8 @@ def panel(lab, name):
 
 
 def test_one_click_plays_and_tracks_switch_at_the_same_position(lab):
-    lab.open("/separation").press("♪ Listen").wait(f"{HEARD}.audio.currentTime > 0.1")
+    lab.page.add_init_script(PLAY_SLOWLY)
+    lab.open("/separation").press("♪ Listen").wait(f"{HEARD}.audio.currentTime > 0")
     assert lab.page.evaluate("document.documentElement.scrollHeight") == 768
     lab.click(3, -1, panel(lab, "result")).press("Result 2")
     assert "source-2.wav" in lab.page.evaluate(f"{HEARD}.audio.src")
