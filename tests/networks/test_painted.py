@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from itlviz.experiments import find_experiment
+from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.shared.edits import Add
 from itlviz.experiments.shared.run import Run
 from itlviz.scenes.scene import Scene
@@ -49,3 +50,7 @@ def test_a_scene_from_before_the_output_restraint_runs_without_it():
     saved = Scene.checked({"experiment": "networks"}).settings
     assert saved.pop("restraint") > 0
     assert Scene.checked({"experiment": "networks", "settings": saved}).settings["restraint"] == 0
+    tuned = NetworkSettings.parse(
+        {"sigma": 1, "anneal": 2, "rate": 0.1, "steps": 50, "starts": 2, "decay": 1}
+    )
+    assert NetworkSettings.parse(tuned.linked()).restraint == tuned.restraint > 0

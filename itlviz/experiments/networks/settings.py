@@ -240,8 +240,8 @@ class NetworkSettings(Settings):
     @classmethod
     def suggested(cls, given: Mapping[str, Any]) -> dict[str, Value]:
         values = suggestions(given)
-        if given.keys() >= set(_TRAINING) - {"restraint"}:
-            # Scenes hold every setting, so one that lacks only this was run without it.
+        if given.keys() >= cls.controls().keys() - {"table", "reading", "decay", "restraint"}:
+            # Scenes hold every setting, so one that lacks the restraint was run without it.
             values["restraint"] = 0.0
         return values
 
