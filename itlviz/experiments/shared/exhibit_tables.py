@@ -14,6 +14,7 @@ from itlviz.data.units import Units
 from itlviz.experiments.shared.columns import first_classes
 from itlviz.experiments.shared.common_settings import UPLOADED, TableReading, TableUpload
 from itlviz.experiments.shared.exhibit import ExhibitSettings
+from itlviz.experiments.shared.far_rows import with_far_rows
 from itlviz.experiments.shared.resources import Resources
 from itlviz.experiments.shared.settings import Choice, Column, Columns, Toggle, Value
 from itlviz.experiments.shared.sources import blaming, open_table
@@ -139,9 +140,11 @@ def table_sample(
         raise InputError(
             f"Too few rows have all these columns ({count}); {LEAST_ROWS} are needed.", "columns"
         )
-    if count > most_rows:
-        notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}.")
     used = np.sort(np.random.default_rng(settings.seed).choice(count, min(count, most_rows), replace=False))
+    if count > most_rows:
+        used = with_far_rows(used, selection.values)
+        far = f", and {len(used) - most_rows} more for lying far out" * (len(used) > most_rows)
+        notes.append(f"Using {most_rows:,} rows drawn at random from {count:,}{far}.")
     values = selection.values[used]
     units = Units.fitted(values, selection.names)
     points = _staged(values, units)
