@@ -1,6 +1,7 @@
 """Recordings with more or fewer sounds than channels, beside FastMNMF2, and how often the verdict is true.
 
-No constant of these methods was chosen on the recordings of `UNTUNED`. Times are CPU time.
+The methods were tuned on other recordings than `UNTUNED`, but for one rule on the peaks that AAC scatters.
+Times are CPU time.
 """
 
 import time

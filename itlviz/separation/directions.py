@@ -87,11 +87,12 @@ def _made_by_codec(
     at = (offsets < 0.5) & (offsets == offsets.min(axis=0, initial=np.inf))
     is_pulling = (clear[:, None] & (offsets > 1) & (offsets < 6)).any(axis=0)
     moved = (at & (is_pulling | (loud < _LEAST_LOUD_SHARE)[:, None])).any(axis=1)
-    # A sound's direction is rounded in some cells, and in others one channel's sign is lost.
+    # A sound's direction is rounded in some cells, scattered in a few, and in others loses its sign.
     lower, span = heights - heights[:, None], apart(angles[clear], angles[clear]).max(initial=0)
     rounded = (apart(angles, angles) < min(span / 15, 2.5)) & (lower > 0)
     mirrored = (apart(angles, -angles) < 0.5) & (lower > np.log(5))
-    return moved | ((rounded | mirrored) & clear).any(axis=1)
+    scattered = (apart(angles, angles) < 10) & (lower > np.log(100))
+    return moved | ((rounded | scattered | mirrored) & clear).any(axis=1)
 
 
 def _histograms(white: Samples, rate: float, seconds: float) -> FloatArray:

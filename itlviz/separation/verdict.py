@@ -20,7 +20,7 @@ Reason = Literal["separated", "single", "unchanged", "dependent", "gaussian"]
 
 # In a room: the `shared_onsets` of a clean separation, and of any. Chance alone gives about 0.04.
 _CLEAN_ONSETS, _MOST_ONSETS = 0.07, 0.085
-_AUDIBLE_ECHO, _SHARED_NOISE = 0.25, 0.3  # Of shared detail.
+_AUDIBLE_ECHO, _SHARED_NOISE = 0.2, 0.3  # Of shared detail.
 _TESTED_ROWS, _LEAST_QMI = 20_000, 7e-4
 _SAME, _CLOSE, _SIMILAR = 0.999, 0.99, 0.9  # Correlations of an output with a channel.
 _CHANCE_SHARED = 0.05  # The detail that unrelated voices can share in a few seconds.
@@ -95,7 +95,7 @@ def judge(
     details, is_clean = [], True
     if kind == "room":
         onsets = shared_onsets(outputs, recording.rate) * ~hopeless
-        dependent = (onsets > _MOST_ONSETS) & (after.dependence.pair_shared > MOST_SHARED)
+        dependent = (onsets > _MOST_ONSETS) & (after.dependence.pair_shared > _AUDIBLE_ECHO)
         is_clean = onsets.max() <= _CLEAN_ONSETS and after.dependence.shared <= _AUDIBLE_ECHO
         details.append(f"{onsets.max():.1%} of onsets come in two outputs at once. Chance gives 2% to 4%.")
     else:

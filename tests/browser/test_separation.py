@@ -72,9 +72,9 @@ def test_panning_moves_a_peak_and_the_count_can_be_overridden(lab):
 def test_files_from_two_microphones_are_added_one_by_one_and_downloaded(lab):
     lab.open("/separation").upload(encode_wav(SOURCES @ [0.5, 0.4], 16_000), "left.wav", "recording")
     expect(lab.message("recording")).to_contain_text("Add the file from another microphone")
-    lab.forgive("400")
     lab.upload(encode_wav(SOURCES @ [0.2, 0.6], 16_000), "right.wav", "recording")
     lab.expect("data", "recording").reload()
+    lab.forgive("400")  # Each file is first tried alone.
     expect(lab.page.locator("#notes")).to_contain_text("From left.wav, right.wav.")
     with lab.page.expect_download() as download:
         lab.page.get_by_title("Download source-1.wav").click()
