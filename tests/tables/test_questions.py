@@ -206,6 +206,11 @@ def test_a_time_column_gives_the_rate_in_its_unit(name, rate):
     assert from_table(read_table(text(lines, header=f"{name},a,b"))).rate == pytest.approx(rate)
 
 
+def test_whole_milliseconds_are_a_time_too():
+    lines = [f"{row},{x},{y}" for row, (x, y) in enumerate(XY)]
+    assert from_table(read_table(text(lines, header="Time (ms),a,b"))).rate == 1000
+
+
 @pytest.mark.parametrize(
     ("content", "named"),
     [

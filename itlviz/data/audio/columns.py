@@ -61,9 +61,12 @@ def from_table(table: Table, columns: Sequence[str] | None = None) -> Recording:
         advice = f"Choose 2 to {MAX_TABLE_CHANNELS} columns to separate, not {len(selection.names)}."
         raise InputError(" ".join([advice, *selection.notes]), "columns")
     rate, notes = 1.0, selection.notes
-    for name in (each.name for each in table.columns if each.kind == "number"):
-        if step := table.time_step(name):
-            unit = _TIME_UNIT.search(name)
+    for column in table.columns:
+        name, unit = column.name, _TIME_UNIT.search(column.name)
+        # Milliseconds at 1 kHz count up as row numbers do.
+        if (column.kind == "number" or (column.kind == "row number" and unit)) and (
+            step := table.time_step(name)
+        ):
             rate = _PER_SECOND[unit.lastindex - 1 if unit and unit.lastindex else -1] / step
             notes.append(f"Column {quote(name)} was taken as time, and gives a rate of {rate:.6g} Hz.")
             break

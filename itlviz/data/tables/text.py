@@ -67,8 +67,10 @@ def text_blocks(data: bytes) -> Iterator[bytes]:
 
 def _encoding(data: bytes) -> str:
     """As suggested by the first part of the file that is not ASCII."""
-    starts = range(0, 0 if data.isascii() else len(data), _SAMPLE_BYTES)
-    start = next((start for start in starts if not data[start : start + _SAMPLE_BYTES].isascii()), 0)
+    if data.isascii():
+        return "utf_8"
+    starts = range(0, len(data), _SAMPLE_BYTES)
+    start = next(start for start in starts if not data[start : start + _SAMPLE_BYTES].isascii())
     sample = next(_WHOLE_CHARACTERS.finditer(data, start))[0]
     return charset_normalizer.from_bytes(sample, **_ENCODINGS)[0].encoding  # Latin-1 fits any bytes.
 
