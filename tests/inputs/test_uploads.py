@@ -61,7 +61,7 @@ def test_an_upload_expires_and_can_be_sent_again():
 
     def use_for_a_minute():
         for _ in range(600):
-            backend.table(upload, "auto")
+            backend.table(upload, "")
             time.sleep(0.1)
 
     with pytest.raises(UploadGone):

@@ -15,7 +15,7 @@ def test_the_table_is_the_same_as_one_read_here(monkeypatch):
     monkeypatch.setattr(backend, "LARGE_BYTES", 10)
     monkeypatch.setattr(backend, "read_table", None)
     api.backend.pace.played(10**30)
-    there = api.backend.table(api.upload(TABLE), "auto")
+    there = api.backend.table(api.upload(TABLE), "")
     assert (there.columns, there.notes, there.preview(3)) == (here.columns, here.notes, here.preview(3))
 
 
