@@ -172,6 +172,17 @@ def test_the_foetal_heartbeat_is_among_the_downloaded_sources(api, public_data):
     assert any(105 <= 60 + lag <= 120 for lag in echoes.argmax(axis=0))
 
 
+def test_a_wide_table_is_separated_whole_and_drawn_in_part(api):
+    rng, file = np.random.default_rng(0), io.BytesIO()
+    truth = rng.laplace(size=(2000, 20))
+    np.savetxt(file, truth @ rng.normal(size=(20, 20)), "%.5f", ",")
+    settings = recording(api, ("wide.csv", file.getvalue()))
+    frame = api.frame("separation", settings=settings)
+    assert frame["panels"]["result"]["title"] == "Result: the first 12 of 20"
+    sources = np.loadtxt(fetch(api, "sources.csv", settings).text.splitlines()[1:], delimiter=",")
+    assert min(likeness(source, truth).max() for source in sources.T) > 0.97
+
+
 def test_a_sound_too_many_is_said_to_be_left_out(api):
     sounds = [
         (name, encode_wav(demo_sound(name).samples[:8000], 16_000)) for name in ("cori", "john", "flute")
