@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.api import marks
 from tests.gallery.tables import uploaded
 
 
@@ -31,3 +32,13 @@ def test_a_mistyped_label_takes_no_rows_from_the_real_classes(api):
     kinds = ["lfet", *np.where(side, "right", "left")[1:]]
     columns = {"a": np.append(0, (a + 6 * side)[1:]), "b": np.append(0, b[1:]), "kind": kinds}
     assert held_out(api, columns)["QMI"] > 95
+
+
+def test_far_rows_of_a_long_table_are_drawn_but_do_not_swamp_the_error(api):
+    x, noise = np.random.default_rng(7).normal(size=(2, 40_000))
+    y = x + noise
+    y[1_000::10_000] = 301.5, -312.2, 283.7, -294.1
+    frame = api.frame("networks", settings=uploaded(api, x=x, y=y) | {"task": "regression"})
+    assert sum(int((np.abs(dots["xy"]) > 5).sum()) for dots in marks(frame, "Points", "inputs")) == 4
+    (line,) = (scores for name, *scores in frame["score"]["rows"] if name == "Linear fit")
+    assert list(map(float, line)) == pytest.approx([1, 1], abs=0.1)

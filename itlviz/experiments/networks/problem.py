@@ -8,8 +8,10 @@ import numpy as np
 from itlviz.experiments.networks.rows import LEAST_ROWS, Rows, Source
 from itlviz.experiments.networks.settings import NetworkSettings
 from itlviz.experiments.shared.edits import Add, Clear, Erase, PointEdit
+from itlviz.experiments.shared.far_rows import with_far_rows
 from itlviz.experiments.shared.sources import some_rows
 from itlviz.kernels import FloatArray
+from itlviz.kernels.types import IntArray
 from itlviz.learning.linear import Affine, tamed, whitening
 from itlviz.learning.readouts import with_every_class
 
@@ -22,6 +24,7 @@ class Problem:
     """`frame` takes the stage's inputs to the mapper's, and `features` are the training rows' after it.
 
     shown, held: the training and held-out rows that are drawn and scored.
+    far: the numbers of those among them that were added for lying far out, and not drawn at random.
     painted_at: the step at which the rows last changed.
     """
 
@@ -31,6 +34,7 @@ class Problem:
     features: FloatArray
     shown: Rows
     held: Rows
+    far: IntArray
     painted_at: int = 0
 
     @classmethod
@@ -42,8 +46,9 @@ class Problem:
         # Otherwise an orthonormal projection could please its criterion by variance alone.
         if settings.task in ("pursuit", "features") and (white := whitening(training.inputs)).matrix.size:
             frame = white
+        (shown, far_shown), (held, far_held) = _some(training, source), _some(held, source)
         return cls(
-            source, frame, training, frame(training.inputs), _some(training, source), _some(held, source)
+            source, frame, training, frame(training.inputs), shown, held, np.append(far_shown, far_held)
         )
 
     @property
@@ -66,15 +71,14 @@ class Problem:
         return rows.inputs if settings.switch == 2 else None
 
 
-def _some(rows: Rows, source: Source) -> Rows:
-    if len(rows) <= MOST_SHOWN:
-        return rows
-    if source.series and rows.held[0]:
-        return rows.take(slice(MOST_SHOWN))
+def _some(rows: Rows, source: Source) -> tuple[Rows, IntArray]:
+    """The rows to draw, and the numbers of the far ones that were added."""
+    if len(rows) <= MOST_SHOWN or (source.series and rows.held[0]):
+        return rows.take(slice(MOST_SHOWN)), rows.numbers[:0]
     # The read-out is fitted to these rows, and would never answer with a class that they lack.
-    return rows.take(
-        np.sort(with_every_class(some_rows(len(rows), MOST_SHOWN), rows.labels, LEAST_OF_A_CLASS))
-    )
+    drawn = with_every_class(some_rows(len(rows), MOST_SHOWN), rows.labels, LEAST_OF_A_CLASS)
+    every = with_far_rows(drawn, np.hstack([rows.inputs, rows.desired]))
+    return rows.take(every), rows.numbers[np.setdiff1d(every, drawn)]
 
 
 def painted(source: Source, edit: PointEdit, settings: NetworkSettings) -> Source:

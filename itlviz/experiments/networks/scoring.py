@@ -124,8 +124,10 @@ def _result(model: Model, readout: Affine, shown: FloatArray, held: FloatArray) 
             return np.nan
         if name == ACCURACY:
             return 100 * float(np.mean(shares(model, shown, asked).argmax(axis=1) == rows.labels))
+        # Rows that were picked for being far would swamp a mean of squares.
+        fair = ~np.isin(rows.numbers, problem.far)
         if name in (REBUILDING, THROUGH_NOISE):
-            misses = kernel_means(known, problem.shown.inputs, asked) - rows.inputs
+            misses = (kernel_means(known, problem.shown.inputs, asked) - rows.inputs)[fair]
             return _root_mean_square(misses) if name == REBUILDING else float(np.median(lengths(misses)))
         if name == UNIFORMITY:
             return _kolmogorov((answers + 1) / 2)
@@ -134,7 +136,7 @@ def _result(model: Model, readout: Affine, shown: FloatArray, held: FloatArray) 
                 scipy.special.ndtr((answers - shown.mean(axis=0)) / (shown.std(axis=0) + 1e-12))
             )
         assert problem.source.target is not None
-        errors = answers - (rows.clean if name == TRUE_RMSE else rows.desired)
+        errors = (answers - (rows.clean if name == TRUE_RMSE else rows.desired))[fair]
         return _root_mean_square(errors[np.isfinite(errors)]) * float(problem.source.target.scale[0])
 
     return Result(readout, shown, held, Score(score(problem.shown, known), score(problem.held, unseen)))
