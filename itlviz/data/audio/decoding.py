@@ -208,7 +208,7 @@ def _checked_form(frame: av.AudioFrame, name: str) -> tuple[int, int]:
 
 def _as_floats(frame: av.AudioFrame, channels: int) -> Samples:
     if frame.format.name == "s64":  # PyAV cannot convert it.
-        raw = np.frombuffer(cast(bytes, frame.planes[0]), np.int64, frame.samples * channels)
+        raw: np.ndarray = np.frombuffer(cast(bytes, frame.planes[0]), np.int64, frame.samples * channels)
     else:
         raw = frame.to_ndarray()
     with np.errstate(over="ignore", invalid="ignore"):
