@@ -87,10 +87,13 @@ def choose_sounds(
     return sorted([*sounds, *sorted(spare, key=spare.__getitem__, reverse=True)][: count or len(sounds)])
 
 
-def looks_gaussian(output: Samples) -> bool:
-    """By Anderson and Darling's statistic, with room for the unmixer having sought the least Gaussian."""
+def looks_gaussian(output: Samples, channels: int = 2) -> bool:
+    """By Anderson and Darling's statistic, with room for the unmixer having sought the least Gaussian.
+
+    Among many `channels` of Gaussian noise, it finds statistics of about a sixth of their number.
+    """
     ordered = np.sort(thin(output[None], 20_000)[0])
     ordered, count = (ordered - ordered.mean()) / (ordered.std() or 1), len(ordered)
     logs = scipy.special.log_ndtr(ordered) + scipy.special.log_ndtr(-ordered[::-1])
     statistic = -count - (2 * np.arange(count) + 1) @ logs / count
-    return bool(statistic < max(2.0, 3e-4 * count))
+    return bool(statistic < max(2.0, 3e-4 * count, channels / 4))

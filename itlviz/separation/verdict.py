@@ -90,7 +90,7 @@ def judge(
             (0,),
         )
     alike = _alike(outputs, kind)
-    gaussian = np.array([alike[k].any() and looks_gaussian(outputs[k]) for k in range(count)])
+    gaussian = np.array([alike[k].any() and looks_gaussian(outputs[k], count) for k in range(count)])
     hopeless = alike & gaussian & gaussian[:, None]
     details, is_clean = [], True
     if kind == "room":
@@ -164,10 +164,11 @@ def _alike(outputs: FloatArray, kind: Kind) -> np.ndarray:
 def _fail_test(signals: Signals, pairs: np.ndarray, tick: Tick = ignore) -> np.ndarray:
     """Those of the pairs whose QMI is far above what shuffling gives."""
     few, failed = thin(signals.rows, _TESTED_ROWS), np.zeros_like(pairs)
+    margin = 3 + np.log(len(few) / 2)  # The worst of many pairs is higher by chance.
     for i, j in np.argwhere(np.triu(pairs & (signals.dependence.pair_qmi > _LEAST_QMI))):
         tick(i / len(few))
         test = independence_test(few[[i, j]].T, QMI_SIGMA, permutations=7, series=False)
-        failed[i, j] = failed[j, i] = test.statistic > max(3 * test.null.mean(), _LEAST_QMI)
+        failed[i, j] = failed[j, i] = test.statistic > max(margin * test.null.mean(), _LEAST_QMI)
     return failed
 
 

@@ -228,3 +228,8 @@ def test_a_source_that_sounds_for_a_moment_in_a_long_recording_is_found():
     truth[3_000_000:3_004_000, 1] = instant().truth[20_000:24_000, 0]
     result = separate(sound(truth @ MATRIX.T))
     assert amari_error(result.learning.unmixing, MATRIX * truth.std(axis=0)) < 1e-3
+
+
+def test_many_channels_of_gaussian_noise_are_not_called_separated():
+    samples = np.random.default_rng(0).normal(size=(2400, 48))
+    assert separate(Recording(samples, 1, is_sound=False)).verdict.text.startswith("Not separated")
