@@ -41,10 +41,10 @@ export class Controls {
     widget.value = value;
     // Dash clears a dropdown whose options have not come yet; `optionsCame` fills it again.
     if (value == null || (this.specs[setting].kind === "Columns" && !value.length)) return;
-    this.change({ [setting]: settingOf(this.specs[setting], part, value) });
+    this.change({ [setting]: settingOf(this.specs[setting], part, value) }, part !== "slider");
   }
 
-  change(values) {
+  change(values, entered = false) {
     // A refused table or column goes along with the next try, since it may take two changes to mend.
     const retried = Object.entries(this.draft).filter(
       ([name]) => this.specs[name].effect === "restart" && this.specs[name].kind !== "Number",
@@ -56,7 +56,7 @@ export class Controls {
       ...this.player.uploads.withRemembered(values),
     };
     this.draft = {};
-    this.player.change(this.asked);
+    this.player.change(this.asked, entered);
   }
 
   /** A file that cannot be used is mended only by how it is read. Other refusals are by any choice of data. */

@@ -155,17 +155,16 @@ export class Player {
     });
   }
 
-  /** Changes settings that all have the same effect. */
-  change(values) {
+  /** Changes settings that all have the same effect. A value that was `entered` is a gesture by itself. */
+  change(values, entered) {
     const names = Object.keys(values).join();
     const { effect, kind } = this.spec.controls[Object.keys(values)[0]];
     // Only a number can be dragged.
+    const dragged = kind === "Number" && !entered;
     const continued =
-      kind === "Number" &&
-      this.lastChange?.names === names &&
-      performance.now() - this.lastChange.at < SAME_GESTURE_MS;
+      dragged && this.lastChange?.names === names && performance.now() - this.lastChange.at < SAME_GESTURE_MS;
     const gesture = continued ? this.lastChange.gesture : Symbol(names);
-    this.lastChange = { names, gesture, at: performance.now() };
+    this.lastChange = dragged && { names, gesture, at: performance.now() };
     this.address.acted(gesture);
     if (effect === "live") this.edit({ kind: "change", values }, gesture);
     else if (effect === "restart") this.restart(values, gesture);

@@ -41,8 +41,11 @@ def test_a_reload_that_overtakes_the_address_keeps_the_run_but_a_link_replaces_i
     assert lab.open("/?data=empty").read("frame.settings.sigma") == 0.3
 
 
-def test_one_drag_of_a_slider_is_one_entry(lab):
+def test_one_drag_of_a_slider_is_one_entry_and_each_typed_number_is_one_step_of_undo(lab):
     before = lab.open("/?n=40").page.evaluate("history.length")
     lab.page.evaluate("""() => { for (const sigma of [0.4, 0.5, 0.6]) itlviz.controls.change({sigma}) }""")
     expect(lab.page).to_have_url(f"{lab.address}/?n=40&sigma=0.6")
     assert lab.page.evaluate("history.length") == before + 1
+    typing = "text => itlviz.controls.moved({setting: 'sigma', part: 'text'}, text)"
+    lab.page.evaluate(f"() => ['0.7', '0.8'].forEach({typing})")
+    assert lab.expect("sigma", 0.8).press("Undo").read("frame.settings.sigma") == 0.7

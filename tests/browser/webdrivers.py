@@ -41,7 +41,7 @@ def _running(command, folder, port):
                 yield connected
         finally:
             with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+                os.killpg(process.pid, signal.SIGTERM)
 
 
 @contextmanager
