@@ -45,3 +45,15 @@ def test_shortened_names_stay_distinct(middles, before, after):
     short = short_names([f"{'x' * before}{middle}{'y' * after}" for middle in middles])
     assert len(set(short)) == len(middles)
     assert all(len(name) <= NAME_LENGTH + len(" (12)") for name in short)
+
+
+@pytest.mark.parametrize("name", ["clustering", "networks"])
+def test_a_long_table_s_far_row_is_drawn_although_most_rows_are_not(api, name):
+    a, b = np.random.default_rng(0).uniform(size=(2, 20_000))
+    a[12_345] = 500
+    settings = uploaded(api, a=a, b=b, kind=np.where(b > 0.5, "high", "low"))
+    frame = api.frame(name, settings=settings | ({"task": "classify"} if name == "networks" else {}))
+    dots = [mark for panel in frame["panels"] for mark in marks(frame, "Points", panel)]
+    rows = np.concatenate([mark["rows"] for mark in dots if mark["rows"] is not None])
+    assert 12_347 in rows
+    assert len(set(rows)) < 1_000
