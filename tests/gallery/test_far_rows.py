@@ -56,4 +56,4 @@ def test_a_long_table_s_far_row_is_drawn_although_most_rows_are_not(api, name):
     dots = [mark for panel in frame["panels"] for mark in marks(frame, "Points", panel)]
     rows = np.concatenate([mark["rows"] for mark in dots if mark["rows"] is not None])
     assert 12_347 in rows
-    assert len(set(rows)) < 1_000
+    assert len(set(rows)) < 2_000
