@@ -13,6 +13,7 @@ NAMES = (
     "separation",
     "tables",
     "recordings",
+    "counting",
     "table_page",
     "load",
     "exports",

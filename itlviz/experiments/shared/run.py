@@ -142,9 +142,7 @@ class Run:
             return curves_sheet(moment.curves, moment.step)
         sheet, settings = self.experiment.sheet(name, moment.state, moment.settings), vars(moment.settings)
         if settings.get("data") == "table" and "row" in dict(sheet):
-            return with_identifiers(
-                sheet, self._resources.table(settings["table"], settings["reading"])
-            )
+            return with_identifiers(sheet, self._resources.table(settings["table"], settings["reading"]))
         return sheet
 
     def file(self, name: str) -> bytes:
