@@ -57,12 +57,12 @@ def forms(frame: pl.DataFrame) -> Iterator[tuple[str, bytes]]:
 
 
 def best_times(*jobs: Callable[[], object]) -> list[float]:
-    """The jobs take turns, so that a busy machine slows them alike. The time is that of all threads."""
+    """The jobs take turns, so that a busy machine slows them alike."""
     times = np.empty((REPEATS, len(jobs)))
     for repeat, index in np.ndindex(times.shape):
-        start = time.process_time()
+        start = time.perf_counter()
         jobs[index]()
-        times[repeat, index] = time.process_time() - start
+        times[repeat, index] = time.perf_counter() - start
     return times.min(axis=0).tolist()
 
 
@@ -91,7 +91,7 @@ def other_rows() -> Iterator[list[str]]:
 
 
 def main() -> None:
-    header = ["itlviz, CPU ms", "polars on the clean CSV, CPU ms", "Speed relative to polars"]
+    header = ["itlviz, ms", "polars on the clean CSV, ms", "Speed relative to polars"]
     print_table(f"A clean CSV of {ROWS:,} rows, in memory", ["Columns", *header], clean_rows())
     print_table("The first of those tables in other forms", ["Form", *header], other_rows())
 
