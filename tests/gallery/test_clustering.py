@@ -57,7 +57,7 @@ def test_unequal_clusters_stay_whole_and_codes_are_left_out(api):
     a, b = rng.normal(8 * small, 1, (2, 400))
     settings = uploaded(api, a=a, b=b, year=rng.choice([2007, 2008], 400), fixed=np.ones(400))
     notes = api.frame("clustering", settings=settings)["notes"]
-    assert notes == ["Left out for having few distinct values: “year”.", "Constant, so left out: fixed."]
+    assert notes == ["Constant, so left out: fixed.", "Left out for having few distinct values: year."]
     found = [row["cluster"] for row in last_sheet(api, "clustering", "rows", settings)]
     assert adjusted_rand_score(small, found) > 0.95
 

@@ -8,7 +8,7 @@ from tests.audio.files import chirps, wav
 
 MONO = chirps(1)
 CASES = {
-    "mono": ([wav(MONO)], "two different recordings"),
+    "mono": ([wav(MONO)], "a mono recording cannot be separated"),
     "left equal to right": ([wav(np.hstack([MONO, MONO]))], "two different recordings"),
     "the same file twice": ([wav(MONO)] * 2, "two different recordings"),
     "a silent channel": ([wav(np.hstack([MONO, 0 * MONO]))], "two different recordings"),
