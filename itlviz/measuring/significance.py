@@ -18,6 +18,7 @@ from itlviz.measuring.counting import FEWEST_ROWS
 from itlviz.measuring.features import cosines, indicators, unexplained
 from itlviz.measuring.measurement import CANNOT_TELL, Z_95, Information
 
+SIGNIFICANCE_LEVEL = 0.05
 _WAVES = (1, 2, 4, 8)
 _SHARES = (0.5, 0.15, 0.125, 0.125)  # Of the level. Most dependence is monotone, so one wave gets half.
 _INFORMATION_SHARE = 1 - sum(_SHARES)

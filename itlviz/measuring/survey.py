@@ -16,10 +16,17 @@ from itlviz.measuring.columns import RankedColumn, copies_remark, records_to_kee
 from itlviz.measuring.information import information
 from itlviz.measuring.inputs import Labels, as_values, is_present, rank, split_columns
 from itlviz.measuring.measurement import CANNOT_TELL, Measurement, as_measurement
-from itlviz.measuring.significance import Matched, Waves, conditional_p_value, corrected, p_value, persistence
+from itlviz.measuring.significance import (
+    SIGNIFICANCE_LEVEL,
+    Matched,
+    Waves,
+    conditional_p_value,
+    corrected,
+    p_value,
+    persistence,
+)
 from itlviz.progress import Tick, chunks, ignore
 
-LEVEL = 0.05
 _ROWS_BETWEEN_TICKS = 1_000_000
 
 
@@ -146,7 +153,12 @@ def _measure_pair(
 
 def _judged(pair: Dependence, chance: float, is_conditional: bool) -> Dependence:
     missed = False
-    if pair.pearson is not None and chance <= LEVEL and not is_conditional and abs(pair.pearson) < 0.5:
+    if (
+        pair.pearson is not None
+        and chance <= SIGNIFICANCE_LEVEL
+        and not is_conditional
+        and abs(pair.pearson) < 0.5
+    ):
         missed = pair.information.interval[0] > -math.log1p(-(pair.pearson**2))
     return replace(pair, p_value=chance, missed_by_correlation=missed)
 

@@ -8,11 +8,10 @@ from itlviz.experiments.shared.cloud import Cloud
 from itlviz.experiments.shared.picture import GUIDE, Chart, Series
 from itlviz.experiments.shared.sources import at_most
 from itlviz.measuring.inputs import rank
-from itlviz.measuring.significance import persistence
+from itlviz.measuring.significance import SIGNIFICANCE_LEVEL, persistence
 
 PERMUTATIONS = 199
 MOST_TESTED = 20_000
-LEVEL = 0.05
 MOVED = "No verdict: forces have moved the particles, so they are no longer a sample. Reset to test the data."
 SERIAL = "But neighbouring rows are alike: if they are a time series, this p is too small."
 
@@ -41,7 +40,7 @@ def _verdict(p_value: float, cloud: Cloud, automatic: bool) -> str:
     evidence = f"p = {p_value:.3f}, as {reached} of {PERMUTATIONS} shuffles reach it."
     if len(cloud.points) > MOST_TESTED:
         evidence += f" Tested on {MOST_TESTED:,} of the particles, drawn at random."
-    if p_value <= LEVEL:
+    if p_value <= SIGNIFICANCE_LEVEL:
         is_serial = len(cloud.rows) > 0 and all(persistence(rank(column)) for column in cloud.points.T)
         return f"Unlikely: {evidence}" + f" {SERIAL}" * is_serial
     remedy = "more data" if automatic else "more data or another σ"

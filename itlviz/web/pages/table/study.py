@@ -12,10 +12,10 @@ from itlviz.experiments.shared.edits import Strict
 from itlviz.experiments.shared.sheets import Sheet
 from itlviz.limits import MAX_NAME_LENGTH, MAX_TABLE_COLUMNS, InputError
 from itlviz.measuring import Dependence
+from itlviz.measuring.significance import SIGNIFICANCE_LEVEL
 from itlviz.progress import Progress, stage
 from itlviz.web.backend import Backend
 
-SIGNIFICANCE = 0.05
 Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH)]
 
 
@@ -78,7 +78,7 @@ def ranking_of(backend: Backend, table: Table, choices: Choices) -> Ranking:
 
 
 def is_related(pair: Dependence) -> bool:
-    return pair.p_value <= SIGNIFICANCE
+    return pair.p_value <= SIGNIFICANCE_LEVEL
 
 
 def axes_of(pair: Dependence, target: str) -> tuple[str, str]:
